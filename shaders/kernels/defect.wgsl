@@ -7,9 +7,9 @@ fn kernel(cell: u32) {
     var defect = load_residual(cell);
     for (var i = 0u; i < 7u; i++) {
         if PROBE {
-            defect[i] = (defect[i] - before[i] + inertia * change[i]) * per_reach * weights[i];
+            defect[i] = (defect[i] - before[i] + inertia[i] * change[i]) * per_reach * weights[i];
         } else {
-            defect[i] = (defect[i] + inertia * change[i]) * weights[i];
+            defect[i] = (defect[i] + inertia[i] * change[i]) * weights[i];
         }
     }
     store_defect(cell, defect);

@@ -3,8 +3,8 @@ fn biased(cell: u32, other: u32, arm: vec3<narrow>, offset: vec3<narrow>) -> Pri
         return reconstructed(cell, arm);
     }
     let own = load_state(cell);
-    let across = difference(load_state(other), own);
-    return face_state(own, biased_change(load_gradients(cell), load_shares(cell), across, arm, offset, narrow(parameters.kappa)));
+    let jump = difference(load_state(other), own);
+    return face_state(own, biased_change(load_gradients(cell), load_shares(cell), jump, arm, offset, narrow(parameters.kappa)));
 }
 
 fn kernel(face: u32) {
@@ -16,7 +16,7 @@ fn kernel(face: u32) {
     let right = biased(cells.y, cells.x, arms.right, -offset);
     let area = sqrt(dot(whole, whole));
     let normal = whole * (1.0 / area);
-    var flux = riemann_flux(the_gas(), left, right, normal);
+    var flux = inviscid_flux(cells, left, right, normal);
     if VISCOUS {
         let viscous = viscous_face(point_at(cells.x), point_at(cells.y), vec3<real>(offset), normal, flux.mass);
         flux = add(flux, viscous.flux);

@@ -50,7 +50,7 @@ fn kernel(cell: u32) {
     let slack = threshold_squared * vec2(density * density, stiffness * stiffness);
     let density_share = min(limiter(room_down.x, step_down.x, slack.x), limiter(room_up.x, step_up.x, slack.x));
     let pressure_share = min(limiter(room_down.y, step_down.y, slack.y), limiter(room_up.y, step_up.y, slack.y));
-    let shares = min(vec3(density_share, velocity_share, pressure_share), vec3<narrow>(1.0));
+    let shares = min(vec3(density_share, velocity_share, pressure_share), vec3<narrow>(1.0)) * narrow(1.0 - load_shocks(cell));
     store_gradients(cell, Gradient(gradient.density * shares.x, gradient.velocity * shares.y, gradient.pressure * shares.z));
     store_shares(cell, shares);
 }

@@ -32,7 +32,7 @@ fn outflow(seen: Seen, own: Point, other: Point) -> Unknowns {
     }
     let gas = the_gas();
     let fall = add(conserved(gas, own.state), times(conserved(gas, other.state), -1.0));
-    let flux = add(riemann_flux(gas, own.state, other.state, seen.normal), times(fall, seen.damping));
+    let flux = add(inviscid_flux(load_face_cells(seen.face), own.state, other.state, seen.normal), times(fall, seen.damping));
     if !VISCOUS {
         return equations_of(flux, vec2<real>());
     }
@@ -48,6 +48,7 @@ fn kernel(slot: u32) {
     let own = thin(cell);
     let turns = load_turns(slot);
     var weights = load_weights(cell);
+    var inertia = load_inertia(cell);
     var diagonal: array<Unknowns, SIZE>;
 
     // Pseudo-time, and those sources that damp. The others would take from the diagonal what relaxation needs.
@@ -57,7 +58,7 @@ fn kernel(slot: u32) {
         let moved = nudged(whole, j);
         var change = change_in_amounts(unknowns_of(own.state, own.turbulence), unknowns_of(moved.state, moved.turbulence));
         for (var i = 0u; i < SIZE; i++) {
-            diagonal[j][i] = load_inertia(cell) * change[i];
+            diagonal[j][i] = inertia[i] * change[i];
         }
         if j >= 5u {
             let fall = sources - turbulence_sources(moved, load_distances(cell));
@@ -86,8 +87,7 @@ fn kernel(slot: u32) {
         let normal = load_normals(face);
         let area = sqrt(dot(normal, normal));
         let seen = Seen(face, vec3<real>(select(arms.left, arms.left - arms.right, interior)) * sign, normal * (sign / area), damping / area);
-        let cells = load_face_cells(face);
-        let other = thin(select(cells.y, cells.x, side % 2u == 1u));
+        let other = thin(across(load_face_cells(face), side));
 
         // The first pass is at the base, then come the cell's own unknowns, then its neighbour's.
         var base: Unknowns;

@@ -6,6 +6,11 @@ struct Entries {
     count: u32,
 }
 
+// The other cell of a side's face.
+fn across(cells: vec2<u32>, side: u32) -> u32 {
+    return select(cells.y, cells.x, side % 2u == 1u);
+}
+
 // Where a row starts. A tile stores its rows' first columns together, then their second ones, and so on.
 fn row_start(row: u32, width: u32) -> u32 {
     return row + (row & ~(TILE - 1u)) * (width - 1u);

@@ -4,7 +4,7 @@ fn kernel(cell: u32) {
     let own = point.state;
     let inverse_volume = load_inverse_volumes(cell);
     // Heat or momentum, whichever diffuses faster.
-    let diffusion = max(parameters.conduction * (gas.gamma - 1.0), 4.0 / 3.0) * (point.transport.viscosity + point.transport.eddy);
+    let diffusion = max(parameters.conduction * (gas.gamma - 1.0), 4.0 / 3.0) * inverse_volume / own.density;
     let sound = sound_speed(gas, own);
 
     // Half the volume that the fastest waves sweep through the faces in unit time, and the like for diffusion.
@@ -15,8 +15,7 @@ fn kernel(cell: u32) {
         let face = side / 2u;
         var other: Primitive;
         if face < parameters.first_boundary {
-            let cells = load_face_cells(face);
-            other = load_state(select(cells.y, cells.x, side % 2u == 1u));
+            other = load_state(across(load_face_cells(face), side));
         } else {
             other = load_surface(face - parameters.first_boundary).state;
         }
@@ -24,7 +23,12 @@ fn kernel(cell: u32) {
         let area = sqrt(dot(normal, normal));
         let from_own = abs(dot(own.velocity, normal)) + sound * area;
         sweep += 0.5 * max(from_own, abs(dot(other.velocity, normal)) + sound_speed(gas, other) * area);
-        sweep += diffusion * inverse_volume / own.density * area * area;
+        var viscous = point.transport.viscosity + point.transport.eddy;
+        if VISCOUS && face >= parameters.first_boundary {
+            // A wall is half as far as a neighbour, and may be far hotter.
+            viscous = max(viscous, 2.0 * viscosity(the_fluid(), other.pressure / other.density));
+        }
+        sweep += diffusion * viscous * area * area;
     }
 
     var residual = load_residual(cell);

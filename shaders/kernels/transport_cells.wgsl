@@ -8,8 +8,7 @@ fn kernel(cell: u32) {
         let face = side / 2u;
         var other: Point;
         if face < parameters.first_boundary {
-            let cells = load_face_cells(face);
-            other = point_at(select(cells.y, cells.x, side % 2u == 1u));
+            other = point_at(across(load_face_cells(face), side));
         } else {
             let index = face - parameters.first_boundary;
             let whole = load_normals(face);
@@ -21,6 +20,9 @@ fn kernel(cell: u32) {
         slopes = Slopes(slopes.velocity + outer(change.velocity, weight), slopes.scalars + outer(change.scalars, weight));
     }
 
+    // In a strong shock, the correction for skewness could draw heat out of a cold cell.
+    let kept = 1.0 - load_shocks(cell);
+    slopes = Slopes(slopes.velocity * kept, slopes.scalars * kept);
     own.transport.slopes = slopes;
     own.transport.viscosity = viscosity(the_fluid(), own.state.pressure / own.state.density);
     if SA {

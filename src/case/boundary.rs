@@ -84,6 +84,12 @@ const TYPES: [(&str, &[&str], Reader); 8] = [
 ];
 
 impl Boundary {
+    /// The keys that a table takes, if its type is known.
+    pub(super) fn keys_of(table: &Node) -> Option<Vec<&'static str>> {
+        let (_, keys, _) = table.get("type")?.one_of(&TYPES, |it| it.0).ok()?;
+        Some([&["type"], keys].concat())
+    }
+
     pub(super) fn read_all(
         root: &Node,
         model: Model,

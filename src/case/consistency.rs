@@ -1,20 +1,65 @@
-//! Warnings of conditions that contradict each other.
+//! Warnings of conditions that contradict each other, or that leave no steady state.
 
-use super::{Boundary, Case, Condition};
+use super::{Boundary, Case, Condition, Freestream, March, Model, SteadyMethod, Wall, WallHeat, WallMotion};
+use crate::math::Vec3;
 
 const MACH_TOLERANCE: f64 = 0.02;
 const TEMPERATURE_TOLERANCE: f64 = 0.01;
 
 impl Case {
-    /// Where an inlet does not feed the free stream that the coefficients refer to.
+    /// Whether no gas can enter or leave.
+    pub(crate) fn is_closed(&self) -> bool {
+        let holds = |it: &Boundary| matches!(it.condition, Condition::Wall(_) | Condition::Slip | Condition::Symmetry);
+        self.boundaries.iter().all(holds)
+    }
+
+    /// Whether no energy can either.
+    pub(crate) fn is_isolated(&self) -> bool {
+        let is_idle = |wall: Wall| wall.heat == WallHeat::Flux(0.0) && wall.motion == WallMotion::Velocity(Vec3::ZERO);
+        self.is_closed() && self.source.is_none() && self.viscous_walls().all(is_idle)
+    }
+
+    fn viscous_walls(&self) -> impl Iterator<Item = Wall> {
+        self.boundaries.iter().filter_map(|boundary| match boundary.condition {
+            Condition::Wall(wall) if self.model != Model::Euler => Some(wall),
+            _ => None,
+        })
+    }
+
+    fn outlets(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.boundaries.iter().filter_map(|boundary| match boundary.condition {
+            Condition::Outlet { pressure } => Some((boundary.name.as_str(), pressure)),
+            _ => None,
+        })
+    }
+
+    /// Each inlet's name, total pressure and total temperature.
+    fn inlets(&self) -> impl Iterator<Item = (&str, f64, f64)> {
+        self.boundaries.iter().filter_map(|boundary| match boundary.condition {
+            Condition::Inlet { total_pressure, total_temperature, .. } => {
+                Some((boundary.name.as_str(), total_pressure, total_temperature))
+            }
+            _ => None,
+        })
+    }
+
+    fn warning_at(&self, key_path: &[&str], text: &str) -> String {
+        self.document.deepest(key_path).warning(text)
+    }
+
     pub(super) fn contradictions(&self) -> Vec<String> {
         // Still air is what a jet blows into, and says nothing of the jet.
-        let Some(stream) = self.freestream.filter(|stream| stream.mach > 0.0) else { return Vec::new() };
-        let outlet = |boundary: &Boundary| match boundary.condition {
-            Condition::Outlet { pressure } => Some((format!("the pressure of `{}`", boundary.name), pressure)),
-            _ => None,
+        let mut warnings = match self.freestream.filter(|stream| stream.mach > 0.0) {
+            Some(stream) => [self.inlets_against(stream), self.outlets_against(stream)].concat(),
+            None => self.inlets_that_draw(),
         };
-        let mut exits: Vec<_> = self.boundaries.iter().filter_map(outlet).collect();
+        warnings.extend(self.doubt_of_a_closed_domain());
+        warnings
+    }
+
+    /// Where an inlet does not feed the free stream that the coefficients refer to.
+    fn inlets_against(&self, stream: Freestream) -> Vec<String> {
+        let mut exits: Vec<_> = self.outlets().map(|(name, at)| (format!("the pressure of `{name}`"), at)).collect();
         if exits.is_empty() {
             exits.push(("the free stream's pressure".to_owned(), stream.pressure));
         }
@@ -23,11 +68,8 @@ impl Case {
         let mach_at = |ratio: f64| (2.0 / (gamma - 1.0) * (ratio.max(1.0).powf(1.0 - 1.0 / gamma) - 1.0)).sqrt();
 
         let mut warnings = Vec::new();
-        for Boundary { name, condition } in &self.boundaries {
-            let Condition::Inlet { total_pressure, total_temperature, .. } = *condition else { continue };
-            let mut warn = |key, text: String| {
-                warnings.push(self.document.deepest(&["boundary", name, key]).warning(&text));
-            };
+        for (name, total_pressure, total_temperature) in self.inlets() {
+            let mut warn = |key, text: String| warnings.push(self.warning_at(&["boundary", name, key], &text));
             let mut machs = exits.iter().map(|(exit, pressure)| (exit, mach_at(total_pressure / pressure)));
             if let Some((exit, mach)) = machs.find(|(_, mach)| (mach / stated - 1.0).abs() > MACH_TOLERANCE) {
                 warn("total_pressure", format!("gives Mach {mach:.3} at {exit}, but `freestream.mach` is {stated}"));
@@ -38,5 +80,39 @@ impl Case {
             }
         }
         warnings
+    }
+
+    /// Where an outlet and a far field hold different pressures, by enough to change the Mach number.
+    fn outlets_against(&self, stream: Freestream) -> Vec<String> {
+        let has_far_field = self.boundaries.iter().any(|boundary| boundary.condition == Condition::Farfield);
+        let most = MACH_TOLERANCE * self.gas.gamma * stream.pressure * stream.mach * stream.mach;
+        let text = |pressure| format!("is {pressure} Pa, but the far field's is {:.1} Pa", stream.pressure);
+        (self.outlets().filter(|(_, pressure)| has_far_field && (pressure - stream.pressure).abs() > most))
+            .map(|(name, pressure)| self.warning_at(&["boundary", name, "pressure"], &text(pressure)))
+            .collect()
+    }
+
+    fn inlets_that_draw(&self) -> Vec<String> {
+        let Some((outlet, lowest)) = self.outlets().min_by(|a, b| a.1.total_cmp(&b.1)) else { return Vec::new() };
+        let text = format!("is below the pressure of `{outlet}`, so the gas may flow backwards");
+        (self.inlets().filter(|&(_, total_pressure, _)| total_pressure < lowest))
+            .map(|(name, ..)| self.warning_at(&["boundary", name, "total_pressure"], &text))
+            .collect()
+    }
+
+    fn doubt_of_a_closed_domain(&self) -> Option<String> {
+        let is_cooled = self.viscous_walls().any(|wall| matches!(wall.heat, WallHeat::Temperature(_)));
+        match self.march {
+            _ if !self.is_closed() || self.boundaries.len() + self.periodic.len() == 0 => None,
+            March::Steady { .. } if !self.is_isolated() && !is_cooled => Some(self.warning_at(
+                &["boundary"],
+                "closes the domain, and no wall has a `temperature`: if the gas gains work or heat, it never settles",
+            )),
+            March::Steady { method: SteadyMethod::Explicit, .. } => Some(self.warning_at(
+                &["steady", "method"],
+                "does not keep the mass of a closed domain, as the implicit method does",
+            )),
+            _ => None,
+        }
     }
 }

@@ -33,7 +33,7 @@ pub use gas::{Gas, State, UniformState, Viscosity};
 pub use march::{LARGEST_SAFE_CFL, March, SteadyMethod, Step};
 pub use mesh_input::{MeshInput, MeshSource};
 pub use model::{Model, Turbulence};
-pub use numerics::{Flux, Gradient, Limiter, Numerics, Precision, Scatter};
+pub use numerics::{Flux, Gradient, Limiter, Numerics, Precision, Scatter, ShockFix};
 pub use output::{Output, Probe, Volume};
 pub use reference::Reference;
 pub use source::Source;

@@ -75,6 +75,18 @@ choice! {
     }
 }
 
+choice! {
+    /// What is done where the pressure more than doubles across a cell.
+    ShockFix {
+        /// `rusanov` in a steady run, and `none` in an unsteady one.
+        Auto = "auto",
+        /// The flux turns into Rusanov's, and the scheme falls to first order.
+        Rusanov = "rusanov",
+        /// Nothing.
+        None = "none",
+    }
+}
+
 /// The scheme in space.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
@@ -91,6 +103,8 @@ pub struct Numerics {
     pub limiter_threshold: Option<f64>,
     /// The blend of the reconstruction, from 0 to 1, unless the solver is to choose.
     pub kappa: Option<f64>,
+    /// What is done at strong shocks.
+    pub shock_fix: ShockFix,
     /// How fluxes reach the cells.
     pub scatter: Scatter,
     /// The width of the numbers.
@@ -108,6 +122,7 @@ impl Numerics {
             limiter: root.read("numerics.limiter", Limiter::read)?.unwrap_or(Limiter::Auto),
             limiter_threshold: root.read("numerics.limiter_threshold", Node::non_negative)?,
             kappa: root.read("numerics.kappa", kappa)?,
+            shock_fix: root.read("numerics.shock_fix", ShockFix::read)?.unwrap_or(ShockFix::Auto),
             scatter: root.read("numerics.scatter", Scatter::read)?.unwrap_or(Scatter::Auto),
             precision: root.read("numerics.precision", Precision::read)?.unwrap_or(Precision::Auto),
         };

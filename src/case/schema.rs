@@ -1,7 +1,7 @@
 //! Which keys exist, and which are known but not supported.
 
 use super::document::{Node, Value};
-use super::{Checked, hint};
+use super::{Boundary, Checked, hint};
 use crate::InputError;
 
 const STATE: &[&str] = &["density", "pressure", "temperature", "velocity", "nu_tilde", "region"];
@@ -29,7 +29,8 @@ const TABLES: &[(&str, &[&str])] = &[
     ("periodic.*", &["pair", "translation", "rotation"]),
     ("periodic.*.rotation", &["axis", "origin", "angle"]),
     ("reference", &["area", "length", "origin", "boundaries", "pressure", "density", "speed"]),
-    ("numerics", &["flux", "order", "gradient", "limiter", "limiter_threshold", "kappa", "scatter", "precision"]),
+    ("numerics", &["flux", "order", "gradient", "limiter", "limiter_threshold", "kappa", "shock_fix", "scatter",
+                   "precision"]),
     ("steady", &["method", "orders", "max_iterations", "cfl"]),
     ("unsteady", &["method", "end_time", "cfl", "dt", "max_steps"]),
     ("source", &["mass", "momentum", "energy", "nu_tilde"]),
@@ -72,7 +73,8 @@ pub(super) fn check(root: &Node) -> Checked<()> {
     for (pattern, keys) in TABLES {
         for table in root.select(pattern) {
             if let Some(entry) = entries(table)?.iter().find(|entry| !keys.contains(&entry.name.as_str())) {
-                return Err(unknown_key(entry, keys));
+                let of_type = Boundary::keys_of(table).filter(|_| *pattern == "boundary.*");
+                return Err(unknown_key(entry, of_type.as_deref().unwrap_or(keys)));
             }
         }
     }

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use clap::Args;
 use faceflux::Result;
-use faceflux::case::{LARGEST_SAFE_CFL, March, Precision, Step};
+use faceflux::case::{LARGEST_SAFE_CFL, March, Precision, SteadyMethod, Step};
 use faceflux::output::{Results, Seconds, Summary};
 use faceflux::solver::{Sample, Solver, Status};
 
@@ -81,7 +81,11 @@ fn verdict(status: &Status, latest: &Sample, march: March) -> Exit {
     let drop = latest.residual_drop;
     match (status, march) {
         (Status::Diverged(divergence), _) => {
-            let help = "look at the mesh and the conditions there, or try a lower CFL number, the flux `hllc` or the limiter `van_albada`";
+            let is_implicit = matches!(march, March::Steady { method: SteadyMethod::Implicit, .. });
+            let step = if is_implicit { "" } else { "a lower CFL number, " };
+            let help = format!(
+                "look at the mesh and the conditions there, or try {step}the flux `hllc` or the limiter `van_albada`"
+            );
             tell("error", format!("the run diverged: {divergence}\n  help: {help}"));
             Exit::Diverged
         }

@@ -8,6 +8,7 @@ pub mod flux;
 pub mod gas;
 pub mod limiter;
 pub mod reconstruction;
+pub mod shock;
 pub mod turbulence;
 pub mod viscous;
 

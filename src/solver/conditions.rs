@@ -122,14 +122,6 @@ impl Problem {
         Fluid { constant, sutherland_factor, sutherland_temperature, conduction, eddy_conduction }
     }
 
-    /// Whether no gas can enter or leave.
-    pub(super) fn is_closed(&self) -> bool {
-        self.conditions
-            .iter()
-            .flatten()
-            .all(|it| matches!(it, Condition::Wall(_) | Condition::Slip | Condition::Symmetry))
-    }
-
     /// Whether a boundary's load is part of the coefficients.
     pub(crate) fn counts_towards_loads(&self, boundary: usize) -> bool {
         match &self.case.reference.boundaries {

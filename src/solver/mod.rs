@@ -222,11 +222,11 @@ impl Solver {
         if news.records.is_empty() {
             return Ok(());
         }
-        let epsilon = self.system.device.widths.real.epsilon();
+        let widths = self.system.device.widths;
         for (iteration, &record) in (news.steps + 1 - news.records.len()..).zip(&news.records) {
-            self.progress.record(&self.system.problem, iteration, record, epsilon);
+            self.progress.record(&self.system.problem, iteration, record, widths);
         }
-        let status = self.progress.judge(&self.system.problem, epsilon);
+        let status = self.progress.judge(&self.system.problem, widths);
         self.progress.status = self.divergence(&news, &status)?.map_or(status, Status::Diverged);
         Ok(())
     }

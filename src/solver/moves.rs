@@ -6,8 +6,8 @@ use super::krylov::Krylov;
 use super::monitor::Monitor;
 use crate::Result;
 use crate::backend::kernels::rows::Record;
-use crate::backend::kernels::{Base, CopyRows, Defect, Displace, KeepMass, Linearise, Reach};
-use crate::backend::{Element, Field, Launch, Row, Values};
+use crate::backend::kernels::{Amount, Base, CopyRows, Defect, Displace, KeepAmount, Linearise, Reach};
+use crate::backend::{Element, Field, Launch, Row, Values, Widths};
 
 pub const SYNC_POINT: &str = "newton";
 /// The shares of a direction that the line search tries.
@@ -43,7 +43,7 @@ pub struct Moves {
     share: Field,
     /// The squares of [`Taken`]'s two norms.
     merit: Field,
-    /// Evaluates a new state, and notes its mass.
+    /// Evaluates a new state, and notes what it must keep.
     start: Vec<Launch>,
     linearise: Vec<Launch>,
     relax: Vec<Launch>,
@@ -62,12 +62,21 @@ fn send(system: &mut System, field: Field, values: &[f64]) -> Result<()> {
     system.device.write(field, Values::reals(field.element, values.to_vec()))
 }
 
+/// Relative to each unknown's size. It balances truncation against the rounding of the residual.
+fn finite_difference(widths: Widths) -> f64 {
+    match (widths.real, widths.narrow) {
+        (Element::F32, _) => 1e-3,
+        (_, Element::F32) => 1e-6,
+        _ => 1e-7,
+    }
+}
+
 impl Moves {
     pub fn new(system: &mut System) -> Result<Self> {
         let System { problem, device, domain, residual, .. } = system;
         let real = device.widths.real;
         let paces = domain.fields(device, "pace", Site::Cells, Row::Scalar, real)?;
-        let inertia = domain.fields(device, "inertia", Site::Cells, Row::Scalar, real)?;
+        let inertia = domain.fields(device, "inertia", Site::Cells, Row::Unknowns, real)?;
         let monitor = Monitor::new(device, domain, problem, residual, Some(&paces))?;
         let mut vector = |name| domain.fields(device, name, Site::Cells, Row::Unknowns, real);
         let (unknowns, residuals, sizes) = (vector("base")?, vector("base_residual")?, vector("sizes")?);
@@ -85,7 +94,7 @@ impl Moves {
         let (flows, faults, collected) = (residual.flows.clone(), residual.faults, residual.collected.clone());
         let evaluate = [&residual.launches[..], &monitor.launches].concat();
 
-        let krylov = Krylov::new(system, &bases, if real == Element::F64 { 1e-7 } else { 1e-3 })?;
+        let krylov = Krylov::new(system, &bases, finite_difference(system.device.widths))?;
         let work = &krylov.work;
         let mut linearise = system.for_blocks(|b| Linearise {
             flow: flows[b],
@@ -102,8 +111,10 @@ impl Moves {
         let reach = Reach::Trial { share };
         let displace = |b: usize, direction| Displace { flow: flows[b], base: bases[b], direction, reach, faults };
         let (mut start, mut trial) = (evaluate.clone(), system.for_blocks(|b| displace(b, work[b]))?);
-        if system.problem.is_closed() {
-            let (note, keep) = keep_mass(system, &krylov)?;
+        let case = &system.problem.case;
+        let kept = [(Amount::Mass, case.is_closed()), (Amount::Energy, case.is_isolated())];
+        for (amount, _) in kept.into_iter().filter(|&(_, is_kept)| is_kept) {
+            let (note, keep) = keep_amount(system, &krylov, amount)?;
             start.extend(note);
             trial.extend(keep);
         }
@@ -215,14 +226,19 @@ impl Moves {
     }
 }
 
-/// Local time steps do not conserve mass, and in a closed domain nothing else fixes it. These launches note the
-/// mass, and scale a later state back to it.
-fn keep_mass(system: &mut System, krylov: &Krylov) -> Result<(Vec<Launch>, Vec<Launch>)> {
-    let totals = system.device.zeros("mass", 2, Row::Scalar, system.device.widths.real)?;
+/// Local time steps conserve nothing, and in a closed domain nothing else fixes the totals. These launches note one,
+/// and scale a later state back to it.
+fn keep_amount(system: &mut System, krylov: &Krylov, amount: Amount) -> Result<(Vec<Launch>, Vec<Launch>)> {
+    let totals = system.device.zeros("totals", 2, Row::Scalar, system.device.widths.real)?;
     let (flows, volumes): (_, Vec<_>) =
         (system.residual.flows.clone(), system.domain.parts.iter().map(|part| part.inverse_volumes).collect());
-    let kernel =
-        |b: usize, totals| KeepMass { flow: flows[b], inverse_volumes: volumes[b], totals, masses: krylov.products[b] };
+    let kernel = |b: usize, totals| KeepAmount {
+        flow: flows[b],
+        inverse_volumes: volumes[b],
+        amount,
+        totals,
+        amounts: krylov.products[b],
+    };
     let (weigh, scale) = (system.for_blocks(|b| kernel(b, None))?, system.for_blocks(|b| kernel(b, Some(totals)))?);
     let note = [weigh.clone(), krylov.sum.onto(&mut system.device, totals, 0)?].concat();
     Ok((note, [weigh, krylov.sum.onto(&mut system.device, totals, 1)?, scale].concat()))

@@ -117,14 +117,15 @@ impl Newton {
 fn growth(taken: Option<Taken>, after: f64) -> f64 {
     match taken {
         None => 0.3,
-        // A larger CFL number would only make the linear system harder.
+        // The linear solve all but failed, and a smaller CFL number makes it easier.
         Some(taken) if taken.left > 0.5 => 0.5,
-        Some(taken) if taken.left > LOOSE_TOLERANCE => 1.0,
+        Some(taken) if taken.left > LOOSE_TOLERANCE => 1.5,
         Some(taken) if taken.is_clean() => 3.0,
         Some(taken) if after < taken.norm && taken.share >= 0.5 => 1.5,
         // The residual rises while turbulence grows, and that needs long steps.
         Some(taken) if after < 1.5 * taken.norm && taken.share == 1.0 => 1.2,
-        Some(taken) if after < 1.5 * taken.norm => 1.0,
+        Some(taken) if after < 1.5 * taken.norm && taken.share >= 0.5 => 1.0,
+        Some(taken) if after < 1.5 * taken.norm => 0.7,
         Some(_) => 0.5,
     }
 }

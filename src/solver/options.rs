@@ -5,7 +5,7 @@ use crate::Result;
 use crate::backend::cpu::Cpu;
 use crate::backend::gpu::{Gpu, Settings};
 use crate::backend::{Adapter, AdapterKind, Backend, Element, Features, Widths};
-use crate::case::{Flux, Gradient, Limiter, March, Model, Precision, Scatter};
+use crate::case::{Flux, Gradient, Limiter, March, Model, Precision, Scatter, ShockFix};
 use crate::mesh::stencil::GradientMethod;
 
 /// How to run a solver. The default is the CPU.
@@ -75,6 +75,7 @@ pub(super) struct Scheme {
     pub limiter: Limiter,
     pub threshold: f64,
     pub kappa: f64,
+    pub fixes_shocks: bool,
     pub atomic: bool,
     /// Whether kernels are laid out for a hardware GPU.
     pub on_gpu: bool,
@@ -118,6 +119,10 @@ impl Scheme {
             limiter,
             threshold: numerics.limiter_threshold.unwrap_or(threshold),
             kappa: numerics.kappa.unwrap_or(if problem.case.model == Model::Euler { 0.0 } else { 1.0 / 3.0 }),
+            fixes_shocks: match numerics.shock_fix {
+                ShockFix::Auto => steady,
+                chosen => chosen == ShockFix::Rusanov,
+            },
             on_gpu: options.adapter.as_ref().is_some_and(|adapter| adapter.kind != AdapterKind::Software),
             atomic: numerics.scatter == Scatter::Atomic,
             precision,

@@ -5,6 +5,7 @@ use std::array::from_fn;
 use super::newton::{FIRST_CFL, MOST_FIRST_STEPS, MOST_SMOOTHING_CFL};
 use super::{Divergence, Problem};
 use crate::backend::kernels::rows::{Record, Unknowns};
+use crate::backend::{Element, Widths};
 use crate::case::March;
 use crate::math::Vec3;
 
@@ -118,11 +119,13 @@ impl Progress {
         from_fn(|i| if residuals[i] == 0.0 { 16.0 } else { (self.carried.peaks[i] / residuals[i]).log10().max(0.0) })
     }
 
-    /// Takes in the record of the state that `iteration` steps led to. `epsilon` is the state's last bit.
-    pub fn record(&mut self, problem: &Problem, iteration: usize, record: Record, epsilon: f64) {
+    /// Takes in the record of the state that `iteration` steps led to.
+    pub fn record(&mut self, problem: &Problem, iteration: usize, record: Record, widths: Widths) {
         let (scales, units) = (problem.scales, problem.scales.residuals());
         let residuals = by_equation(from_fn(|i| record.measure.squares[i] * units[i] * units[i])).map(f64::sqrt);
         self.carried.peaks = from_fn(|i| self.carried.peaks[i].max(residuals[i]));
+        // A Newton step sees the rounding of the gradients too.
+        let epsilon = if problem.is_implicit() { widths.narrow } else { widths.real }.epsilon();
         let floor = (FLOOR_IN_BITS * epsilon).powi(2) * problem.mesh.cells() as f64;
         let steady = matches!(problem.case.march, March::Steady { .. });
         self.history.truncate(iteration);
@@ -139,22 +142,31 @@ impl Progress {
         });
     }
 
-    /// Whether a residual has been at its floor all along, or long enough to show that it falls no further.
+    /// Whether a residual has been at its floor long enough to show that it falls no further.
     /// A slow transient in f32 can pass below the floor while the flow still changes.
     fn rests_on_floor(&self, equation: usize, least_steps: usize) -> bool {
-        let recent = &self.history[self.history.len().saturating_sub(least_steps.max(self.history.len() / 8))..];
+        let Some(first) = self.history.len().checked_sub(least_steps.max(self.history.len() / 8)) else { return false };
+        let recent = &self.history[first..];
         let falls = self.latest().residuals[equation] < 0.5 * recent[0].residuals[equation];
         !falls && recent.iter().all(|sample| sample.at_floor[equation])
     }
 
     /// How a run with no fault stands.
-    pub fn judge(&self, problem: &Problem, epsilon: f64) -> Status {
+    pub fn judge(&self, problem: &Problem, widths: Widths) -> Status {
         let (latest, march) = (self.latest(), problem.case.march);
-        let (drops, least_steps) = (self.drops(latest.residuals), if problem.is_implicit() { 5 } else { 1000 });
-        let settled = |orders: f64, i: usize| drops[i] >= orders || self.rests_on_floor(i, least_steps);
+        let drops = self.drops(latest.residuals);
+        let least_steps = match (problem.is_implicit(), widths.narrow) {
+            (true, Element::F64) => 5,
+            (true, _) => 30,
+            (false, _) => 1000,
+        };
+        let stuck = |i: usize| latest.cfl == 0.0 && latest.at_floor[i];
+        let settled = |orders: f64, i: usize| drops[i] >= orders || self.rests_on_floor(i, least_steps) || stuck(i);
         match march {
             March::Steady { orders, .. } if (0..EQUATIONS).all(|i| settled(orders, i)) => Status::Converged,
-            March::Unsteady { end_time, .. } if latest.time >= end_time * (1.0 - 0.5 * epsilon) => Status::Finished,
+            March::Unsteady { end_time, .. } if latest.time >= end_time * (1.0 - 0.5 * widths.real.epsilon()) => {
+                Status::Finished
+            }
             _ if latest.iteration >= step_limit(march) => Status::IterationLimit,
             _ => Status::Running,
         }

@@ -5,6 +5,7 @@ use super::tridiagonal::{Batch, Method, Tridiagonal};
 use crate::Result;
 use crate::backend::kernels::{Base, GatherDirection, Jacobian, LineRhs, Lines};
 use crate::backend::{Element, Field, Launch, Row};
+use crate::case::Flux;
 
 struct Group {
     block: usize,
@@ -29,6 +30,8 @@ impl Relaxation {
         let System { problem, scheme, device, domain, residual } = system;
         let damping = device.zeros("damping", 2, Row::Scalar, device.widths.real)?;
         let size = problem.equations();
+        // At low Mach numbers SLAU2 has too little dissipation for relaxation to converge.
+        let flux = if scheme.flux == Flux::Slau2 { Flux::Roe } else { scheme.flux };
         let (mut groups, mut relaxed, mut rebuild) = (Vec::new(), Vec::new(), Vec::new());
         for (block, (part, plan)) in domain.parts.iter().zip(&domain.line_plans).enumerate() {
             let solution = device.zeros("relaxed", plan.slots + part.ghosts.len(), Row::Numbers(size), Element::F32)?;
@@ -51,7 +54,7 @@ impl Relaxation {
                     faces: part.faces,
                     sides: part.sides,
                     conditions: part.conditions,
-                    flux: scheme.flux,
+                    flux,
                     distances: residual.distances.as_ref().map(|fields| fields[block]),
                     inverse_volumes: part.inverse_volumes,
                     base: bases[block],

@@ -6,7 +6,7 @@ use super::options::Scheme;
 use crate::Result;
 use crate::backend::kernels::rows::{Unknowns, flow_part, unknowns_of};
 use crate::backend::kernels::{
-    BoundaryFluxes, CollectResidual, FAULT_WORDS, FaceFluxes, Flow, Gradients, Net, TransportCells,
+    BoundaryFluxes, CollectResidual, FAULT_WORDS, FaceFluxes, FindShocks, Flow, Gradients, Net, TransportCells,
 };
 use crate::backend::{Device, Element, Field, Launch, Row, Values, Widths};
 use crate::case::Model;
@@ -52,6 +52,7 @@ impl Residual {
         let gradients = fields_if(second_order, "gradients", Site::CellsAndGhosts, Row::Gradient, narrow)?;
         let shares =
             fields_if(second_order && scheme.kappa != 0.0, "shares", Site::CellsAndGhosts, Row::Vector, narrow)?;
+        let shocks = fields_if(scheme.fixes_shocks, "shocks", Site::CellsAndGhosts, Row::Scalar, real)?;
         let transport = fields_if(model != Model::Euler, "transport", Site::CellsAndGhosts, Row::Transport, real)?;
         let turbulence = fields_if(turbulent, "turbulence", Site::CellsAndGhosts, Row::Turbulence, real)?;
         let exchanges = fields_if(turbulent, "exchanges", Site::Faces, Row::Exchange, real)?;
@@ -81,6 +82,7 @@ impl Residual {
                 state: states[block],
                 gradients: of(&gradients, block),
                 shares: of(&shares, block),
+                shocks: of(&shocks, block),
                 model,
                 fluid: problem.fluid(),
                 turbulence: of(&turbulence, block),
@@ -99,6 +101,9 @@ impl Residual {
         }
         for (block, (part, &flow)) in domain.parts.iter().zip(&flows).enumerate() {
             let (faces, sides, conditions) = (part.faces, part.sides, part.conditions);
+            if let Some(shocks) = flow.shocks {
+                launches.extend(device.prepare(FindShocks { flow, faces, sides, shocks })?);
+            }
             if let Some((stencils, gradients)) = part.stencils.zip(flow.gradients) {
                 let Scheme { limiter, threshold, .. } = scheme;
                 launches.extend(device.prepare(Gradients { flow, stencils, sides, limiter, threshold, gradients })?);
@@ -118,7 +123,7 @@ impl Residual {
                 })?);
             }
         }
-        for fields in [&gradients, &shares, &transport].into_iter().flatten() {
+        for fields in [&shocks, &gradients, &shares, &transport].into_iter().flatten() {
             launches.extend(domain.exchange(device, fields)?);
         }
         for (block, part) in domain.parts.iter().enumerate() {

@@ -106,6 +106,26 @@ fn the_shipped_laminar_plate_has_the_skin_friction_of_blasius() {
 }
 
 #[test]
+fn the_surface_table_has_the_heat_flux_and_y_plus_of_couette_flow() {
+    let case = "mesh.box = { cubes = [2, 16], size = [0.1, 1] }
+        physics.model = 'laminar'
+        gas = { gas_constant = 1, viscosity = 0.01 }
+        freestream = { mach = 0.1, pressure = 1, temperature = 1 }
+        boundary.ymin = { type = 'wall', temperature = 1 }
+        boundary.ymax = { type = 'wall', heat_flux = 1e-4, velocity = [0.02, 0] }
+        periodic = [{ pair = ['xmin', 'xmax'] }]";
+    let run = faceflux_with(&[("case.toml", case)], &["run", "case.toml", "--backend", "cpu"]).expect(0, &[]);
+    let surface = run.result("surface.csv");
+    let of = |wall: &str, column: usize| -> f64 {
+        surface.lines().find(|row| row.starts_with(wall)).unwrap().split(',').nth(column).unwrap().parse().unwrap()
+    };
+    let stress: f64 = 0.01 * 0.02;
+    approx::assert_relative_eq!(of("ymin", 9), stress.sqrt() / 32.0 / 0.01, max_relative = 2e-3);
+    approx::assert_relative_eq!(of("ymax", 10), 1e-4, max_relative = 1e-9);
+    approx::assert_relative_eq!(of("ymin", 10), -1e-4 - stress * 0.02, max_relative = 1e-5);
+}
+
+#[test]
 fn a_rerun_without_a_volume_file_removes_the_old_one() {
     let first = faceflux(&["run", SOD, "--backend", "cpu"]).expect(0, &[]);
     let volume = first.folder.path().join("results/solution.vtkhdf");

@@ -4,10 +4,11 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use approx::assert_relative_eq;
+use faceflux::math::Vec3;
 use faceflux::solver::{Options, Problem, Status};
 use ndarray::Array2;
 
-use crate::meshes::planar;
+use crate::meshes::{mapped, planar, squares};
 use crate::support::*;
 
 /// Laminar flow into a channel with one warm wall.
@@ -50,29 +51,79 @@ fn a_mesh_cut_into_blocks_converges_to_the_same_state() {
     assert!(gap < 1e-8, "{gap}");
 }
 
+fn cavity(lid_speed: f64, numerics: &str) -> Arc<Problem> {
+    let text = format!(
+        "physics.model = 'laminar'
+        gas = {{ gas_constant = 1, viscosity = {} }}
+        initial = {{ density = 1, pressure = 1 }}
+        boundary.ymax = {{ type = 'wall', temperature = 1, velocity = [{lid_speed}, 0] }}
+        steady.max_iterations = 150\n{}",
+        lid_speed / 100.0,
+        boundaries("wall", "xmin xmax ymin")
+    );
+    problem_on(planar([16, 16], 0.3), &text, numerics)
+}
+
 #[test]
-fn a_driven_cavity_converges_and_keeps_its_mass() {
+fn a_driven_cavity_converges_with_every_flux_and_keeps_its_mass() {
+    for flux in ["roe", "hllc", "slau2", "rusanov"] {
+        let summary = converge(&cavity(0.2, &format!("flux={flux}")), &cpu());
+        assert!(summary.integrals.kinetic_energy > 1e-4 && summary.iterations < 40, "{summary:#?}");
+        assert_relative_eq!(summary.integrals.mass, 1.0, max_relative = 1e-12);
+    }
+}
+
+#[test]
+fn narrow_precisions_stop_at_their_floor_but_not_before_the_flow_has_formed() {
+    // So slow that the first residual is already below f32's floor.
+    let energy = converge(&cavity(0.004, ""), &cpu()).integrals.kinetic_energy;
+    for (precision, tolerance) in [("mixed", 1e-4), ("f32", 1e-2)] {
+        let summary = solve(&cavity(0.004, &format!("precision={precision}")), &cpu());
+        assert!(summary.status == "converged" && summary.at_rounding_floor, "{summary:#?}");
+        assert_relative_eq!(summary.integrals.kinetic_energy, energy, max_relative = tolerance);
+    }
+}
+
+#[test]
+fn an_isolated_gas_keeps_its_energy() {
     let text = "physics.model = 'laminar'
-        gas = { gas_constant = 1, viscosity = 0.005 }
-        initial = { density = 1, pressure = 1 }
-        boundary.ymax = { type = 'wall', temperature = 1, velocity = [0.5, 0] }\n";
-    let text = text.to_owned() + &boundaries("wall", "xmin xmax ymin");
-    let summary = converge(&problem_on(planar([16, 16], 0.3), &text, ""), &cpu());
-    assert!(summary.integrals.kinetic_energy > 1e-3);
-    assert_relative_eq!(summary.integrals.mass, 1.0, max_relative = 1e-12);
+        gas = { gas_constant = 1, viscosity = 0.01 }
+        initial = { density = 1, pressure = 1, region = [{ max = [0.5, inf], density = 0.5, pressure = 2 }] }\n";
+    let text = text.to_owned() + &boundaries("wall", "xmin xmax ymin ymax");
+    let state = steady_state(&problem_on(squares([8, 8]), &text, ""), &cpu());
+    let gap = largest_gap(state.view(), Array2::from(vec![[0.75, 0.0, 0.0, 0.0, 1.5]; 64]).view());
+    assert!(gap < 1e-8, "{gap}");
+}
+
+#[test]
+fn a_bow_shock_at_mach_5_converges_with_no_carbuncle() {
+    let around_a_cylinder = |at: Vec3| {
+        let (sin, cos) = (std::f64::consts::PI * (at.y - 0.5)).sin_cos();
+        Vec3::new(-(1.0 + at.x) * cos, (1.0 + 2.6 * at.x) * sin, 0.0)
+    };
+    let text = "freestream = { mach = 5, pressure = 1 }
+        boundary = { xmin.type = 'wall', xmax.type = 'farfield', ymin.type = 'supersonic_outlet', ymax.type = 'supersonic_outlet' }
+        output.probes.nose = [-1.01, 0]
+        steady.max_iterations = 60";
+    let summary = converge(&problem_on(mapped(squares([30, 81]), around_a_cylinder), text, ""), &cpu());
+    // Rayleigh's pitot formula.
+    assert_relative_eq!(summary.probes["nose"].pressure, 32.653, max_relative = 0.02);
+    let force = summary.boundaries["xmin"].force;
+    assert!(force.y.abs() < 1e-6 * force.x, "{force}");
 }
 
 #[test]
 fn an_implicit_step_makes_only_a_few_small_transfers() {
-    const STEPS: usize = 8;
-    let mut solver = solver(&channel([24, 24], ""), &gpu());
+    const STEPS: usize = 6;
+    // So high that every step but the first is Newton's.
+    let mut solver = solver(&channel([24, 24], "steady.cfl = 150"), &gpu());
     let setup = solver.profile().transfers;
     solver.advance(STEPS).unwrap();
     let transfers = solver.profile().transfers;
     for transfer in transfers.iter().filter(|transfer| !setup.contains(transfer)) {
         assert_eq!(transfer.point, "newton");
         // One number for each cell would be 6 kB.
-        assert!(transfer.count <= 5 * STEPS as u64 && transfer.bytes <= 2048 * transfer.count, "{transfers:#?}");
+        assert!(transfer.count <= 12 * STEPS as u64 && transfer.bytes <= 2048 * transfer.count, "{transfers:#?}");
     }
     assert!(transfers.iter().any(|transfer| transfer.point == "newton"));
 }

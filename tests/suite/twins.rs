@@ -65,8 +65,8 @@ fn every_kernel_in_every_precision_and_scatter() {
             let numerics = format!("precision={precision} scatter={scatter}");
             let mut ran = assert_twins(&open_box(EXPLICIT, &numerics), &gpu());
             ran.extend(assert_twins(&sector(&numerics), &gpu()));
-            let all =
-                "boundary_fluxes copy copy_transform end_step face_fluxes gradients loads measure_cells reduce update";
+            let all = "boundary_fluxes copy copy_transform end_step face_fluxes find_shocks gradients loads measure_cells \
+                reduce update";
             assert_eq!(ran, all.split(' ').collect());
         }
     }
@@ -144,29 +144,38 @@ fn assert_implicit_twins(problem: &Arc<Problem>) -> BTreeSet<&'static str> {
 }
 
 fn implicit_kernels(more: &'static str) -> BTreeSet<&'static str> {
-    let always = "boundary_fluxes collect_residual combine copy defect displace face_fluxes gather_direction \
-        gradients jacobian line_rhs linearise loads measure_cells reduce thomas_factor thomas_solve transport_cells";
+    let always = "boundary_fluxes collect_residual combine defect displace face_fluxes find_shocks \
+        gather_direction gradients jacobian line_rhs linearise loads measure_cells reduce thomas_factor thomas_solve \
+        transport_cells";
     always.split(' ').chain(more.split_whitespace()).collect()
 }
 
 #[test]
 fn implicit_laminar_flow_in_a_closed_sector() {
     let ran = assert_implicit_twins(&viscous_sector("laminar", &(periodic("yz") + BOLD), "precision=f64"));
-    assert_eq!(ran, implicit_kernels("copy_transform keep_mass"));
+    assert_eq!(ran, implicit_kernels("copy copy_transform keep_amount"));
+}
+
+#[test]
+fn implicit_sa_across_a_strong_shock_in_an_isolated_box() {
+    let walls = boundaries("wall", "xmin xmax ymin ymax zmin zmax");
+    let region = "\ninitial.region = [{ max = [inf, 0.4, inf], pressure = 4 }]";
+    let text = format!("physics.model = 'sa'\n{BOLD}{walls}{SMOOTH_FLOW}{region}");
+    assert_eq!(assert_implicit_twins(&problem_on(mixed(), &text, "precision=f64")), implicit_kernels("keep_amount"));
 }
 
 #[test]
 fn implicit_sst_in_an_open_sector() {
     let ends = periodic("y") + &boundaries("farfield", "zmin zmax") + BOLD;
     let ran = assert_implicit_twins(&viscous_sector("sst", &ends, "precision=f64"));
-    assert_eq!(ran, implicit_kernels("copy_transform"));
+    assert_eq!(ran, implicit_kernels("copy copy_transform"));
 }
 
 #[test]
 fn implicit_sa_in_mixed_precision_with_atomics() {
     let ends = boundaries("farfield", "ymin ymax zmax") + &boundaries("symmetry", "zmin") + BOLD;
     let ran = assert_implicit_twins(&viscous_sector("sa", &ends, "precision=mixed scatter=atomic"));
-    assert_eq!(ran, implicit_kernels(""));
+    assert_eq!(ran, implicit_kernels("copy"));
 }
 
 #[test]

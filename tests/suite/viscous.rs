@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 use std::sync::Arc;
 
 use approx::assert_relative_eq;
+use faceflux::case::Case;
 use faceflux::mesh::Mesh;
 use faceflux::solver::Problem;
 
@@ -39,6 +40,26 @@ fn compressible_couette_flow_has_its_stress_and_turns_its_work_into_heat() {
 }
 
 #[test]
+fn a_body_force_drives_poiseuille_flow() {
+    let text = between_walls("temperature = 1", "temperature = 1").replace("orders = 10", "orders = 8")
+        + "source.momentum = [0, 0.01]\noutput.probes.middle = [0.5, 0.2]";
+    let summary = converge(&problem_on(squares([33, 2]), &text, ""), &cpu());
+    assert_relative_eq!(summary.boundaries["xmin"].force.y, 0.005, max_relative = 1e-7);
+    assert_relative_eq!(summary.probes["middle"].velocity.y, 0.01 / (8.0 * VISCOSITY), max_relative = 2e-3);
+}
+
+#[test]
+fn the_explicit_step_allows_for_a_wall_far_hotter_than_the_gas() {
+    let text = "physics.model = 'laminar'
+        initial = { pressure = 1e5, temperature = 300 }
+        boundary = { xmin = { type = 'wall', temperature = 3000 }, xmax.type = 'wall' }
+        unsteady.end_time = 1\n";
+    let problem = problem_on(mapped(squares([32, 2]), |at| at * 1e-6), &(text.to_owned() + &periodic("y")), "");
+    let state = state_after(&mut solver(&problem, &cpu()), 50);
+    assert!(state.rows().into_iter().all(|row| (299.0..3000.0).contains(&(row[4] / (287.058 * row[0])))));
+}
+
+#[test]
 fn the_heat_that_one_wall_is_given_leaves_through_the_other() {
     let text = between_walls("temperature = 1", "heat_flux = 0.03");
     let summary = converge(&problem_on(squares([16, 2]), &text, ""), &cpu());
@@ -70,4 +91,14 @@ fn a_turbulent_plate_converges_to_the_same_loads_on_both_backends() {
     assert!((cpu_force - gpu_force).length() < 1e-6 * cpu_force.length(), "{cpu_force} and {gpu_force}");
     // CFL3D's, on NASA's finest grid, which has 256 times the cells.
     assert_relative_eq!(on_cpu.coefficients.unwrap().cd, 0.00286, max_relative = 0.04);
+}
+
+#[test]
+fn sst_turns_turbulent_from_nasas_faint_inflow() {
+    let inflow = ["physics.model=sst", "freestream.turbulence_intensity=3.873e-4", "freestream.viscosity_ratio=0.009"];
+    let case = Case::parse(include_str!("../../cases/flat_plate/case.toml"), &inflow.map(String::from)).unwrap();
+    let summary = converge(&Arc::new(Problem::with_mesh(case, Mesh::new(flat_plate()).unwrap()).unwrap()), &cpu());
+    assert!(summary.iterations < 60, "{}", summary.iterations);
+    // CFL3D's, on NASA's grid of this size.
+    assert_relative_eq!(summary.coefficients.unwrap().cd, 0.002706, max_relative = 0.02);
 }

@@ -10,7 +10,7 @@ impl Mirror for Defect {
         let fields = [self.base.unknowns, self.base.residual, self.base.weights, self.residual]
             .map(|field| store.read::<Unknowns<R>>(field));
         let [base, before, weights, residual] = fields.each_ref().map(|field| &**field);
-        let inertia = &*store.read::<R>(self.base.inertia);
+        let inertia = &*store.read::<Unknowns<R>>(self.base.inertia);
         let per_reach = match self.reach {
             Reach::Probe { largest, step } => Some(store.read::<R>(largest)[0] / R::of(step)),
             Reach::Trial { .. } => None,
@@ -21,9 +21,11 @@ impl Mirror for Defect {
                 let change = change_in_amounts(closure.gas, base[cell], unknowns_of(closure.state[cell], turbulence));
                 std::array::from_fn(|i| match per_reach {
                     Some(per_reach) => {
-                        (residual[cell][i] - before[cell][i] + inertia[cell] * change[i]) * per_reach * weights[cell][i]
+                        (residual[cell][i] - before[cell][i] + inertia[cell][i] * change[i])
+                            * per_reach
+                            * weights[cell][i]
                     }
-                    None => (residual[cell][i] + inertia[cell] * change[i]) * weights[cell][i],
+                    None => (residual[cell][i] + inertia[cell][i] * change[i]) * weights[cell][i],
                 })
             });
         });

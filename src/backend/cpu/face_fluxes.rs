@@ -1,35 +1,20 @@
 use super::closure::Closure;
 use super::deposit::{FaceFlux, deposit_all};
+use super::interior_face::inviscid_flux;
 use super::reconstruct::reconstructed;
 use super::{Float, Mirror, Store};
 use crate::backend::kernels::FaceFluxes;
 use crate::backend::kernels::rows::{Arms, Exchange};
-use crate::case::{Flux, Model};
+use crate::case::Model;
 use crate::math::Vec3;
-use crate::physics::flux::{hllc, roe, rusanov, slau2};
-use crate::physics::gas::{Conserved, Gas, Primitive, add};
+use crate::physics::gas::add;
 use crate::physics::reconstruction::{Gradient, biased_change, difference, face_state};
-
-#[inline(always)]
-pub(super) fn riemann_flux<R: Float>(
-    flux: Flux,
-    gas: Gas<R>,
-    left: Primitive<R>,
-    right: Primitive<R>,
-    normal: Vec3<R>,
-) -> Conserved<R> {
-    match flux {
-        Flux::Roe => roe(gas, left, right, normal),
-        Flux::Hllc => hllc(gas, left, right, normal),
-        Flux::Slau2 => slau2(gas, left, right, normal),
-        Flux::Rusanov => rusanov(gas, left, right, normal),
-    }
-}
 
 impl Mirror for FaceFluxes {
     fn run<R: Float, N: Float>(&self, store: &Store) {
         let gradients = &*store.read_any::<Gradient<N>>(self.flow.gradients);
         let shares = &*store.read_any::<Vec3<N>>(self.flow.shares);
+        let shocks = &*store.read_any::<R>(self.flow.shocks);
         let face_cells = &*store.read::<[u32; 2]>(self.faces.cells);
         let face_arms = &*store.read::<Arms<N>>(self.faces.arms);
         let normals = &*store.read::<Vec3<R>>(self.faces.normals);
@@ -47,7 +32,7 @@ impl Mirror for FaceFluxes {
                     let right = biased_change(gradients[b], shares[b], across.map(|v| -v), arms.right, -offset, kappa);
                     (face_state(state[a], left.map(N::cast)), face_state(state[b], right.map(N::cast)))
                 };
-                let flux = riemann_flux(self.flux, closure.gas, left, right, normal);
+                let flux = inviscid_flux(self.flux, closure.gas, shocks, cells, left, right, normal);
                 if closure.model == Model::Euler {
                     return FaceFlux { cells, flux, area, exchange: Exchange::default() };
                 }

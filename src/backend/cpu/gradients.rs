@@ -43,6 +43,7 @@ impl Gradients {
         let weights = &*store.read::<Vec3<N>>(self.stencils.weights);
         let side_offsets = &*store.read::<u32>(self.sides.table.offsets);
         let side_arms = &*store.read::<Vec3<N>>(self.sides.arms);
+        let shocks = &*store.read_any::<R>(self.flow.shocks);
         let limiter = |room, step, slack| limiter(room, step, slack + N::of(Self::LEAST_SLACK));
         let threshold_squared = N::of(self.threshold * self.threshold);
 
@@ -82,7 +83,8 @@ impl Gradients {
                 let slack = threshold_squared * size * size;
                 limiter(room.down[i], steps.down[i], slack).min(limiter(room.up[i], steps.up[i], slack)).min(N::ONE)
             };
-            let shares = Vec3::new(share(0, density), velocity_share, share(1, stiffness));
+            let smooth = shocks.get(cell).map_or(N::ONE, |&strength| (R::ONE - strength).cast());
+            let shares = Vec3::new(share(0, density), velocity_share, share(1, stiffness)) * smooth;
             let Gradient { density, velocity, pressure } = gradient;
             (
                 Gradient {

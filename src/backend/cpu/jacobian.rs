@@ -3,8 +3,8 @@ use rayon::prelude::*;
 use super::amounts::change_in_amounts;
 use super::boundary_face::on_boundary;
 use super::closure::{Closure, Point};
-use super::face_fluxes::riemann_flux;
-use super::store::entries;
+use super::interior_face::inviscid_flux;
+use super::store::{across, entries};
 use super::{Float, Mirror, Store};
 use crate::backend::TILE;
 use crate::backend::kernels::rows::{Arms, Unknowns, equations_of, flow_part, unknowns_of};
@@ -50,10 +50,11 @@ impl Jacobian {
         let normals = &*store.read::<Vec3<R>>(self.faces.normals);
         let kinds = &*store.read::<u32>(self.conditions.kinds);
         let given = &*store.read::<Unknowns<R>>(self.conditions.given);
+        let shocks = &*store.read_any::<R>(self.flow.shocks);
         let distances = &*store.read_any::<R>(self.distances);
         let inverse_volumes = &*store.read::<R>(self.inverse_volumes);
         let weights = &*store.read::<Unknowns<R>>(self.base.weights);
-        let inertia = &*store.read::<R>(self.base.inertia);
+        let inertia = &*store.read::<Unknowns<R>>(self.base.inertia);
         let [damping, source_damping] = store.read::<[R; 2]>(self.damping)[0];
         let slot_cells = &*store.read::<u32>(self.lines.cells);
         let turns = &*store.read::<[u32; 2]>(self.lines.turns);
@@ -80,7 +81,15 @@ impl Jacobian {
             }
             let fall = add(conserved(closure.gas, own.state), times(conserved(closure.gas, other.state), -R::ONE));
             let flux = add(
-                riemann_flux(self.flux, closure.gas, own.state, other.state, seen.normal),
+                inviscid_flux(
+                    self.flux,
+                    closure.gas,
+                    shocks,
+                    face_cells[seen.face],
+                    own.state,
+                    other.state,
+                    seen.normal,
+                ),
                 times(fall, seen.damping),
             );
             if closure.model == Model::Euler {
@@ -102,7 +111,8 @@ impl Jacobian {
             for (j, column) in diagonal.iter_mut().enumerate().take(size) {
                 let moved = nudged(&whole, &sizes, j);
                 let [before, after] = [&whole, &moved].map(|point| unknowns_of(point.state, point.turbulence));
-                *column = change_in_amounts(closure.gas, before, after).map(|change| inertia[cell] * change);
+                let change = change_in_amounts(closure.gas, before, after);
+                *column = std::array::from_fn(|i| inertia[cell][i] * change[i]);
                 if j >= 5 {
                     let [before, after] =
                         [&whole, &moved].map(|point| closure.turbulence_sources(point, distances[cell])[j - 5]);
@@ -129,7 +139,7 @@ impl Jacobian {
                     (face < self.faces.interior, face_arms[face], normals[face].length());
                 let offset = (if interior { left - right } else { left }).map(N::cast) * sign;
                 let seen = Seen { face, offset, normal: normals[face] * (sign / area), damping: damping / area };
-                let other = thin(face_cells[face][1 - side % 2] as usize);
+                let other = thin(across(face_cells[face], side));
                 let base = outflow(&seen, &own, &other);
                 let change =
                     |found: Unknowns<R>| -> Unknowns<R> { std::array::from_fn(|i| (found[i] - base[i]) * area) };

@@ -5,6 +5,20 @@ use super::store::fill;
 use super::{Float, Mirror, Store};
 use crate::backend::kernels::Linearise;
 use crate::backend::kernels::rows::{Unknowns, unknowns_of};
+use crate::math::Vec3;
+use crate::physics::gas::{Gas, Primitive};
+
+/// How fast a residual moves density and pressure against their own sizes, and velocity against the speed of sound.
+/// It is a volume in unit time.
+fn unrest<R: Float>(gas: Gas<R>, state: Primitive<R>, residual: Unknowns<R>) -> R {
+    let (mass, momentum, velocity) = (residual[0], Vec3::new(residual[1], residual[2], residual[3]), state.velocity);
+    let thinning = mass / state.density;
+    let slowing = momentum - velocity * mass;
+    let heat = residual[4] - velocity.dot(momentum) + R::HALF * velocity.dot(velocity) * mass;
+    let cooling = (gas.gamma - R::ONE) * heat / state.pressure;
+    (thinning * thinning + slowing.dot(slowing) / (gas.gamma * state.pressure * state.density) + cooling * cooling)
+        .sqrt()
+}
 
 impl Mirror for Linearise {
     fn run<R: Float, N: Float>(&self, store: &Store) {
@@ -21,9 +35,16 @@ impl Mirror for Linearise {
                 let amounts = closure.amounts(&closure.point(cell));
                 from_fn(|i| R::of(if i < 5 { 1.0 } else { Self::TURBULENCE_WEIGHT }) * pace[cell].sqrt() / amounts[i])
             });
+            fill::<Unknowns<R>>(&mut store.write(self.base.inertia), |cell| {
+                let amounts = closure.amounts(&closure.point(cell));
+                let of_flow = R::ONE / (pace[cell] * cfl) + unrest(closure.gas, closure.state[cell], residual[cell]);
+                from_fn(|i| {
+                    let fall = if i < 5 { R::ZERO } else { residual[cell][i] / amounts[i] };
+                    of_flow + fall.max(-R::of(Self::GROWTH_INERTIA) * fall)
+                })
+            });
         });
         store.write(self.base.residual).copy_from_slice(residual);
-        fill(&mut store.write(self.base.inertia), |cell| R::ONE / (pace[cell] * cfl));
         fill::<Unknowns<R>>(&mut store.write(self.rhs), |cell| from_fn(|i| -weights[cell][i] * residual[cell][i]));
     }
 }

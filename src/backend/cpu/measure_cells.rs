@@ -1,11 +1,13 @@
 use super::closure::Closure;
 use super::collect::Outflow;
-use super::store::{entries, fill_both};
+use super::store::{across, entries, fill_both};
 use super::{Float, Mirror, Store};
 use crate::backend::kernels::MeasureCells;
 use crate::backend::kernels::rows::{Measure, Surface, Unknowns, equations_of};
+use crate::case::Model;
 use crate::math::Vec3;
 use crate::physics::gas::sound_speed;
+use crate::physics::viscous::viscosity;
 
 impl Mirror for MeasureCells {
     fn run<R: Float, N: Float>(&self, store: &Store) {
@@ -30,8 +32,7 @@ impl MeasureCells {
             let point = closure.point(cell);
             let own = point.state;
             // Heat or momentum, whichever diffuses faster.
-            let diffusion = (closure.fluid.conduction * (gas.gamma - R::ONE)).max(R::of(4.0 / 3.0))
-                * (point.transport.viscosity + point.transport.eddy);
+            let diffusion = (closure.fluid.conduction * (gas.gamma - R::ONE)).max(R::of(4.0 / 3.0));
             let diffusion = diffusion * inverse_volumes[cell] / own.density;
             let sound = sound_speed(gas, own);
 
@@ -41,14 +42,19 @@ impl MeasureCells {
                 let side = side_faces[entry] as usize;
                 let face = side / 2;
                 let other = match face.checked_sub(self.faces.first_boundary()) {
-                    None => state[face_cells[face][1 - side % 2] as usize],
+                    None => state[across(face_cells[face], side)],
                     Some(index) => surface[index].state,
                 };
                 let (normal, area) = (normals[face], normals[face].length());
                 let from_own = own.velocity.dot(normal).abs() + sound * area;
                 sweep =
                     sweep + R::HALF * from_own.max(other.velocity.dot(normal).abs() + sound_speed(gas, other) * area);
-                sweep = sweep + diffusion * area * area;
+                let mut viscous = point.transport.viscosity + point.transport.eddy;
+                if face > self.faces.interior && closure.model != Model::Euler {
+                    // A wall is half as far as a neighbour, and may be far hotter.
+                    viscous = viscous.max(R::TWO * viscosity(closure.fluid, other.pressure / other.density));
+                }
+                sweep = sweep + diffusion * viscous * area * area;
             }
 
             let residual = residual.get(cell).copied().unwrap_or_else(|| equations_of(outflow.of(cell), [R::ZERO; 2]));

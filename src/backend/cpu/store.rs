@@ -48,6 +48,12 @@ pub(super) fn entries(offsets: &[u32], cell: usize) -> impl Iterator<Item = usiz
     (0..(end - first) / TILE).map(move |k| first + cell % TILE + k * TILE)
 }
 
+/// The other cell of a side's face.
+#[inline(always)]
+pub(super) fn across(cells: [u32; 2], side: usize) -> usize {
+    cells[1 - side % 2] as usize
+}
+
 /// Sets every row, in parallel.
 #[inline(always)]
 pub(super) fn fill<T: Send>(rows: &mut [T], value: impl Fn(usize) -> T + Sync) {

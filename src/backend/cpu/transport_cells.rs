@@ -1,5 +1,5 @@
 use super::closure::{Closure, alignment, change_between};
-use super::store::{entries, fill};
+use super::store::{across, entries, fill};
 use super::{Float, Mirror, Store};
 use crate::backend::kernels::rows::{Arms, Unknowns, flow_part};
 use crate::backend::kernels::{BoundaryKind, TransportCells};
@@ -18,6 +18,7 @@ impl Mirror for TransportCells {
         let kinds = &*store.read::<u32>(self.conditions.kinds);
         let given = &*store.read::<Unknowns<R>>(self.conditions.given);
         let weights = &*store.read::<Vec3<R>>(self.weights);
+        let shocks = &*store.read_any::<R>(self.flow.shocks);
         let distances = &*store.read_any::<R>(self.distances);
         Closure::<R>::with(store, self.flow, |closure| {
             fill(&mut store.write(self.results)[..self.flow.cells], |cell| {
@@ -27,7 +28,7 @@ impl Mirror for TransportCells {
                     let side = side_faces[entry] as usize;
                     let face = side / 2;
                     let change = match face.checked_sub(self.faces.first_boundary()) {
-                        None => change_between(&own, &closure.point(face_cells[face][1 - side % 2] as usize)),
+                        None => change_between(&own, &closure.point(across(face_cells[face], side))),
                         Some(index) => {
                             let (kind, arm) =
                                 (BoundaryKind::ALL[kinds[index] as usize], face_arms[face].left.map(N::cast));
@@ -41,6 +42,9 @@ impl Mirror for TransportCells {
                     slopes.scalars = slopes.scalars + change.scalars.outer(weights[entry]);
                 }
 
+                // In a strong shock, the correction for skewness could draw heat out of a cold cell.
+                let kept = R::ONE - shocks.get(cell).copied().unwrap_or_default();
+                let slopes = Slopes { velocity: slopes.velocity.scaled(kept), scalars: slopes.scalars.scaled(kept) };
                 own.transport.slopes = slopes;
                 own.transport.viscosity = viscosity(closure.fluid, own.state.pressure / own.state.density);
                 if closure.model == Model::Sa {

@@ -22,6 +22,7 @@ const COMMON: &str = wgsl!(
     "physics/flux/hllc",
     "physics/flux/slau2",
     "physics/flux/rusanov",
+    "physics/shock",
     "physics/boundary",
     "physics/viscous",
     "physics/turbulence/spalart_allmaras",

@@ -64,6 +64,8 @@ pub struct Flow {
     pub gradients: Option<Field>,
     /// The limiter's, for density, velocity and pressure. Only a bias needs them.
     pub shares: Option<Field>,
+    /// The strength of the shock at each cell. Absent if shocks get no fix.
+    pub shocks: Option<Field>,
     pub model: Model,
     pub fluid: Fluid,
     /// Absent unless the model has such variables.
@@ -147,8 +149,10 @@ impl Description {
             .constant("GRAZING", BoundaryFluxes::GRAZING)
     }
 
-    pub(super) fn riemann_flux(self, flux: Flux) -> Self {
-        self.defines(format!(
+    /// Defines `inviscid_flux`.
+    pub(super) fn interior_faces(self, flow: Flow, flux: Flux) -> Self {
+        let described = self.with_source(wgsl!("interior_face"));
+        described.may_bind("shocks", flow.shocks, Row::Scalar, Access::Read).defines(format!(
             "fn riemann_flux(gas: Gas, left: Primitive, right: Primitive, normal: vec3<real>) -> Conserved \
              {{ return {}(gas, left, right, normal); }}",
             flux.name()

@@ -19,9 +19,11 @@ mod tridiagonal;
 pub use arguments::{Conditions, Faces, Flow, Net, SUM_HEADROOM, Sides, Stencils, Table};
 pub use march::{EndStep, FAULT_WORDS, Fault, HISTORY_PAGE, OVERFLOW_WORD, Stepping, Update};
 pub use monitor::{Loads, MeasureCells, Reduce};
-pub use newton::{Base, Combination, Combine, Defect, Displace, GatherDirection, KeepMass, Linearise, Reach};
+pub use newton::{Amount, Base, Combination, Combine, Defect, Displace, GatherDirection, KeepAmount, Linearise, Reach};
 pub use relaxation::{Jacobian, LineRhs, Lines};
-pub use residual::{BoundaryFluxes, BoundaryKind, CollectResidual, CopyRows, FaceFluxes, Gradients, TransportCells};
+pub use residual::{
+    BoundaryFluxes, BoundaryKind, CollectResidual, CopyRows, FaceFluxes, FindShocks, Gradients, TransportCells,
+};
 pub use tridiagonal::{MISLEADING_SPREAD, Method, Systems, TridiagonalFactor, TridiagonalSolve};
 
 use super::cpu::{Float, Mirror, Store};
@@ -61,6 +63,7 @@ macro_rules! kernels {
 
 kernels!(
     CopyRows,
+    FindShocks,
     Gradients,
     FaceFluxes,
     BoundaryFluxes,
@@ -78,7 +81,7 @@ kernels!(
     Displace,
     Defect,
     Combine,
-    KeepMass,
+    KeepAmount,
     TridiagonalFactor,
     TridiagonalSolve
 );

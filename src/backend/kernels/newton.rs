@@ -14,11 +14,14 @@ pub struct Base {
     pub sizes: Field,
     /// Of each equation, in the norm that the solve and the line search reduce.
     pub weights: Field,
-    /// Volume over pseudo-time step.
+    /// Volume over pseudo-time step, for each equation.
     pub inertia: Field,
 }
 
 /// Takes the present state as the base of a step.
+///
+/// Where a cell is far from balance, its time step is at most the time in which its residual would change the state
+/// by its own size. Beyond that a linearisation means nothing: it would even turn viscous heating into cooling.
 #[derive(Debug, Clone, Copy)]
 pub struct Linearise {
     pub flow: Flow,
@@ -34,6 +37,9 @@ pub struct Linearise {
 impl Linearise {
     /// Of a turbulence equation against a flow equation. Its relative residual is large while a boundary layer forms.
     pub const TURBULENCE_WEIGHT: f64 = 0.03;
+    /// Times the rate at which a turbulence variable grows. With 1 or less, a long step would head for the laminar
+    /// root, where that variable is zero.
+    pub const GROWTH_INERTIA: f64 = 2.0;
 
     pub(super) fn describe(&self) -> Description {
         Description::new("linearise", self.flow.cells, wgsl!("linearise"))
@@ -48,6 +54,7 @@ impl Linearise {
             .writes("inertia", self.base.inertia)
             .writes("rhs", self.rhs)
             .constant("TURBULENCE_WEIGHT", Self::TURBULENCE_WEIGHT)
+            .constant("GROWTH_INERTIA", Self::GROWTH_INERTIA)
     }
 }
 
@@ -200,23 +207,34 @@ impl Combine {
     }
 }
 
-/// Gives each cell's mass, after scaling density and pressure by `wanted / found` if the two are given.
-#[derive(Debug, Clone, Copy)]
-pub struct KeepMass {
-    pub flow: Flow,
-    pub inverse_volumes: Field,
-    /// Two numbers: the mass wanted, and the mass found.
-    pub totals: Option<Field>,
-    pub masses: Field,
+/// What a closed domain can keep.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Amount {
+    /// By scaling density and pressure.
+    Mass,
+    /// By scaling pressure.
+    Energy,
 }
 
-impl KeepMass {
+/// Gives each cell's amount, after scaling by `wanted / found` if the two are given.
+#[derive(Debug, Clone, Copy)]
+pub struct KeepAmount {
+    pub flow: Flow,
+    pub inverse_volumes: Field,
+    pub amount: Amount,
+    /// Two numbers: the total wanted, and the total found.
+    pub totals: Option<Field>,
+    pub amounts: Field,
+}
+
+impl KeepAmount {
     pub(super) fn describe(&self) -> Description {
-        Description::new("keep_mass", self.flow.cells, wgsl!("keep_mass"))
+        Description::new("keep_amount", self.flow.cells, wgsl!("keep_amount"))
             .flow(self.flow, Access::Update)
             .reads("inverse_volumes", self.inverse_volumes)
+            .constant("IS_MASS", self.amount == Amount::Mass)
             .may_bind("totals", self.totals, Row::Scalar, Access::Read)
-            .writes("masses", self.masses)
+            .writes("amounts", self.amounts)
     }
 }
 

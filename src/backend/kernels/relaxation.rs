@@ -60,7 +60,7 @@ impl Jacobian {
             .faces(self.faces)
             .sides(self.sides)
             .conditions(self.conditions)
-            .riemann_flux(self.flux)
+            .interior_faces(self.flow, self.flux)
             .may_bind("distances", self.distances, Row::Scalar, Access::Read)
             .reads("inverse_volumes", self.inverse_volumes)
             .reads("weights", self.base.weights)

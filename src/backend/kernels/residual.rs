@@ -49,7 +49,27 @@ impl CopyRows {
     }
 }
 
-/// Each cell's limited gradient.
+/// How strong a shock each cell lies in or beside.
+#[derive(Debug, Clone, Copy)]
+pub struct FindShocks {
+    pub flow: Flow,
+    pub faces: Faces,
+    pub sides: Sides,
+    pub shocks: Field,
+}
+
+impl FindShocks {
+    pub(super) fn describe(&self) -> Description {
+        Description::new("find_shocks", self.flow.cells, wgsl!("find_shocks"))
+            .flow(self.flow, Access::Read)
+            .sides(self.sides)
+            .reads("face_cells", self.faces.cells)
+            .count("interior", self.faces.interior)
+            .writes("shocks", self.shocks)
+    }
+}
+
+/// Each cell's limited gradient. In a strong shock the limiter lets none through.
 #[derive(Debug, Clone, Copy)]
 pub struct Gradients {
     pub flow: Flow,
@@ -76,6 +96,7 @@ impl Gradients {
             .reads("weights", self.stencils.weights)
             .table("sides_of", "side_offsets", self.sides.table)
             .may_bind("side_arms", limited.then_some(self.sides.arms), Row::Vector, Access::Read)
+            .may_bind("shocks", self.flow.shocks.filter(|_| limited), Row::Scalar, Access::Read)
             .writes("gradients", self.gradients)
             .may_bind("shares", self.flow.shares, Row::Vector, Access::Write)
             .real("threshold_squared", self.threshold * self.threshold)
@@ -109,6 +130,7 @@ impl TransportCells {
             .conditions(self.conditions)
             .reads("weights", self.weights)
             .may_bind("distances", self.distances, Row::Scalar, Access::Read)
+            .may_bind("shocks", self.flow.shocks, Row::Scalar, Access::Read)
             .real("least_cross_diffusion", self.least_cross_diffusion)
             .writes("results", self.results)
     }
@@ -133,7 +155,7 @@ impl FaceFluxes {
             .reconstructs(self.flow, self.faces)
             .may_bind("shares", self.flow.shares, Row::Vector, Access::Read)
             .real("kappa", self.kappa)
-            .riemann_flux(self.flux)
+            .interior_faces(self.flow, self.flux)
             .deposits(self.net)
             .may_bind("exchanges", self.exchanges, Row::Exchange, Access::Write)
     }

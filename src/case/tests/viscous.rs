@@ -4,7 +4,10 @@ use crate::math::Vec3;
 const INLET: &str = "boundary.in = { type = 'inlet', total_pressure = 120193, total_temperature = 302.6";
 
 fn wall(keys: &str) -> Wall {
-    let case = with(&format!("physics.model = 'laminar'\n[boundary.a]\ntype = 'wall'\n{keys}")).unwrap();
+    let case = with(&format!(
+        "physics.model = 'laminar'\n[boundary.a]\ntype = 'wall'\n{keys}\n[boundary.b]\ntype = 'farfield'"
+    ))
+    .unwrap();
     assert_eq!(case.warnings, [""; 0]);
     let Condition::Wall(wall) = case.boundaries[0].condition else { panic!("{case:?}") };
     wall
@@ -95,4 +98,31 @@ fn an_inlet_that_contradicts_the_free_stream_is_warned_of() {
         let found = warnings(&[setting]);
         assert!(matches!(&found[..], [only] if only.contains(expected)), "{found:?}");
     }
+}
+
+#[test]
+fn pressures_that_fight_each_other_are_warned_of() {
+    let far_field = "boundary.far.type = 'farfield'\nboundary.out = { type = 'outlet', pressure = ";
+    assert_eq!(with(&format!("{far_field}101400 }}")).unwrap().warnings, [""; 0]);
+    let expected = "line 4: `boundary.out.pressure` is 99000 Pa, but the far field's is 101325.0 Pa";
+    assert_eq!(with(&format!("{far_field}99000 }}")).unwrap().warnings, [expected]);
+
+    let duct = format!("mesh.file = 'a'\nboundary.out = {{ type = 'outlet', pressure = 2e5 }}\n{INLET} }}");
+    let found = parse(&duct, &[]).unwrap().warnings;
+    assert!(matches!(&found[..], [only] if only.contains("is below the pressure of `out`")), "{found:?}");
+}
+
+#[test]
+fn a_closed_domain_that_may_not_settle_is_warned_of() {
+    let warnings = |keys: &str, method: &str| {
+        let text =
+            format!("physics.model = 'laminar'\nboundary.a = {{ type = 'wall', {keys} }}\nsteady.method = '{method}'");
+        with(&text).unwrap().warnings.concat()
+    };
+    assert_eq!(
+        warnings("heat_flux = 0", "implicit") + &warnings("temperature = 300, velocity = [1, 0]", "implicit"),
+        ""
+    );
+    assert!(warnings("velocity = [1, 0]", "implicit").contains("no wall has a `temperature`"));
+    assert!(warnings("heat_flux = 0", "explicit").contains("does not keep the mass"));
 }

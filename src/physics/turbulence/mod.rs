@@ -2,3 +2,6 @@
 
 pub mod spalart_allmaras;
 pub mod sst;
+
+#[cfg(test)]
+mod tests;

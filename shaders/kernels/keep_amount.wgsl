@@ -3,9 +3,9 @@ fn kernel(cell: u32) {
     let inverse_volume = load_inverse_volumes(cell);
     if HAS_TOTALS {
         let ratio = load_totals(0u) / load_totals(1u);
-        state.density *= ratio;
+        state.density *= select(real(1.0), ratio, IS_MASS);
         state.pressure *= ratio;
         store_state(cell, state);
     }
-    store_masses(cell, state.density / inverse_volume);
+    store_amounts(cell, select(conserved(the_gas(), state).energy, state.density, IS_MASS) / inverse_volume);
 }

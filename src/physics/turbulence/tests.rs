@@ -1,0 +1,47 @@
+//! Each model was built to balance in the logarithmic layer, which tests its constants against each other.
+
+use approx::assert_relative_eq;
+
+use super::spalart_allmaras::{sa_diffusivity, sa_eddy_viscosity, sa_source};
+use super::sst::{sst_blends, sst_diffusion_shares, sst_eddy_viscosity, sst_sources};
+
+// With a friction velocity of 1.
+const KAPPA: f64 = 0.41;
+const HEIGHT: f64 = 0.3;
+const NU: f64 = 1e-9;
+const VORTICITY: f64 = 1.0 / (KAPPA * HEIGHT);
+const EDDY: f64 = KAPPA * HEIGHT;
+
+#[test]
+fn sa_balances_in_the_logarithmic_layer() {
+    let half = 0.01;
+    let [below, above] = [-half, half].map(|step| sa_diffusivity(EDDY + KAPPA * step, EDDY, NU) * KAPPA);
+    let diffusion = (above - below) / (2.0 * half);
+    assert_relative_eq!(diffusion, 1.622 * 1.5 * KAPPA * KAPPA, max_relative = 1e-12);
+    assert_relative_eq!(sa_source(EDDY, NU, VORTICITY, HEIGHT), -diffusion, max_relative = 1e-6);
+    assert_relative_eq!(sa_eddy_viscosity(7.1, 1.0), 3.55, max_relative = 1e-15);
+}
+
+#[test]
+fn a_negative_nu_tilde_makes_no_eddy_viscosity_and_returns_to_zero() {
+    assert_eq!(sa_eddy_viscosity(-2.0, 1.0), 0.0);
+    // cb1 (1 - ct3) S ν̃ + cw1 (ν̃ / d)², and (ν + ν̃ fn) / σ with fn = 1/3.
+    assert_relative_eq!(sa_source(-2.0, 1.0, 5.0, 4.0), 0.271 + 3.239068 / 4.0, max_relative = 1e-6);
+    assert_relative_eq!(sa_diffusivity(-2.0, -2.0, 1.0), 0.5, max_relative = 1e-14);
+}
+
+#[test]
+fn sst_balances_in_the_logarithmic_layer_with_either_set_of_constants() {
+    let (k, omega) = (1.0 / 0.3, VORTICITY / 0.3);
+    assert_relative_eq!(sst_eddy_viscosity(k, omega, VORTICITY), EDDY, max_relative = 1e-14);
+    for (f1, shares) in [(1.0, [0.85, 0.5]), (0.0, [1.0, 0.856])] {
+        assert_eq!(sst_diffusion_shares(f1), shares);
+        let [of_k, of_omega] = sst_sources(k, omega, EDDY, VORTICITY, 0.0, f1);
+        assert!(of_k.abs() < 1e-13, "{of_k}");
+        assert_relative_eq!(of_omega, -shares[1] / (0.3 * HEIGHT * HEIGHT), max_relative = 1e-12);
+    }
+    // Both blends are 1 there, and F1 fades far from the wall.
+    let blends = sst_blends(k, omega, 0.0, NU, HEIGHT, 1e-20);
+    assert_relative_eq!(blends[..], [1.0, 1.0][..], max_relative = 1e-12);
+    assert!(sst_blends(k, omega, 0.0, NU, 100.0 * HEIGHT, 1e-20)[0] < 1e-6);
+}
