@@ -1,5 +1,5 @@
 fn shock_strength(ratio: real) -> real {
-    let along = clamp((ratio - 2.0) * 0.25, 0.0, 1.0);
+    let along = clamp((ratio - 1.5) * 0.4, 0.0, 1.0);
     return along * along * (3.0 - 2.0 * along);
 }
 

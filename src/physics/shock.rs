@@ -5,10 +5,10 @@ use super::gas::{Conserved, Gas, Primitive, add, times};
 use crate::math::{Real, Vec3};
 
 /// From 0 to 1, by the ratio of the highest pressure in and around a cell to the lowest.
-/// It starts at the ratio of a normal shock at Mach 1.36, which few transonic flows reach, and is whole at 6.
+/// It starts at the ratio of a normal shock at Mach 1.2, since one at Mach 1.45 can already grow a carbuncle.
 #[inline(always)]
 pub fn shock_strength<R: Real>(ratio: R) -> R {
-    let along = ((ratio - R::of(2.0)) * R::of(0.25)).max(R::ZERO).min(R::ONE);
+    let along = ((ratio - R::of(1.5)) * R::of(0.4)).max(R::ZERO).min(R::ONE);
     along * along * (R::of(3.0) - R::TWO * along)
 }
 

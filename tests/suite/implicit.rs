@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use approx::assert_relative_eq;
 use faceflux::math::Vec3;
+use faceflux::mesh::BoxShape;
 use faceflux::solver::{Options, Problem, Status};
 use ndarray::Array2;
 
-use crate::meshes::{mapped, planar, squares};
+use crate::meshes::{mapped, planar, squares, unit_box};
 use crate::support::*;
 
 /// Laminar flow into a channel with one warm wall.
@@ -110,6 +111,19 @@ fn a_bow_shock_at_mach_5_converges_with_no_carbuncle() {
     assert_relative_eq!(summary.probes["nose"].pressure, 32.653, max_relative = 0.02);
     let force = summary.boundaries["xmin"].force;
     assert!(force.y.abs() < 1e-6 * force.x, "{force}");
+}
+
+#[test]
+fn a_normal_shock_in_a_nozzle_leaves_no_streak() {
+    let nozzle = |at: Vec3| Vec3 { y: at.y * (0.0625 + 0.0125 * (std::f64::consts::TAU * at.x).cos()), ..at };
+    let text = "boundary.xmin = { type = 'inlet', total_pressure = 1e5, total_temperature = 300 }
+        boundary.xmax = { type = 'outlet', pressure = 73000 }
+        boundary.ymin.type = 'symmetry'
+        boundary.ymax.type = 'wall'
+        steady.max_iterations = 60";
+    let summary = converge(&problem_on(mapped(unit_box(BoxShape::Tri, [100, 10, 1]), nozzle), text, ""), &cpu());
+    // By quasi-1D theory. A slow streak would raise the mass average.
+    assert_relative_eq!(summary.boundaries["xmax"].total_pressure, 87475.0, max_relative = 3e-4);
 }
 
 #[test]

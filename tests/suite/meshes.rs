@@ -27,7 +27,7 @@ pub fn mapped(mut mesh: MeshData, map: impl Fn(Vec3) -> Vec3) -> MeshData {
     mesh
 }
 
-fn unit_box(shape: BoxShape, cubes: [usize; 3]) -> MeshData {
+pub fn unit_box(shape: BoxShape, cubes: [usize; 3]) -> MeshData {
     BoxMesh { shape, cubes, size: Vec3::new(1.0, 1.0, 1.0) }.data().unwrap()
 }
 
