@@ -15,7 +15,8 @@ TEXT = """\
 Source terms make a chosen flow exact in a periodic channel between isothermal walls, one of which moves at Mach 0.29.
 The Reynolds number is 100 for laminar flow, and 1000 for SA. The grids are smoothly distorted, and there is no limiter.
 Errors are L2 norms in SI units, with the order from the grid above in brackets. The turbulence variable is carried
-to first order, so it converges at that order, and on fine grids so does what depends on it."""
+to first order, so it converges at that order, and holds back what depends on it. On triangles, SA's error in pressure
+hardly falls over these grids."""
 
 MODELS, SHAPES = ["laminar", "sa"], ["quad", "tri"]
 QUANTITIES = {"density": "Density", "velocity": "Velocity", "pressure": "Pressure", "nu_tilde": "`nu_tilde`"}

@@ -76,7 +76,7 @@ choice! {
 }
 
 choice! {
-    /// What is done where the pressure more than doubles across a cell.
+    /// What is done where the pressure rises by over half across a cell.
     ShockFix {
         /// `rusanov` in a steady run, and `none` in an unsteady one.
         Auto = "auto",
