@@ -31,6 +31,14 @@ impl Error {
     pub fn writing<E: fmt::Display>(path: &Path) -> impl Fn(E) -> Self {
         move |reason| Self::Output { path: path.to_owned(), reason: reason.to_string() }
     }
+
+    /// Names the file of an input's error, unless one is named already.
+    pub(crate) fn in_file(self, file: &Path) -> Self {
+        match self {
+            Self::Input(error) => error.in_file(file).into(),
+            other => other,
+        }
+    }
 }
 
 /// What is wrong with some input, where, and how to mend it.

@@ -3,6 +3,8 @@
 pub mod backend;
 pub mod case;
 mod error;
+mod file;
+mod hdf;
 pub mod math;
 mod memory;
 pub mod mesh;

@@ -2,12 +2,17 @@
 
 use crate::{Error, Result};
 
-/// Fails if `what` needs more than is free, swap included.
-pub(crate) fn ensure_room(what: &str, bytes: u64) -> Result<()> {
+/// In bytes, swap included.
+pub(crate) fn free() -> u64 {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
     let ceiling = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    let free = system.available_memory().min(ceiling) + system.free_swap();
+    system.available_memory().min(ceiling) + system.free_swap()
+}
+
+/// Fails if `what` needs more than is free.
+pub(crate) fn ensure_room(what: &str, bytes: u64) -> Result<()> {
+    let free = free();
     if bytes > free {
         let (needed, free) = (bytes as f64 / 1e9, free as f64 / 1e9);
         return Err(Error::Device(format!(

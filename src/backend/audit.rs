@@ -149,6 +149,14 @@ impl Backend for Audit {
         Ok(())
     }
 
+    fn truncate(&mut self, fields: usize, launches: usize) {
+        self.stale.truncate(fields);
+        self.launches.truncate(launches);
+        self.checked.truncate(launches);
+        self.gpu.truncate(fields, launches);
+        self.cpu.truncate(fields, launches);
+    }
+
     fn seconds(&self, _: Launch) -> Option<f64> {
         None
     }

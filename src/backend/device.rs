@@ -45,6 +45,22 @@ impl Device {
         self.fields.iter().map(|field| field.bytes()).sum()
     }
 
+    /// How many fields and launches there are.
+    pub fn mark(&self) -> [usize; 2] {
+        [self.fields.len(), self.launches.len()]
+    }
+
+    /// Frees all that was made after a mark, and opens the sync point `setup` again.
+    pub fn rewind(&mut self, [fields, launches]: [usize; 2]) -> Result<()> {
+        self.wait()?;
+        self.fields.truncate(fields);
+        self.launches.truncate(launches);
+        self.backend.truncate(fields, launches);
+        self.sync("setup");
+        // A GPU gives memory back only when it is next waited for.
+        self.wait()
+    }
+
     pub fn zeros(&mut self, name: &'static str, rows: usize, row: Row, element: Element) -> Result<Field> {
         let field = Field { id: self.fields.len(), name, rows, row, element };
         if field.bytes() > self.field_limit() {

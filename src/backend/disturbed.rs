@@ -80,6 +80,11 @@ impl Backend for Disturbed {
         Ok(())
     }
 
+    fn truncate(&mut self, fields: usize, launches: usize) {
+        self.outputs.truncate(launches);
+        self.cpu.truncate(fields, launches);
+    }
+
     fn seconds(&self, _: Launch) -> Option<f64> {
         None
     }

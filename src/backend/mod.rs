@@ -33,6 +33,8 @@ pub(crate) trait Backend: Send {
     /// Queues launches in order. They may still be running on return.
     fn run(&mut self, launches: &[Launch]) -> Result<()>;
     fn wait(&mut self) -> Result<()>;
+    /// Keeps only so many of the first fields and launches. Compiled shaders stay.
+    fn truncate(&mut self, fields: usize, launches: usize);
     /// The time spent in all runs of a launch, if the backend keeps it.
     fn seconds(&self, launch: Launch) -> Option<f64>;
 }

@@ -48,6 +48,13 @@ pub enum Condition {
     },
 }
 
+impl Condition {
+    /// Whether it is an inlet or an outlet.
+    pub(crate) fn is_port(self) -> bool {
+        matches!(self, Self::Inlet { .. } | Self::Outlet { .. } | Self::SupersonicInlet(_) | Self::SupersonicOutlet)
+    }
+}
+
 /// Two boundaries that are joined.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]

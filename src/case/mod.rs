@@ -7,6 +7,7 @@ mod boundary;
 mod choice;
 mod consistency;
 mod document;
+mod draft;
 mod expression;
 mod field;
 mod freestream;
@@ -19,6 +20,7 @@ mod numerics;
 mod output;
 mod quantity;
 mod reference;
+mod resolved;
 mod schema;
 mod source;
 mod value;
@@ -27,6 +29,7 @@ mod wall;
 use std::path::Path;
 
 pub use boundary::{Boundary, Condition, Periodic};
+pub use draft::Draft;
 pub use field::StateField;
 pub use freestream::{Freestream, Up};
 pub use gas::{Gas, State, UniformState, Viscosity};
@@ -145,7 +148,7 @@ impl Case {
             reference: Reference::read(root, &mut warnings)?,
             numerics: Numerics::read(root, model, &mut warnings)?,
             march,
-            output: Output::read(root)?,
+            output: Output::read(root, &mut warnings)?,
             warnings,
             document,
         };

@@ -30,6 +30,15 @@ const READ_BY: &[(&[&str], &[&str], &[Model])] = &[
 ];
 
 impl Model {
+    /// Five for the flow, and those of the turbulence.
+    pub fn equations(self) -> usize {
+        match self {
+            Self::Euler | Self::Laminar => 5,
+            Self::Sa => 6,
+            Self::Sst => 7,
+        }
+    }
+
     pub(super) fn of(root: &Node, warnings: &mut Vec<String>) -> Checked<Self> {
         let model = root.read("physics.model", Self::read)?.unwrap_or(Self::Euler);
         for (tables, names, _) in READ_BY.iter().filter(|(.., readers)| !readers.contains(&model)) {

@@ -9,6 +9,8 @@ choice! {
     Volume {
         /// `solution.vtkhdf`.
         Vtkhdf = "vtkhdf",
+        /// `solution.vtu`, which older versions of ParaView read too.
+        Vtu = "vtu",
         /// It is not written.
         None = "none",
     }
@@ -20,6 +22,10 @@ choice! {
 pub struct Output {
     /// The format of the volume solution.
     pub volume: Volume,
+    /// The steps between snapshots of the volume. Without it, only the last state is written.
+    pub every: Option<usize>,
+    /// The steps between checkpoints. Without it, they go by the clock.
+    pub checkpoint_every: Option<usize>,
     /// In the order of the file.
     pub probes: Vec<Probe>,
 }
@@ -35,10 +41,15 @@ pub struct Probe {
 }
 
 impl Output {
-    pub(super) fn read(root: &Node) -> Checked<Self> {
+    pub(super) fn read(root: &Node, warnings: &mut Vec<String>) -> Checked<Self> {
         let probe = |entry: &Node| Ok(Probe { name: entry.name.clone(), point: entry.vector()? });
+        let volume = root.read("output.volume", Volume::read)?.unwrap_or(Volume::Vtkhdf);
+        let idle = root.get("output.every").filter(|_| volume == Volume::None);
+        warnings.extend(idle.map(|entry| entry.warning("has no effect without a volume file")));
         Ok(Self {
-            volume: root.read("output.volume", Volume::read)?.unwrap_or(Volume::Vtkhdf),
+            volume,
+            every: root.read("output.every", Node::count)?,
+            checkpoint_every: root.read("output.checkpoint_every", Node::count)?,
             probes: root.select("output.probes.*").into_iter().map(probe).collect::<Checked<_>>()?,
         })
     }

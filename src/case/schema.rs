@@ -34,7 +34,7 @@ const TABLES: &[(&str, &[&str])] = &[
     ("steady", &["method", "orders", "max_iterations", "cfl"]),
     ("unsteady", &["method", "end_time", "cfl", "dt", "max_steps"]),
     ("source", &["mass", "momentum", "energy", "nu_tilde"]),
-    ("output", &["volume", "probes"]),
+    ("output", &["volume", "every", "checkpoint_every", "probes"]),
 ];
 
 /// Tables whose keys are the user's own names.
@@ -57,8 +57,6 @@ const UNSUPPORTED: &[(&str, &[&str], When, &str)] = &[
     ("boundary.*", &["mass_flow"], When::Always, "give an inlet `total_pressure`, and an outlet `pressure`"),
     ("boundary.*", &["radial_equilibrium"], When::Always, "remove it for a uniform pressure"),
     ("boundary.*", &["direction"], When::IsTable, "give it as [x, y, z]"),
-    ("output", &["every", "checkpoint_every"], When::Always, "remove it to write the final state only"),
-    ("output", &["volume"], When::Is(&["vtu"]), "use \"vtkhdf\""),
 ];
 
 /// Refuses keys that are unknown or unsupported, and tables that are not tables.

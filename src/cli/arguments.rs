@@ -29,9 +29,14 @@ pub struct CaseArguments {
 impl CaseArguments {
     /// Reads the case and its mesh, and prints the case's warnings.
     pub fn load(&self) -> Result<Arc<Problem>> {
-        let case = Case::load(&self.case, &self.settings.set)?;
+        Problem::new(self.read(None)?).map(Arc::new)
+    }
+
+    /// The case alone, maybe with one more setting.
+    pub fn read(&self, setting: Option<String>) -> Result<Case> {
+        let case = Case::load(&self.case, &self.settings.set.iter().cloned().chain(setting).collect::<Vec<_>>())?;
         case.warnings.iter().for_each(|warning| tell("warning", warning));
-        Problem::new(case).map(Arc::new)
+        Ok(case)
     }
 }
 

@@ -1,4 +1,4 @@
-//! `faceflux mesh`: checks and makes meshes.
+//! `faceflux mesh`: checks, converts and makes meshes.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -15,15 +15,25 @@ use super::print;
 pub enum MeshCommand {
     /// Print a mesh's counts, boundaries and worst cells
     Check {
-        /// An SU2 or Gmsh file
+        /// A mesh file, or an OpenFOAM folder
         mesh: PathBuf,
         /// Print JSON
         #[arg(long)]
         json: bool,
+        /// Write the worst cells by each measure to a .vtu file, for ParaView
+        #[arg(long, value_name = "FILE")]
+        worst: Option<PathBuf>,
+    },
+    /// Write a mesh in another format
+    Convert {
+        /// A mesh file, or an OpenFOAM folder
+        input: PathBuf,
+        /// A name that ends in .su2, .cgns, .vtu or .h5
+        output: PathBuf,
     },
     /// Write a box with a corner at the origin, and boundaries xmin, xmax, ymin, ...
     Box {
-        /// The SU2 file to write
+        /// A name that ends in .su2, .cgns, .vtu or .h5
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
         /// The cells [default: quad for two counts of cubes, else hex]
@@ -51,19 +61,37 @@ pub enum ShapeName {
 /// Runs the command.
 pub fn run(command: MeshCommand) -> Result<()> {
     match command {
-        MeshCommand::Check { mesh, json } => {
-            let mesh = Mesh::read(&mesh)?;
-            print(|out| if json { print_json(out, &mesh) } else { print_report(out, &mesh) })
+        MeshCommand::Check { mesh, json, worst } => check(&mesh, json, worst.as_deref()),
+        MeshCommand::Convert { input, output } => {
+            Mesh::check_writable_format(&output).and_then(|()| write(&Mesh::read(&input)?, &output))
         }
         MeshCommand::Box { output, shape, cubes, size } => write_box(&output, shape, &cubes, &size),
     }
 }
 
-fn write_box(output: &Path, shape: Option<ShapeName>, cubes: &[usize], size: &[f64]) -> Result<()> {
-    if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("su2")) {
-        let error = InputError::new("a box is written in SU2's format").with_help("end the file's name in .su2");
-        return Err(error.in_file(output).into());
+fn check(path: &Path, json: bool, worst: Option<&Path>) -> Result<()> {
+    const WORST_CELLS: usize = 100;
+    if let Some(file) = worst.filter(|file| !file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("vtu")))
+    {
+        return Err(InputError::new("the worst cells are written as VTU")
+            .with_help("end the name in .vtu")
+            .in_file(file)
+            .into());
     }
+    let mesh = Mesh::read(path)?;
+    print(|out| if json { print_json(out, &mesh) } else { print_report(out, &mesh) })?;
+    let Some(file) = worst else { return Ok(()) };
+    let count = mesh.write_worst_cells(file, WORST_CELLS)?;
+    print(|out| if json { Ok(()) } else { writeln!(out, "\nwrote the {count} worst cells to {}", file.display()) })
+}
+
+fn write(mesh: &Mesh, path: &Path) -> Result<()> {
+    mesh.write(path)?;
+    print(|out| writeln!(out, "wrote {} cells to {}", mesh.cells(), path.display()))
+}
+
+fn write_box(output: &Path, shape: Option<ShapeName>, cubes: &[usize], size: &[f64]) -> Result<()> {
+    Mesh::check_writable_format(output)?;
     let shape = match shape.unwrap_or(if cubes.len() == 2 { ShapeName::Quad } else { ShapeName::Hex }) {
         ShapeName::Quad => BoxShape::Quad,
         ShapeName::Tri => BoxShape::Tri,
@@ -72,9 +100,7 @@ fn write_box(output: &Path, shape: Option<ShapeName>, cubes: &[usize], size: &[f
         ShapeName::Prism => BoxShape::Prism,
     };
     let (cubes, size) = (per_axis("--cubes", cubes, shape)?, per_axis("--size", size, shape)?.into());
-    let data = BoxMesh { shape, cubes, size }.data()?;
-    data.write_su2(output)?;
-    print(|out| writeln!(out, "wrote {} cells to {}", data.shapes.len(), output.display()))
+    write(&BoxMesh { shape, cubes, size }.build()?, output)
 }
 
 fn per_axis<T: Copy>(option: &str, values: &[T], shape: BoxShape) -> Result<[T; 3]> {
@@ -118,21 +144,17 @@ fn print_report(out: &mut dyn Write, mesh: &Mesh) -> io::Result<()> {
     let [low, high] = mesh.bounds();
     writeln!(out, "  {:<14} {:.6e}\n  {:<14} {low} to {high}", "volume", mesh.volume(), "bounds")?;
 
-    let width = mesh.boundaries().iter().map(|boundary| boundary.name.chars().count()).fold(18, usize::max);
+    let width = mesh.boundaries().iter().map(|boundary| boundary.name.chars().count()).fold(26, usize::max);
     writeln!(out, "\n{:<width$}   {:>12}  {:>12}", "Boundary", "faces", "area")?;
     for boundary in mesh.boundaries() {
         writeln!(out, "  {:<width$} {:>12}  {:>12.6e}", boundary.name, boundary.faces.len(), mesh.area(boundary))?;
     }
 
-    let quality = mesh.quality();
     writeln!(out, "\n{:<width$}   {:>12}  {:>12}  position", "Quality", "value", "cell")?;
-    for (name, value, extreme) in [
-        ("smallest volume", format!("{:.3e}", quality.smallest_volume.value), quality.smallest_volume),
-        ("largest volume", format!("{:.3e}", quality.largest_volume.value), quality.largest_volume),
-        ("non-orthogonality", format!("{:.1}°", quality.non_orthogonality.value), quality.non_orthogonality),
-        ("aspect ratio", format!("{:.1}", quality.aspect_ratio.value), quality.aspect_ratio),
-    ] {
-        writeln!(out, "  {name:<width$} {value:>12}  {:>12}  {}", extreme.cell, extreme.position)?;
+    for (name, worst) in mesh.quality().named() {
+        let value =
+            if name.ends_with("volume") { format!("{:.3e}", worst.value) } else { format!("{:.2}", worst.value) };
+        writeln!(out, "  {name:<width$} {value:>12}  {:>12}  {}", worst.cell, worst.position)?;
     }
     Ok(())
 }

@@ -5,10 +5,13 @@ mod bench;
 mod compare;
 mod devices;
 mod failure;
+mod init;
 mod mesh;
 mod profile;
 mod progress;
 mod run;
+mod solve;
+mod sweep;
 
 use std::env;
 use std::fmt::Display;
@@ -33,7 +36,11 @@ enum Command {
     Run(run::Arguments),
     /// Run a case on the CPU and the GPU, and tell whether they differ by more than rounding
     Compare(compare::Arguments),
-    /// Check or make a mesh
+    /// Solve a case for each value of one key, each from the last
+    Sweep(sweep::Arguments),
+    /// Print a first case for a mesh, or translate an SU2 .cfg file
+    Init(init::Arguments),
+    /// Check, convert or make a mesh
     #[command(subcommand)]
     Mesh(mesh::MeshCommand),
     /// Time one explicit stage on a periodic box
@@ -43,7 +50,7 @@ enum Command {
 }
 
 /// The exit status.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Exit {
     Success,
     Failure,
@@ -51,28 +58,37 @@ enum Exit {
     Diverged,
     IterationLimit,
     Disagreement,
+    Interrupted = 130,
+}
+
+impl Exit {
+    /// Tells the error too.
+    fn after(error: &Error) -> Self {
+        tell("error", error);
+        if matches!(error, Error::Input(_)) { Self::BadInput } else { Self::Failure }
+    }
 }
 
 /// Runs the command that the arguments name.
 pub fn main() -> ExitCode {
     failure::silence_lost_device();
-    if env::var_os("XDG_RUNTIME_DIR").is_none() {
-        // With no desktop, Mesa's layer for choosing a display's GPU prints errors that are none.
-        // SAFETY: no other thread has been started yet.
-        unsafe { env::set_var("NODEVICE_SELECT", "1") };
-    }
+    let mut settings = Vec::new();
+    // With no desktop, Mesa's layer for choosing a display's GPU prints errors that are none.
+    settings.extend(env::var_os("XDG_RUNTIME_DIR").is_none().then_some(("NODEVICE_SELECT", "1")));
+    // A viewer that has a series open must not stop the run that adds to it.
+    settings.push(("HDF5_USE_FILE_LOCKING", "FALSE"));
+    // SAFETY: no other thread has been started yet.
+    settings.into_iter().for_each(|(name, value)| unsafe { env::set_var(name, value) });
     let outcome = match Arguments::parse().command {
         Command::Run(arguments) => run::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
+        Command::Sweep(arguments) => sweep::run(arguments),
+        Command::Init(arguments) => init::run(arguments).map(|()| Exit::Success),
         Command::Mesh(command) => mesh::run(command).map(|()| Exit::Success),
         Command::Bench(arguments) => bench::run(arguments).map(|()| Exit::Success),
         Command::Devices(arguments) => devices::run(arguments).map(|()| Exit::Success),
     };
-    let exit = outcome.unwrap_or_else(|error| {
-        tell("error", &error);
-        if matches!(error, Error::Input(_)) { Exit::BadInput } else { Exit::Failure }
-    });
-    ExitCode::from(exit as u8)
+    ExitCode::from(outcome.unwrap_or_else(|error| Exit::after(&error)) as u8)
 }
 
 /// Writes to standard output.
@@ -82,6 +98,11 @@ fn print(text: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
 
 fn print_json(value: &impl serde::Serialize) -> Result<()> {
     print(|out| serde_json::to_writer_pretty(&mut *out, value).map_err(io::Error::from).and_then(|()| writeln!(out)))
+}
+
+/// A line of progress. Nobody reading it is no reason to lose a run.
+fn say(line: impl Display) {
+    _ = writeln!(io::stdout(), "{line}");
 }
 
 /// Writes a warning or an error. If standard error is closed, only the status is left to tell.

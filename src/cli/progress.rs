@@ -1,7 +1,6 @@
 //! A progress bar on a terminal, and a line now and then in a log.
 
-use std::cell::Cell;
-use std::io::{self, Write};
+use std::cell::{Cell, OnceCell};
 use std::time::{Duration, Instant};
 
 use faceflux::case::March;
@@ -9,7 +8,7 @@ use faceflux::output::Coefficients;
 use faceflux::solver::{Problem, Sample};
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
-use super::tell;
+use super::{say, tell};
 
 const BAR_LENGTH: u64 = 1000;
 const LOG_INTERVAL: Duration = Duration::from_secs(5);
@@ -19,19 +18,20 @@ pub struct Progress<'a> {
     quiet: bool,
     bar: ProgressBar,
     logged: Cell<Instant>,
+    /// The share that a checkpoint brought.
+    done_before: OnceCell<f64>,
 }
 
 impl<'a> Progress<'a> {
     pub fn new(problem: &'a Problem, quiet: bool) -> Self {
         let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::new(BAR_LENGTH) };
         bar.set_style(ProgressStyle::with_template("{bar:12} {wide_msg}").expect("the template is valid"));
-        Self { problem, quiet, bar, logged: Cell::new(Instant::now()) }
+        Self { problem, quiet, bar, logged: Cell::new(Instant::now()), done_before: OnceCell::new() }
     }
 
-    /// A line on standard output. Nobody reading it is no reason to lose a run.
     pub fn say(&self, line: String) {
         if !self.quiet {
-            _ = self.bar.suspend(|| writeln!(io::stdout(), "{line}"));
+            self.bar.suspend(|| say(line));
         }
     }
 
@@ -56,7 +56,8 @@ impl<'a> Progress<'a> {
         if let Some(Coefficients { cl, cd, .. }) = Coefficients::of(self.problem, latest) {
             line += &format!("  CL {cl:.4}  CD {cd:.5}");
         }
-        if let Ok(left) = Duration::try_from_secs_f64(self.bar.elapsed().as_secs_f64() * (1.0 - done) / done) {
+        let done_here = done - self.done_before.get_or_init(|| done);
+        if let Ok(left) = Duration::try_from_secs_f64(self.bar.elapsed().as_secs_f64() * (1.0 - done) / done_here) {
             line += &format!("  {:#} left", HumanDuration(left));
         }
         if self.bar.is_hidden() && self.logged.get().elapsed() >= LOG_INTERVAL {

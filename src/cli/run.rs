@@ -1,106 +1,52 @@
 //! `faceflux run`: solves a case and writes its results.
 
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
 use faceflux::Result;
-use faceflux::case::{LARGEST_SAFE_CFL, March, Precision, SteadyMethod, Step};
-use faceflux::output::{Results, Seconds, Summary};
-use faceflux::solver::{Sample, Solver, Status};
+use faceflux::output::{CHECKPOINT, Start};
+use faceflux::solver::{Checkpoint, Solver};
 
-use super::arguments::{CaseArguments, Placement};
-use super::progress::Progress;
-use super::{Exit, print, profile, tell};
+use super::arguments::CaseArguments;
+use super::solve::Solving;
+use super::{Exit, say, tell};
 
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
     case: CaseArguments,
     #[command(flatten)]
-    placement: Placement,
-    /// The folder for the results
-    #[arg(long, value_name = "DIR", default_value = "results")]
-    out: PathBuf,
-    /// Print no progress. Warnings and errors still go to standard error
-    #[arg(long)]
-    quiet: bool,
+    solving: Solving,
+    /// Go on from a checkpoint [default: the one in the results' folder]
+    #[arg(long, value_name = "CHECKPOINT")]
+    restart: Option<Option<PathBuf>>,
 }
 
-pub fn run(arguments: Arguments) -> Result<Exit> {
+pub fn run(Arguments { case, solving, restart }: Arguments) -> Result<Exit> {
     let begun = Instant::now();
-    arguments.placement.machine.start_threads()?;
-    let problem = arguments.case.load()?;
-    let march = problem.case().march;
-    let options = arguments.placement.options()?;
+    solving.placement.machine.start_threads()?;
+    let own = solving.out.join(CHECKPOINT);
+    let path = restart.map(|named| named.unwrap_or(own.clone()));
+    let checkpoint = path.as_deref().map(Checkpoint::read).transpose()?;
+    let problem = case.load()?;
+    checkpoint.iter().try_for_each(|checkpoint| checkpoint.check_mesh(&problem))?;
+    let options = solving.placement.options()?;
     let mut solver = Solver::new(problem.clone(), &options)?;
-    let mut results = Results::create(&arguments.out, &problem)?;
-    if solver.precision() == Precision::F32 && problem.case().numerics.precision == Precision::Auto {
-        tell("warning", "this GPU has no f64, so the run is in f32");
-    }
-    let progress = Progress::new(&problem, arguments.quiet);
-    let (cells, place) = (problem.mesh().cells(), arguments.placement.describe(&options));
-    progress.say(format!("solving {cells} cells in {} precision on {place}", solver.precision().name()));
 
-    let setup = begun.elapsed().as_secs_f64();
-    let mut fixed_step = matches!(march, March::Unsteady { step: Step::Fixed(_), .. });
-    let status = solver.run(|view| {
-        let latest = view.latest();
-        if fixed_step && latest.cfl > LARGEST_SAFE_CFL {
-            fixed_step = false;
-            progress.warn(format!("`unsteady.dt` gives a CFL number of {:.2}: the run may diverge", latest.cfl));
+    let mut start = Start::New;
+    if let Some((checkpoint, path)) = checkpoint.zip(path) {
+        solver.resume(&checkpoint)?;
+        let changes = checkpoint.changes(problem.case());
+        if !changes.is_empty() {
+            tell("warning", format!("the case differs from the checkpoint's in {}", changes.join(", ")));
         }
-        progress.show(&latest);
-        results.observe(view).map(ControlFlow::Continue)
-    })?;
-    let seconds = Seconds { setup, solve: begun.elapsed().as_secs_f64() - setup };
-    let mut view = solver.sync("results")?;
-    let (latest, summary) = (view.latest(), results.finish(&mut view, seconds)?);
-    progress.finish();
-    progress.say(outcome(&summary, &latest, march));
-    progress.say(format!("the results are in {}", arguments.out.display()));
-    if arguments.placement.profile {
-        print(|out| profile::write(out, &solver.profile()))?;
+        if !solving.quiet {
+            say(format!("starting from step {} of {}", checkpoint.latest().iteration, path.display()));
+        }
+        if path.canonicalize().ok() == own.canonicalize().ok() {
+            start = if changes.is_empty() { Start::Continued } else { Start::Changed };
+        }
     }
-    Ok(verdict(&status, &latest, march))
-}
-
-fn outcome(summary: &Summary, latest: &Sample, march: March) -> String {
-    let (status, steps, seconds) = (summary.status.replace('_', " "), summary.iterations, summary.seconds.solve);
-    let reached = match march {
-        March::Steady { .. } => format!("residuals down {:.1} orders", latest.residual_drop),
-        _ => format!("time {:.4e} s", latest.time),
-    };
-    let loads = summary.coefficients.map(|it| format!(", CL {:.5}, CD {:.5}, CM {:.5}", it.cl, it.cd, it.cm));
-    format!("{status} after {steps} steps in {seconds:.2} s: {reached}{}", loads.unwrap_or_default())
-}
-
-/// Says what is amiss with a run that has ended.
-fn verdict(status: &Status, latest: &Sample, march: March) -> Exit {
-    let drop = latest.residual_drop;
-    match (status, march) {
-        (Status::Diverged(divergence), _) => {
-            let is_implicit = matches!(march, March::Steady { method: SteadyMethod::Implicit, .. });
-            let step = if is_implicit { "" } else { "a lower CFL number, " };
-            let help = format!(
-                "look at the mesh and the conditions there, or try {step}the flux `hllc` or the limiter `van_albada`"
-            );
-            tell("error", format!("the run diverged: {divergence}\n  help: {help}"));
-            Exit::Diverged
-        }
-        (Status::IterationLimit, March::Steady { orders, .. }) => {
-            tell("warning", format!("`steady.max_iterations` is reached, with {drop:.1} of {orders} orders converged"));
-            Exit::IterationLimit
-        }
-        (Status::IterationLimit, _) => {
-            tell("warning", format!("`unsteady.max_steps` is reached, at the time {:.4e} s", latest.time));
-            Exit::IterationLimit
-        }
-        (Status::Converged, March::Steady { orders, .. }) if drop < orders => {
-            tell("warning", format!("the residuals are at their rounding floor, after {drop:.1} of {orders} orders"));
-            Exit::Success
-        }
-        _ => Exit::Success,
-    }
+    solving.solve(&mut solver, &options, &solving.out, start, begun).map(|(_, exit)| exit)
 }

@@ -24,6 +24,26 @@ impl<T> Ragged<T> {
         self.offsets.push(self.items.len());
     }
 
+    /// Cuts `items` into rows of these lengths, if they add up.
+    pub fn from_lengths(items: Vec<T>, lengths: impl IntoIterator<Item = usize>) -> Option<Self> {
+        let mut offsets = vec![0usize];
+        for length in lengths {
+            offsets.push(offsets[offsets.len() - 1].checked_add(length)?);
+        }
+        (offsets.last() == Some(&items.len())).then_some(Self { offsets, items })
+    }
+
+    /// Removes every row, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.offsets.truncate(1);
+        self.items.clear();
+    }
+
+    /// One row, to change in place.
+    pub fn row_mut(&mut self, row: usize) -> &mut [T] {
+        &mut self.items[self.offsets[row]..self.offsets[row + 1]]
+    }
+
     /// The number of rows.
     pub fn len(&self) -> usize {
         self.offsets.len() - 1
@@ -35,7 +55,7 @@ impl<T> Ragged<T> {
     }
 
     /// The rows in order.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> + Clone {
         (0..self.len()).map(|row| &self[row])
     }
 

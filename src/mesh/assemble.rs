@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::data::{SourceLines, ensure_buildable};
 use super::geometry::{CellCorners, bounds, measure_face};
 use super::topology::Topology;
-use super::{Mesh, MeshData};
+use super::{Mesh, MeshData, Shape};
 use crate::math::{Ragged, Vec3};
 use crate::{InputError, Result};
 
@@ -19,13 +19,15 @@ impl Mesh {
 
     pub(super) fn assemble(mut data: MeshData, lines: &SourceLines) -> Result<Self> {
         data.check(lines)?;
-        ensure_buildable(data.shapes.len(), data.shapes.par_iter().map(|shape| shape.faces().len()).sum())?;
+        let cells = data.shapes.len();
+        ensure_buildable(cells, (0..cells).into_par_iter().map(|cell| data.cell(cell).side_count()).sum())?;
+        data.mend_collapsed();
         if data.dimension == 2 {
             flatten(&mut data)?;
         }
         let (cell_volumes, cell_centres) = measure_and_wind(&mut data, lines)?;
         let Topology { cell_faces, face_nodes, face_cells, interior_faces, boundaries } = Topology::new(&data, lines)?;
-        let MeshData { dimension, nodes, shapes, cell_nodes, .. } = data;
+        let MeshData { dimension, nodes, shapes, cell_nodes, polyhedra, .. } = data;
         let (face_normals, face_centres) =
             (0..face_nodes.len()).into_par_iter().map(|face| measure_face(&nodes, &face_nodes[face])).unzip();
         let mut mesh = Self {
@@ -33,6 +35,7 @@ impl Mesh {
             nodes,
             shapes,
             cell_nodes,
+            polyhedra,
             cell_faces,
             cell_centres,
             cell_volumes,
@@ -82,7 +85,7 @@ fn flatten(data: &mut MeshData) -> std::result::Result<(), InputError> {
 /// Each cell's volume and centroid. Cells that are inside out are wound the other way.
 fn measure_and_wind(data: &mut MeshData, lines: &SourceLines) -> Result<(Vec<f64>, Vec<Vec3>)> {
     let cells = data.shapes.len();
-    let corners = |cell: usize| CellCorners::new(&data.nodes, data.shapes[cell], &data.cell_nodes[cell]);
+    let corners = |cell: usize| CellCorners::new(&data.nodes, data.cell(cell));
     let (mut volumes, centres): (Vec<f64>, _) = (0..cells).into_par_iter().map(|cell| corners(cell).measure()).unzip();
     let flawed = |cell: usize| corners(cell).flaw(volumes[cell]).map(|flaw| (cell, flaw));
     if let Some((cell, flaw)) = (0..cells).into_par_iter().find_map_first(flawed) {
@@ -93,12 +96,16 @@ fn measure_and_wind(data: &mut MeshData, lines: &SourceLines) -> Result<(Vec<f64
     if volumes.par_iter().any(|&volume| volume < 0.0) {
         data.cell_nodes = Ragged::from_fn(cells, |cell, row| {
             let nodes = &data.cell_nodes[cell];
-            if volumes[cell] < 0.0 {
-                row.extend(data.shapes[cell].mirror().iter().map(|&i| nodes[i]));
-            } else {
-                row.extend(nodes);
+            match data.shapes[cell] {
+                Shape::Polygon if volumes[cell] < 0.0 => row.extend(nodes.iter().rev()),
+                shape if shape.is_fixed() && volumes[cell] < 0.0 => {
+                    row.extend(shape.mirror().iter().map(|&i| nodes[i]))
+                }
+                _ => row.extend(nodes),
             }
         });
+        let inverted = (0..cells).filter(|&cell| data.shapes[cell] == Shape::Polyhedron && volumes[cell] < 0.0);
+        inverted.for_each(|cell| data.polyhedra.turn_inside_out(cell));
         volumes.par_iter_mut().for_each(|volume| *volume = volume.abs());
     }
     Ok((volumes, centres))

@@ -2,11 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::Shape;
+use super::cell::{Cell, MAX_CORNERS};
+use super::{Polyhedra, Role, Shape};
 use crate::math::{Ragged, Vec3};
 use crate::{InputError, memory};
 
-/// The most cells that a mesh may have. It lets a `u32` number every side of every cell.
+/// The most cells that a mesh may have.
 pub const MAX_CELLS: usize = 1 << 29;
 
 /// Far beyond any real mesh, and far enough below overflow for products of lengths.
@@ -23,7 +24,10 @@ pub struct MeshData {
     pub shapes: Vec<Shape>,
     /// Each cell's nodes, counted from 0, in either winding.
     pub cell_nodes: Ragged<u32>,
-    /// The boundaries. A face in several groups goes to the smallest, and a face between two cells to none.
+    /// The faces of the cells that are polyhedra.
+    pub polyhedra: Polyhedra,
+    /// The boundaries. A face in several groups goes to the smallest. A face between two cells goes to none, unless it
+    /// is a thin wall: in a group that is a wall, or listed in both windings.
     pub groups: Vec<FaceGroup>,
 }
 
@@ -34,6 +38,15 @@ pub struct FaceGroup {
     pub name: String,
     /// Each face's nodes, in any order.
     pub faces: Ragged<u32>,
+    /// What the file says it is.
+    pub role: Option<Role>,
+}
+
+impl FaceGroup {
+    /// A group with no role.
+    pub fn new(name: impl Into<String>, faces: Ragged<u32>) -> Self {
+        Self { name: name.into(), faces, role: None }
+    }
 }
 
 /// The line of a text file that each cell, and each face of each group, came from. Empty for other sources.
@@ -56,16 +69,30 @@ impl SourceLines {
 /// Refuses a mesh too large to number or to hold. `sides` counts each face once for each of its cells.
 pub(super) fn ensure_buildable(cells: usize, sides: usize) -> crate::Result<()> {
     const BYTES_PER_CELL: u64 = 100;
-    const BYTES_PER_SIDE: u64 = 52;
+    const BYTES_PER_SIDE: u64 = 56;
     if cells > MAX_CELLS {
         let error = InputError::new(format!("the mesh has more than {MAX_CELLS} cells, which is the limit"));
         return Err(error.with_help("use a coarser mesh").into());
+    }
+    if sides >= u32::MAX as usize {
+        return Err(
+            InputError::new(format!("the cells have over {} faces in all, which is the limit", u32::MAX)).into()
+        );
     }
     let bytes = cells as u64 * BYTES_PER_CELL + sides as u64 * BYTES_PER_SIDE;
     memory::ensure_room(&format!("a mesh of {cells} cells"), bytes)
 }
 
 impl MeshData {
+    #[inline]
+    pub(super) fn cell(&self, cell: usize) -> Cell<'_> {
+        Cell::new(&self.shapes, &self.cell_nodes, &self.polyhedra, cell)
+    }
+
+    pub(super) fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
+        (0..self.shapes.len()).map(|cell| self.cell(cell))
+    }
+
     /// Checks all that can be checked without geometry or neighbours.
     pub(super) fn check(&self, lines: &SourceLines) -> Result<(), InputError> {
         self.check_counts()?;
@@ -118,24 +145,25 @@ impl MeshData {
             let error = InputError::new(format!("cell {cell} is a {shape}, but the mesh is {}D", self.dimension));
             return Err(error.with_help("correct the mesh's dimension, or list only its cells as cells"));
         }
-        if nodes.len() != shape.corners() {
+        if shape.is_fixed() && nodes.len() != shape.corners() {
             let (has, needs) = (nodes.len(), shape.corners());
             return Err(InputError::new(format!("cell {cell} has {has} nodes, but a {shape} has {needs}")));
         }
-        self.check_indices(nodes, || format!("cell {cell}"))?;
-        if (1..nodes.len()).any(|i| nodes[..i].contains(&nodes[i])) {
-            let error = InputError::new(format!("{} names one node twice", self.describe_cell(cell)));
-            return Err(error.with_help("export collapsed cells as the triangles, prisms or pyramids that they are"));
+        let sides = || self.cell(cell).sides();
+        let is_sound =
+            |side: &[u16]| side.len() >= self.dimension && side.iter().all(|&at| usize::from(at) < nodes.len());
+        let is_closable = || (self.dimension + 1..=MAX_CORNERS).contains(&sides().count()) && sides().all(is_sound);
+        if !(shape.is_fixed() || (nodes.len() <= MAX_CORNERS && is_closable())) {
+            let message = format!("cell {cell} is a {shape} with too few nodes or faces, or more than {MAX_CORNERS}");
+            return Err(InputError::new(message));
         }
-        Ok(())
+        self.check_indices(nodes, || format!("cell {cell}"))
     }
 
     fn check_face(&self, group: &str, nodes: &[u32]) -> Result<(), InputError> {
-        if !matches!((self.dimension, nodes.len()), (2, 2) | (3, 3 | 4)) {
+        if !matches!((self.dimension, nodes.len()), (2, 2) | (3, 3..=MAX_CORNERS)) {
             let message = format!("a face of `{group}` has {} nodes, in a {}D mesh", nodes.len(), self.dimension);
-            return Err(
-                InputError::new(message).with_help("faces are lines in 2D, and triangles or quadrilaterals in 3D")
-            );
+            return Err(InputError::new(message).with_help("faces are lines in 2D, and polygons in 3D"));
         }
         self.check_indices(nodes, || format!("a face of `{group}`"))
     }

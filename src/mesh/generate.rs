@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::data::{MAX_COORDINATE, ensure_buildable};
-use super::{FaceGroup, Mesh, MeshData, Shape};
+use super::{FaceGroup, Mesh, MeshData, Polyhedra, Shape};
 use crate::math::{Ragged, Vec3};
 use crate::{InputError, Result};
 
@@ -90,13 +90,16 @@ impl BoxMesh {
             for mut cube in (0..layer.len()).map(|index| layer.place(index)) {
                 cube[axis] = end * (cubes.0[axis] - 1);
                 for corners in pattern {
-                    for face in shape.faces().iter().filter(|face| face.iter().all(|&i| corners[i] >> axis & 1 == end))
+                    for face in shape
+                        .faces()
+                        .iter()
+                        .filter(|face| face.iter().all(|&i| corners[usize::from(i)] >> axis & 1 == end))
                     {
-                        faces.push(face.iter().map(|&i| node(cube, corners[i])));
+                        faces.push(face.iter().map(|&i| node(cube, corners[usize::from(i)])));
                     }
                 }
             }
-            FaceGroup { name: format!("{}{}", ["x", "y", "z"][axis], ["min", "max"][end]), faces }
+            FaceGroup::new(format!("{}{}", ["x", "y", "z"][axis], ["min", "max"][end]), faces)
         };
         Ok(MeshData {
             dimension,
@@ -106,6 +109,7 @@ impl BoxMesh {
                 let cube = cubes.place(cell / pattern.len());
                 row.extend(pattern[cell % pattern.len()].iter().map(|&corner| node(cube, corner)));
             }),
+            polyhedra: Polyhedra::default(),
             groups: (0..2 * dimension).into_par_iter().map(|i| side(i / 2, i % 2)).collect(),
         })
     }

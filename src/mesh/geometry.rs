@@ -1,17 +1,19 @@
 //! Areas, volumes and centroids.
 //!
 //! All are formed from differences to one of the face's or cell's own nodes, so a mesh far from the origin keeps its
-//! digits. A quadrilateral face is four triangles about the mean of its nodes, whichever cell looks at it, so cells
+//! digits. A face of four or more nodes is a fan of triangles about the mean of its nodes, whichever cell looks at it, so cells
 //! with warped faces are closed and fill space exactly.
 
 use rayon::prelude::*;
 
+use super::cell::Cell;
+use super::enclose::edges;
 use super::{Mesh, Shape};
 use crate::InputError;
 use crate::math::Vec3;
 
 /// The least and the greatest of each coordinate.
-pub(super) fn bounds(points: impl Iterator<Item = Vec3>) -> [Vec3; 2] {
+pub(crate) fn bounds(points: impl Iterator<Item = Vec3>) -> [Vec3; 2] {
     let far = Vec3::from([f64::INFINITY; 3]);
     points.fold([far, -far], |[low, high], point| [low.min(point), high.max(point)])
 }
@@ -24,7 +26,8 @@ fn face_normal(corners: usize, at: impl Fn(usize) -> Vec3) -> Vec3 {
         2 => Vec3::new(first.y, -first.x, 0.0),
         3 => first.cross(at(2) - at(0)) * 0.5,
         // From opposite edges: the diagonals of a thin face are nearly parallel, and their product loses digits.
-        _ => (first + (at(2) - at(3))).cross((at(3) - at(0)) + (at(2) - at(1))) * 0.25,
+        4 => (first + (at(2) - at(3))).cross((at(3) - at(0)) + (at(2) - at(1))) * 0.25,
+        _ => (2..corners).map(|i| (at(i - 1) - at(0)).cross(at(i) - at(i - 1))).sum::<Vec3>() * 0.5,
     }
 }
 
@@ -39,28 +42,28 @@ pub(super) fn measure_face(nodes: &[Vec3], face: &[u32]) -> (Vec3, Vec3) {
     }
     // Signed weights keep the centroid of a concave face true.
     let moment = |i: usize| {
-        let (a, b) = (at(i) - mean, at((i + 1) % 4) - mean);
+        let (a, b) = (at(i) - mean, at((i + 1) % face.len()) - mean);
         (a + b) * a.cross(b).dot(normal)
     };
-    (normal, origin + (mean + (0..4).map(moment).sum::<Vec3>() / (6.0 * normal.dot(normal))))
+    (normal, origin + (mean + (0..face.len()).map(moment).sum::<Vec3>() / (6.0 * normal.dot(normal))))
 }
 
 /// One cell's corners, measured from its first.
-pub(super) struct CellCorners {
-    shape: Shape,
+pub(super) struct CellCorners<'a> {
+    cell: Cell<'a>,
+    nodes: &'a [Vec3],
     pub origin: Vec3,
-    at: [Vec3; 8],
 }
 
-impl CellCorners {
+impl<'a> CellCorners<'a> {
     #[inline]
-    pub fn new(nodes: &[Vec3], shape: Shape, cell: &[u32]) -> Self {
-        let origin = nodes[cell[0] as usize];
-        let mut at = [Vec3::ZERO; 8];
-        for (corner, &node) in at.iter_mut().zip(cell) {
-            *corner = nodes[node as usize] - origin;
-        }
-        Self { shape, origin, at }
+    pub fn new(nodes: &'a [Vec3], cell: Cell<'a>) -> Self {
+        Self { cell, nodes, origin: nodes[cell.nodes[0] as usize] }
+    }
+
+    #[inline]
+    fn at(&self, place: u16) -> Vec3 {
+        self.nodes[self.cell.nodes[usize::from(place)] as usize] - self.origin
     }
 
     /// Visits the triangles of a 3D cell's surface. A 2D cell gives its edges, each with a third point one metre above
@@ -68,14 +71,14 @@ impl CellCorners {
     /// (to a third of it in 2D).
     #[inline]
     pub fn for_each_triangle(&self, mut visit: impl FnMut([Vec3; 3])) {
-        for face in self.shape.faces() {
-            let at = |i: usize| self.at[face[i]];
+        for face in self.cell.sides() {
+            let at = |i: usize| self.at(face[i]);
             match face.len() {
                 2 => visit([at(0), at(1), Vec3::new(0.0, 0.0, 1.0)]),
                 3 => visit([at(0), at(1), at(2)]),
                 _ => {
-                    let mean = (at(0) + at(1) + at(2) + at(3)) * 0.25;
-                    (0..4).for_each(|i| visit([at(i), at((i + 1) % 4), mean]));
+                    let mean = (0..face.len()).map(at).sum::<Vec3>() / face.len() as f64;
+                    edges(face).for_each(|[from, to]| visit([self.at(from), self.at(to), mean]));
                 }
             }
         }
@@ -89,7 +92,7 @@ impl CellCorners {
             total += weight;
             moment += (a + b + c) * weight;
         });
-        match self.shape.dimension() {
+        match self.cell.shape.dimension() {
             2 => (total / 2.0, self.origin + Vec3 { z: 0.0, ..moment } / (3.0 * total)),
             _ => (total / 6.0, self.origin + moment / (4.0 * total)),
         }
@@ -97,14 +100,21 @@ impl CellCorners {
 
     /// What makes a cell of this signed volume unusable, if anything. Stretching and skew alone never do.
     pub fn flaw(&self, volume: f64) -> Option<&'static str> {
-        let (mut surface, mut least_area) = (0.0, f64::INFINITY);
-        for face in self.shape.faces() {
-            let area = face_normal(face.len(), |i| self.at[face[i]]).length();
-            surface += area;
-            least_area = least_area.min(area);
+        // Enough for hanging nodes whose positions were rounded.
+        const LARGEST_GAP: f64 = 1e-4;
+        let (mut surface, mut least_area, mut gap) = (0.0, f64::INFINITY, Vec3::ZERO);
+        for face in self.cell.sides() {
+            let normal = face_normal(face.len(), |i| self.at(face[i]));
+            surface += normal.length();
+            least_area = least_area.min(normal.length());
+            gap += normal;
         }
-        if self.shape == Shape::Quadrilateral && self.crosses_itself() {
+        if self.cell.is_collapsed() {
+            Some("names one node twice")
+        } else if self.cell.shape == Shape::Quadrilateral && self.crosses_itself() {
             Some("crosses itself")
+        } else if self.cell.shape == Shape::Polyhedron && gap.length() > LARGEST_GAP * surface {
+            Some("is not closed by its faces")
         } else if volume.abs() <= surface * self.resolution() {
             Some("has no volume")
         } else if least_area == 0.0 {
@@ -116,13 +126,16 @@ impl CellCorners {
 
     /// The distance by which rounding may have moved a corner.
     pub fn resolution(&self) -> f64 {
-        let reach = self.at.iter().map(|corner| corner.dot(*corner)).fold(0.0, f64::max).sqrt();
+        let reach = (0..self.cell.nodes.len() as u16)
+            .map(|place| self.at(place).dot(self.at(place)))
+            .fold(0.0, f64::max)
+            .sqrt();
         f64::EPSILON * (self.origin.length() + reach)
     }
 
     /// A convex quadrilateral turns one way at all corners, a concave one at three, and a bow tie at two.
     fn crosses_itself(&self) -> bool {
-        let edge = |i: usize| self.at[(i + 1) % 4] - self.at[i % 4];
+        let edge = |i: u16| self.at((i + 1) % 4) - self.at(i % 4);
         let turns = [0, 1, 2, 3].map(|i| edge(i).cross(edge(i + 1)).z);
         [1.0, -1.0].iter().all(|way| turns.iter().filter(|&&turn| turn * way > 0.0).count() == 2)
     }
@@ -142,8 +155,8 @@ impl Mesh {
         Ok(())
     }
 
-    pub(super) fn corners(&self, cell: usize) -> CellCorners {
-        CellCorners::new(&self.nodes, self.shapes[cell], &self.cell_nodes[cell])
+    pub(super) fn corners(&self, cell: usize) -> CellCorners<'_> {
+        CellCorners::new(&self.nodes, self.cell(cell))
     }
 
     /// Measures again each face and cell that has a node for which `moved` holds.
@@ -159,8 +172,8 @@ impl Mesh {
         (&mut self.cell_volumes, &mut self.cell_centres).into_par_iter().enumerate().for_each(
             |(cell, (volume, centre))| {
                 if touched(&self.cell_nodes[cell]) {
-                    (*volume, *centre) =
-                        CellCorners::new(&self.nodes, self.shapes[cell], &self.cell_nodes[cell]).measure();
+                    let cell = Cell::new(&self.shapes, &self.cell_nodes, &self.polyhedra, cell);
+                    (*volume, *centre) = CellCorners::new(&self.nodes, cell).measure();
                 }
             },
         );

@@ -3,16 +3,20 @@
 pub(crate) mod adjacency;
 mod assemble;
 pub(crate) mod block;
+mod cell;
 mod data;
+mod enclose;
 mod generate;
 mod geometry;
 pub(crate) mod least_squares;
 pub(crate) mod lines;
 mod locate;
+mod native;
 mod ordering;
 mod periodic;
 mod quality;
 mod read;
+mod role;
 mod shape;
 pub(crate) mod stencil;
 #[cfg(test)]
@@ -20,16 +24,23 @@ mod tests;
 mod topology;
 mod transform;
 mod wall_distance;
+mod weld;
 mod write;
 
 use std::ops::Range;
 
+use cell::Cell;
+pub use cell::{MAX_CORNERS, Polyhedra};
 pub use data::{FaceGroup, MAX_CELLS, MeshData};
 pub use generate::{BoxMesh, BoxShape};
+pub(crate) use geometry::bounds;
 pub use periodic::PeriodicPair;
 pub use quality::{Extreme, Quality};
+pub use role::Role;
 pub use shape::Shape;
 pub use transform::{Motion, Transform};
+pub(crate) use write::vtk::{CellField, Grid};
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::math::{Ragged, Vec3};
 
@@ -41,6 +52,8 @@ pub struct Boundary {
     pub name: String,
     /// Its faces.
     pub faces: Range<usize>,
+    /// What the file says it is.
+    pub role: Option<Role>,
 }
 
 /// A checked mesh with its faces and geometry, in metres. Cells keep the order of the file.
@@ -53,6 +66,7 @@ pub struct Mesh {
     pub(crate) shapes: Vec<Shape>,
     /// Wound so that each cell's volume is positive.
     pub(crate) cell_nodes: Ragged<u32>,
+    polyhedra: Polyhedra,
     pub(crate) cell_faces: Ragged<u32>,
     pub(crate) cell_centres: Vec<Vec3>,
     pub(crate) cell_volumes: Vec<f64>,
@@ -103,7 +117,7 @@ impl Mesh {
         &self.cell_nodes
     }
 
-    /// Each cell's faces, in the order of [`Shape::faces`].
+    /// Each cell's faces. Those of a fixed shape are in the order of [`Shape::faces`].
     pub fn cell_faces(&self) -> &Ragged<u32> {
         &self.cell_faces
     }
@@ -158,5 +172,21 @@ impl Mesh {
     /// The least and the greatest of each coordinate.
     pub fn bounds(&self) -> [Vec3; 2] {
         geometry::bounds(self.nodes.iter().copied())
+    }
+
+    /// A hash of the nodes, and of which ones each cell has. It tells whether a stored state belongs to this mesh.
+    pub fn digest(&self) -> u128 {
+        let mut hash = Xxh3::new();
+        // Adding zero turns -0 into 0.
+        self.nodes.iter().for_each(|&node| hash.update(bytemuck::bytes_of(&(node + Vec3::ZERO))));
+        // Formats differ in the node that a cell starts from.
+        let keys = self.cell_nodes.iter().map(|nodes| cell::face_key(nodes.iter().copied()));
+        keys.for_each(|key| hash.update(&key.to_le_bytes()));
+        hash.digest128()
+    }
+
+    #[inline]
+    fn cell(&self, cell: usize) -> Cell<'_> {
+        Cell::new(&self.shapes, &self.cell_nodes, &self.polyhedra, cell)
     }
 }

@@ -18,28 +18,54 @@ pub enum Shape {
     Prism,
     /// A base wound about its inward normal, then the node above each of its own.
     Hexahedron,
+    /// Any number of nodes, anticlockwise.
+    Polygon,
+    /// Any number of faces. [`MeshData::push_enclosed`](super::MeshData::push_enclosed) makes one.
+    Polyhedron,
 }
 
 impl Shape {
     /// Every shape.
-    pub const ALL: &[Self] =
-        &[Self::Triangle, Self::Quadrilateral, Self::Tetrahedron, Self::Pyramid, Self::Prism, Self::Hexahedron];
+    pub const ALL: &[Self] = &[
+        Self::Triangle,
+        Self::Quadrilateral,
+        Self::Tetrahedron,
+        Self::Pyramid,
+        Self::Prism,
+        Self::Hexahedron,
+        Self::Polygon,
+        Self::Polyhedron,
+    ];
 
     /// 2 or 3.
     pub fn dimension(self) -> usize {
         match self {
-            Self::Triangle | Self::Quadrilateral => 2,
-            Self::Tetrahedron | Self::Pyramid | Self::Prism | Self::Hexahedron => 3,
+            Self::Triangle | Self::Quadrilateral | Self::Polygon => 2,
+            Self::Tetrahedron | Self::Pyramid | Self::Prism | Self::Hexahedron | Self::Polyhedron => 3,
         }
     }
 
-    /// The number of nodes.
+    /// The shape of a 2D cell, or of a 3D cell's face, that has this many corners.
+    pub(crate) fn flat(corners: usize) -> Self {
+        match corners {
+            3 => Self::Triangle,
+            4 => Self::Quadrilateral,
+            _ => Self::Polygon,
+        }
+    }
+
+    /// Whether all cells of this shape have the same nodes and faces.
+    pub fn is_fixed(self) -> bool {
+        !matches!(self, Self::Polygon | Self::Polyhedron)
+    }
+
+    /// The number of nodes, or 0 if it is not fixed.
     pub fn corners(self) -> usize {
         self.mirror().len()
     }
 
-    /// Each face as places in the cell's list of nodes, wound about the outward normal.
-    pub fn faces(self) -> &'static [&'static [usize]] {
+    /// Each face as places in the cell's list of nodes, wound about the outward normal. Only a fixed shape has any.
+    pub fn faces(self) -> &'static [&'static [u16]] {
         match self {
             Self::Triangle => &[&[0, 1], &[1, 2], &[2, 0]],
             Self::Quadrilateral => &[&[0, 1], &[1, 2], &[2, 3], &[3, 0]],
@@ -49,6 +75,7 @@ impl Shape {
             Self::Hexahedron => {
                 &[&[0, 3, 2, 1], &[4, 5, 6, 7], &[0, 1, 5, 4], &[1, 2, 6, 5], &[2, 3, 7, 6], &[3, 0, 4, 7]]
             }
+            Self::Polygon | Self::Polyhedron => &[],
         }
     }
 
@@ -61,6 +88,7 @@ impl Shape {
             Self::Pyramid => &[0, 3, 2, 1, 4],
             Self::Prism => &[0, 2, 1, 3, 5, 4],
             Self::Hexahedron => &[0, 3, 2, 1, 4, 7, 6, 5],
+            Self::Polygon | Self::Polyhedron => &[],
         }
     }
 
@@ -73,12 +101,22 @@ impl Shape {
             Self::Pyramid => 14,
             Self::Prism => 13,
             Self::Hexahedron => 12,
+            Self::Polygon => 7,
+            Self::Polyhedron => 42,
         }
+    }
+
+    pub(super) fn from_vtk_type(number: u32) -> Option<Self> {
+        Self::ALL.iter().copied().find(|shape| u32::from(shape.vtk_type()) == number)
     }
 }
 
 /// The number of a 2D mesh's faces in VTK and SU2 files.
 pub(super) const VTK_LINE: u8 = 3;
+
+pub(super) fn vtk_face_type(corners: usize) -> u8 {
+    if corners == 2 { VTK_LINE } else { Shape::flat(corners).vtk_type() }
+}
 
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -89,6 +127,8 @@ impl fmt::Display for Shape {
             Self::Pyramid => "pyramid",
             Self::Prism => "prism",
             Self::Hexahedron => "hexahedron",
+            Self::Polygon => "polygon",
+            Self::Polyhedron => "polyhedron",
         })
     }
 }

@@ -50,7 +50,7 @@ fn cells_of(shape: Shape, nodes: &[[f64; 3]], cells: &[&[u32]]) -> MeshData {
         nodes: nodes.iter().map(|&node| node.into()).collect(),
         shapes: vec![shape; cells.len()],
         cell_nodes: cells.iter().map(|nodes| nodes.iter().copied()).collect(),
-        groups: Vec::new(),
+        ..MeshData::default()
     }
 }
 
@@ -117,7 +117,9 @@ fn faces_are_in_the_shapes_order_and_point_from_first_cell_to_second() {
         for (cell, faces) in mesh.cell_faces.iter().enumerate() {
             for (&face, corners) in faces.iter().zip(mesh.shapes[cell].faces()) {
                 let face = face as usize;
-                assert!(corners.iter().all(|&i| mesh.face_nodes[face].contains(&mesh.cell_nodes[cell][i])));
+                assert!(
+                    corners.iter().all(|&i| mesh.face_nodes[face].contains(&mesh.cell_nodes[cell][usize::from(i)]))
+                );
                 let [from, to] = mesh.face_cells[face];
                 assert_eq!(from == to, face >= mesh.interior_faces);
                 let outward = (mesh.face_centres[face] - mesh.cell_centres[cell]).dot(mesh.face_normals[face]) > 0.0;
@@ -206,8 +208,7 @@ fn scaling_scales_lengths_areas_and_volumes() {
 #[test]
 fn a_face_goes_to_its_smallest_group_or_to_unnamed() {
     let mut data = unit_box(BoxShape::Quad, [1; 3]);
-    let group =
-        |name: &str, faces: &[[u32; 2]]| FaceGroup { name: name.into(), faces: faces.iter().copied().collect() };
+    let group = |name: &str, faces: &[[u32; 2]]| FaceGroup::new(name, faces.iter().copied().collect());
     data.groups =
         vec![group("wall", &[[0, 1], [2, 0]]), group("inlet", &[[0, 2]]), group("wall", &[[2, 3]]), group("none", &[])];
     let mesh = Mesh::new(data).unwrap();
@@ -272,4 +273,49 @@ fn quality_names_the_worst_cells() {
     assert_close(quality.aspect_ratio.position, Vec3::new(0.125, 0.5, 0.5), 1e-15);
     let sheared = mapped(unit_box(BoxShape::Quad, [2; 3]), |p| Vec3 { x: p.x + p.y, ..p });
     assert_relative_eq!(Mesh::new(sheared).unwrap().quality().non_orthogonality.value, 45.0, max_relative = 1e-14);
+}
+
+#[test]
+fn skewness_and_volume_jumps_are_measured() {
+    // The line from (0.5, 0.5) to (2.5, 1.5) meets the common face a quarter above its middle.
+    let nodes = [[0., 0., 0.], [1., 0., 0.], [1., 1., 0.], [0., 1., 0.], [4., 2., 0.], [4., 3., 0.]];
+    let quality = Mesh::new(cells_of(Shape::Quadrilateral, &nodes, &[&[0, 1, 2, 3], &[1, 4, 5, 2]])).unwrap().quality();
+    assert_relative_eq!(quality.skewness.value, 0.25 / 0.5, max_relative = 1e-14);
+    assert_relative_eq!(quality.volume_jump.value, 3.0, max_relative = 1e-14);
+    assert_eq!(Mesh::new(unit_box(BoxShape::Hex, [3; 3])).unwrap().quality().skewness.value, 0.0);
+}
+
+#[test]
+fn a_collapsed_cell_becomes_the_one_that_it_is() {
+    let cube = unit_box(BoxShape::Hex, [1; 3]).nodes.iter().map(|node| node.to_array()).collect::<Vec<_>>();
+    for (shape, nodes, mended, volume) in [
+        (Shape::Quadrilateral, &[0, 1, 3, 3][..], Shape::Triangle, 0.5),
+        (Shape::Hexahedron, &[0, 1, 3, 3, 4, 5, 7, 7], Shape::Prism, 0.5),
+        (Shape::Hexahedron, &[0, 1, 3, 2, 4, 4, 4, 4], Shape::Pyramid, 1.0 / 3.0),
+        (Shape::Hexahedron, &[0, 1, 3, 3, 4, 4, 4, 4], Shape::Tetrahedron, 1.0 / 6.0),
+        (Shape::Hexahedron, &[0, 1, 3, 2, 4, 5, 7, 7], Shape::Polyhedron, 0.75),
+    ] {
+        let mesh = Mesh::new(cells_of(shape, &cube, &[nodes])).unwrap();
+        assert_eq!(mesh.shapes, [mended]);
+        assert_relative_eq!(mesh.volume(), volume, max_relative = 1e-14);
+    }
+}
+
+#[test]
+fn a_thin_wall_has_a_boundary_on_each_side() {
+    let with = |groups: Vec<FaceGroup>| Mesh::new(MeshData { groups, ..unit_box(BoxShape::Quad, [2, 1, 1]) }).unwrap();
+    let group = |name, edge: [u32; 2]| FaceGroup::new(name, [edge].into_iter().collect());
+    assert_eq!(with(vec![group("cut", [1, 4]), group("again", [1, 4])]).interior_faces, 1);
+    let plate = with(vec![FaceGroup { role: Some(Role::Wall), ..group("plate", [1, 4]) }]);
+    assert_eq!((plate.interior_faces, plate.boundaries[0].faces.len()), (0, 2));
+    let sided = with(vec![group("back", [4, 1]), group("front", [1, 4])]);
+    assert_eq!((sided.interior_faces, &sided.face_cells[..2]), (0, &[[1, 1], [0, 0]][..]));
+}
+
+#[test]
+fn a_cell_with_a_face_missing_is_refused() {
+    let mut data = MeshData { dimension: 3, nodes: unit_box(BoxShape::Hex, [1; 3]).nodes, ..MeshData::default() };
+    data.push_enclosed(&[[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [1, 3, 7, 5], [3, 2, 6, 7]].into_iter().collect())
+        .unwrap();
+    assert_refused(Mesh::new(data), "not closed");
 }

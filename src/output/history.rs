@@ -1,6 +1,6 @@
 //! `history.csv`: a row for each state, written as the run goes.
 
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use super::Coefficients;
@@ -15,8 +15,15 @@ pub struct History {
 }
 
 impl History {
+    /// Its lock keeps a second run out of the folder, where the file system has locks.
     pub fn create(path: &Path, problem: &Problem) -> Result<Self> {
-        let mut writer = csv::Writer::from_path(path).map_err(Error::writing(path))?;
+        let file = File::options().write(true).create(true).truncate(false).open(path).map_err(Error::writing(path))?;
+        // Windows' locks would keep readers out too.
+        if cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+            return Err(Error::writing(path)("another run is writing to this folder"));
+        }
+        file.set_len(0).map_err(Error::writing(path))?;
+        let mut writer = csv::Writer::from_writer(file);
         let names = columns(problem, &Sample::default()).into_iter().map(|(name, _)| name);
         writer.write_record(["iteration"].into_iter().chain(names)).map_err(Error::writing(path))?;
         Ok(Self { path: path.to_owned(), writer, written: 0 })
@@ -33,7 +40,7 @@ impl History {
     }
 }
 
-fn columns(problem: &Problem, sample: &Sample) -> Vec<(&'static str, f64)> {
+pub fn columns(problem: &Problem, sample: &Sample) -> Vec<(&'static str, f64)> {
     let flow = ["residual_mass", "residual_momentum", "residual_energy"].into_iter();
     let turbulence: &[&str] = match problem.case.model {
         Model::Sa => &["residual_nu_tilde"],

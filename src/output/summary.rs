@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::Coefficients;
 use crate::Result;
 use crate::backend::kernels::rows::Surface;
-use crate::case::{self, March};
+use crate::case::{self, Condition, March};
 use crate::math::Vec3;
 use crate::mesh::{Boundary, Mesh};
 use crate::physics::gas::{Gas, Primitive, conserved};
@@ -69,6 +69,9 @@ pub struct BoundarySummary {
     pub total_temperature: f64,
     pub mach: f64,
     pub velocity: Vec3,
+    /// Whether it is an inlet or an outlet.
+    #[serde(skip)]
+    pub(super) is_port: bool,
 }
 
 /// The gas at one point.
@@ -176,7 +179,8 @@ impl BoundarySummary {
         let area = mesh.area(boundary);
         let crossing: f64 = faces().map(|(face, row)| row.flux.mass.abs() * mesh.face_normals[face].length()).sum();
         let ambient = case.freestream.map_or(0.0, |stream| stream.pressure);
-        let mut sum = Self { area, ..Self::default() };
+        let is_port = problem.conditions[problem.boundary_of(boundary.faces.start)].is_some_and(Condition::is_port);
+        let mut sum = Self { area, is_port, ..Self::default() };
         for (face, found @ Surface { state, flux, viscous }) in faces() {
             let (normal, face_area) = (mesh.face_normals[face], mesh.face_normals[face].length());
             let force = normal * (state.pressure - ambient) + viscous.momentum * face_area;

@@ -33,7 +33,6 @@ pub struct Part {
     /// For fixed-point sums.
     pub exponents: Option<Field>,
     pub viscous_weights: Option<Field>,
-    pub conditions: Conditions,
 }
 
 /// The ghosts of one block that come from one block, maybe the same.
@@ -116,6 +115,11 @@ impl Domain {
         let rotations =
             turns.then(|| device.reals("rotations", Row::Matrix, device.widths.real, rotations)).transpose()?;
         Ok(Self { order: adjacency.order, parts, line_plans, links, slot_links, rotations, sites: HashMap::new() })
+    }
+
+    /// Readies it for another problem, once the device has dropped the fields that the last one made.
+    pub fn forget_fields(&mut self) {
+        self.sites.clear();
     }
 
     /// A field of zeros for each block.
@@ -231,8 +235,6 @@ impl Part {
     fn new(device: &mut Device, problem: &Problem, scheme: Scheme, geometry: &Geometry) -> Result<Self> {
         let boundary_faces: Vec<_> =
             geometry.block.boundary.items().iter().map(|held| held.side.face as usize).collect();
-        let data = boundary_faces.iter().map(|&face| problem.boundary_data(face));
-        let (kinds, given): (Vec<_>, Vec<_>) = data.map(|(kind, given)| ([kind as u32], given)).unzip();
         let sticks = |face: usize| problem.boundary_data(face).0.is_no_slip();
         let viscous = problem.case.model != Model::Euler;
         let faces = geometry.faces(device)?;
@@ -247,10 +249,15 @@ impl Part {
             inverse_volumes: geometry.inverse_volumes(device)?,
             exponents: fixed_point.then(|| geometry.sum_exponents(device)).transpose()?,
             viscous_weights: viscous.then(|| geometry.viscous_weights(device, sticks)).transpose()?,
-            conditions: Conditions {
-                kinds: device.indices("boundary_kinds", kinds, [BoundaryKind::ALL.len()])?,
-                given: device.reals("boundary_given", Row::Unknowns, device.widths.real, given)?,
-            },
+        })
+    }
+
+    pub fn conditions(&self, device: &mut Device, problem: &Problem) -> Result<Conditions> {
+        let data = self.boundary_faces.iter().map(|&face| problem.boundary_data(face));
+        let (kinds, given): (Vec<_>, Vec<_>) = data.map(|(kind, given)| ([kind as u32], given)).unzip();
+        Ok(Conditions {
+            kinds: device.indices("boundary_kinds", kinds, [BoundaryKind::ALL.len()])?,
+            given: device.reals("boundary_given", Row::Unknowns, device.widths.real, given)?,
         })
     }
 }

@@ -24,6 +24,7 @@
 //! ```
 
 mod bench;
+mod checkpoint;
 mod compare;
 mod conditions;
 mod divergence;
@@ -52,12 +53,14 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 pub use bench::{Bench, bench};
+pub use checkpoint::Checkpoint;
 pub use compare::{Comparison, Difference, compare};
 pub use divergence::Divergence;
 use newton::Newton;
 pub use options::Options;
 use options::Scheme;
 pub use problem::Problem;
+pub(crate) use progress::Carried;
 use progress::{Progress, step_limit};
 pub use progress::{Sample, Status};
 use runge_kutta::{RungeKutta, STAGES};
@@ -66,7 +69,7 @@ pub use tridiagonal::{TridiagonalTimes, bench_tridiagonal};
 pub use view::View;
 
 use crate::backend::{Backend, Profile};
-use crate::case::{March, Precision};
+use crate::case::{March, Numerics, Precision};
 use crate::{Result, memory};
 
 enum Stepper {
@@ -84,6 +87,8 @@ pub struct Solver {
     fresh: bool,
     /// Whether work has been queued since the host last heard from the device.
     ahead: bool,
+    /// The evaluations that a checkpoint brought, and what the method had counted by then.
+    evaluations_at_restart: [usize; 2],
 }
 
 impl Solver {
@@ -96,7 +101,22 @@ impl Solver {
     }
 
     fn on(backend: Box<dyn Backend>, problem: Arc<Problem>, scheme: Scheme) -> Result<Self> {
-        let mut system = System::new(backend, problem.clone(), scheme)?;
+        Self::of(System::new(backend, problem, scheme)?)
+    }
+
+    /// A solver for another problem, at its initial state. It keeps the compiled shaders, and the mesh on the device
+    /// if the problem [shares](Problem::vary) that. `options` are those that this one was made with.
+    pub fn switch_to(self, problem: Arc<Problem>, options: &Options) -> Result<Self> {
+        let scheme = Scheme::new(&problem, options)?;
+        if scheme.precision != self.precision() {
+            drop(self);
+            return Self::new(problem, options);
+        }
+        Ok(Self { adapter: self.adapter, ..Self::of(self.system.switch_to(problem, scheme)?)? })
+    }
+
+    fn of(mut system: System) -> Result<Self> {
+        let problem = system.problem.clone();
         let stepper = match problem.is_implicit() {
             true => Stepper::Implicit(Box::new(Newton::new(&mut system)?)),
             false => Stepper::Explicit(Box::new(RungeKutta::new(&mut system)?)),
@@ -110,6 +130,7 @@ impl Solver {
             progress: Progress::new(problem.case.march),
             fresh: true,
             ahead: false,
+            evaluations_at_restart: [0; 2],
         })
     }
 
@@ -121,6 +142,11 @@ impl Solver {
     /// What `numerics.precision` came to on this backend.
     pub fn precision(&self) -> Precision {
         self.system.scheme.precision
+    }
+
+    /// The case's numerics, with what each `auto` came to. The gradient's `auto` is a method of its own.
+    pub fn numerics(&self) -> Numerics {
+        self.system.scheme.numerics(self.problem().case.numerics)
     }
 
     /// The name of its GPU, if it is on one.
@@ -174,7 +200,9 @@ impl Solver {
                 return Ok(self.progress.status.clone());
             }
             let done = self.progress.latest().iteration;
-            let steps = (interval - done % interval).min(step_limit(self.problem().case.march) - done);
+            let case = &self.problem().case;
+            let stops = [Some(interval), case.output.every, case.output.checkpoint_every].into_iter().flatten();
+            let steps = stops.map(|every| every - done % every).fold(step_limit(case.march) - done, usize::min);
             self.advance(steps.min(self.steps_to_end_time()))?;
         }
     }
@@ -191,6 +219,10 @@ impl Solver {
 
     /// Of the residual, the first one included.
     pub fn residual_evaluations(&self) -> usize {
+        self.evaluations_at_restart[0] + self.counted_evaluations() - self.evaluations_at_restart[1]
+    }
+
+    fn counted_evaluations(&self) -> usize {
         match &self.stepper {
             Stepper::Explicit(_) => 1 + STAGES.len() * self.progress.latest().iteration,
             Stepper::Implicit(method) => method.moves.evaluations,

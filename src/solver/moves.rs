@@ -52,6 +52,8 @@ pub struct Moves {
     restore: Vec<Launch>,
     save: Vec<Launch>,
     recall: Vec<Launch>,
+    /// Of mass and then energy, as far as they are kept: the amount to keep, and the present one.
+    pub totals: Vec<Field>,
     pub evaluations: usize,
     /// Of the present state.
     pub present: Record,
@@ -113,8 +115,11 @@ impl Moves {
         let (mut start, mut trial) = (evaluate.clone(), system.for_blocks(|b| displace(b, work[b]))?);
         let case = &system.problem.case;
         let kept = [(Amount::Mass, case.is_closed()), (Amount::Energy, case.is_isolated())];
+        let mut totals = Vec::new();
         for (amount, _) in kept.into_iter().filter(|&(_, is_kept)| is_kept) {
-            let (note, keep) = keep_amount(system, &krylov, amount)?;
+            let field = system.device.zeros("totals", 2, Row::Scalar, real)?;
+            let (note, keep) = keep_amount(system, &krylov, amount, field)?;
+            totals.push(field);
             start.extend(note);
             trial.extend(keep);
         }
@@ -145,6 +150,7 @@ impl Moves {
             restore,
             save,
             recall,
+            totals,
             evaluations: 0,
             present,
         })
@@ -228,8 +234,12 @@ impl Moves {
 
 /// Local time steps conserve nothing, and in a closed domain nothing else fixes the totals. These launches note one,
 /// and scale a later state back to it.
-fn keep_amount(system: &mut System, krylov: &Krylov, amount: Amount) -> Result<(Vec<Launch>, Vec<Launch>)> {
-    let totals = system.device.zeros("totals", 2, Row::Scalar, system.device.widths.real)?;
+fn keep_amount(
+    system: &mut System,
+    krylov: &Krylov,
+    amount: Amount,
+    totals: Field,
+) -> Result<(Vec<Launch>, Vec<Launch>)> {
     let (flows, volumes): (_, Vec<_>) =
         (system.residual.flows.clone(), system.domain.parts.iter().map(|part| part.inverse_volumes).collect());
     let kernel = |b: usize, totals| KeepAmount {

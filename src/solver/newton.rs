@@ -26,7 +26,7 @@ const SMOOTHING_LENIENCY: f64 = 1.2;
 
 pub struct Newton {
     pub moves: Moves,
-    steps: usize,
+    pub steps: usize,
     unread: Vec<Record>,
 }
 

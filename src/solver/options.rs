@@ -5,7 +5,7 @@ use crate::Result;
 use crate::backend::cpu::Cpu;
 use crate::backend::gpu::{Gpu, Settings};
 use crate::backend::{Adapter, AdapterKind, Backend, Element, Features, Widths};
-use crate::case::{Flux, Gradient, Limiter, March, Model, Precision, Scatter, ShockFix};
+use crate::case::{Flux, Gradient, Limiter, March, Model, Numerics, Precision, Scatter, ShockFix};
 use crate::mesh::stencil::GradientMethod;
 
 /// How to run a solver. The default is the CPU.
@@ -127,6 +127,18 @@ impl Scheme {
             atomic: numerics.scatter == Scatter::Atomic,
             precision,
         })
+    }
+
+    pub fn numerics(self, given: Numerics) -> Numerics {
+        Numerics {
+            limiter: self.limiter,
+            limiter_threshold: Some(self.threshold),
+            kappa: Some(self.kappa),
+            shock_fix: if self.fixes_shocks { ShockFix::Rusanov } else { ShockFix::None },
+            scatter: if self.atomic { Scatter::Atomic } else { Scatter::Gather },
+            precision: self.precision,
+            ..given
+        }
     }
 
     pub fn widths(self) -> Widths {

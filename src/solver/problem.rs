@@ -1,7 +1,9 @@
 //! A case joined to its mesh, and checked against it.
 
+use std::sync::Arc;
+
 use super::scales::Scales;
-use crate::case::{Case, Condition, March, MeshSource, Model, SteadyMethod};
+use crate::case::{Case, Condition, March, MeshSource, SteadyMethod};
 use crate::math::Vec3;
 use crate::mesh::{Mesh, PeriodicPair};
 use crate::{Error, InputError, Result};
@@ -10,7 +12,9 @@ use crate::{Error, InputError, Result};
 #[derive(Debug)]
 pub struct Problem {
     pub(crate) case: Case,
-    pub(crate) mesh: Mesh,
+    pub(crate) mesh: Arc<Mesh>,
+    /// From before periodic pairs moved any node.
+    pub(super) mesh_digest: u128,
     pub(crate) pairs: Vec<PeriodicPair>,
     /// For each of the mesh's boundaries. A periodic one has none.
     pub(crate) conditions: Vec<Option<Condition>>,
@@ -46,15 +50,32 @@ impl Problem {
 
     /// Uses this mesh, in place of all that the case's `[mesh]` says.
     pub fn with_mesh(case: Case, mut mesh: Mesh) -> Result<Self> {
-        let names: Vec<_> = mesh.boundaries.iter().map(|boundary| boundary.name.clone()).collect();
-        case.check_against(mesh.dimension, &names.iter().map(String::as_str).collect::<Vec<_>>())?;
-        let mut pairs = Vec::new();
+        let (names, digest, mut pairs) = (checked_names(&case, &mesh)?, mesh.digest(), Vec::new());
         for (index, periodic) in case.periodic.iter().enumerate() {
             let [first, second] =
                 periodic.names.each_ref().map(|name| names.iter().take_while(|other| *other != name).count());
             let pair = mesh.pair(first, second, periodic.motion);
             pairs.push(pair.map_err(|error| placed(&case, &["periodic", &index.to_string()], error))?);
         }
+        Self::on(case, Arc::new(mesh), digest, pairs, None)
+    }
+
+    /// Another case, which shares this one's mesh if it names the same.
+    pub fn vary(&self, case: Case) -> Result<Self> {
+        if (&case.mesh, &case.periodic) != (&self.case.mesh, &self.case.periodic) {
+            return Self::new(case);
+        }
+        Self::on(case, self.mesh.clone(), self.mesh_digest, self.pairs.clone(), Some(self))
+    }
+
+    fn on(
+        case: Case,
+        mesh: Arc<Mesh>,
+        mesh_digest: u128,
+        pairs: Vec<PeriodicPair>,
+        like: Option<&Self>,
+    ) -> Result<Self> {
+        let names = checked_names(&case, &mesh)?;
         let condition =
             |name: &String| case.boundaries.iter().find(|given| given.name == *name).map(|given| given.condition);
         let conditions = names.iter().map(condition).collect();
@@ -64,6 +85,7 @@ impl Problem {
         let mut problem = Self {
             case,
             mesh,
+            mesh_digest,
             pairs,
             conditions,
             probe_cells,
@@ -78,9 +100,11 @@ impl Problem {
         let outside = problem.conditions.iter().flatten().filter_map(|&condition| problem.outside(condition));
         problem.scales = Scales::new(&problem.mesh, &problem.case, start.into_iter().chain(outside));
         if problem.equations() > 5 {
-            let is_wall = |&boundary: &usize| matches!(problem.conditions[boundary], Some(Condition::Wall(_)));
-            let walls: Vec<_> = (0..names.len()).filter(is_wall).collect();
-            problem.wall_distances = problem.mesh.wall_distances(&walls, &problem.pairs);
+            let known = like.filter(|like| like.equations() > 5 && like.walls() == problem.walls());
+            problem.wall_distances = match known {
+                Some(like) => like.wall_distances.clone(),
+                None => problem.mesh.wall_distances(&problem.walls(), &problem.pairs),
+            };
         }
         // An exact solution that cannot be evaluated should not come to light only after the run.
         problem.exact_flow(if let March::Unsteady { end_time, .. } = problem.case.march { end_time } else { 0.0 })?;
@@ -105,16 +129,24 @@ impl Problem {
 
     /// Five for the flow, and those of the turbulence model.
     pub fn equations(&self) -> usize {
-        match self.case.model {
-            Model::Euler | Model::Laminar => 5,
-            Model::Sa => 6,
-            Model::Sst => 7,
-        }
+        self.case.model.equations()
+    }
+
+    /// Their places among the mesh's boundaries.
+    pub(crate) fn walls(&self) -> Vec<usize> {
+        (0..self.conditions.len()).filter(|&it| matches!(self.conditions[it], Some(Condition::Wall(_)))).collect()
     }
 
     pub(super) fn is_implicit(&self) -> bool {
         matches!(self.case.march, March::Steady { method: SteadyMethod::Implicit, .. })
     }
+}
+
+/// Those of the mesh's boundaries, which the case must fit.
+fn checked_names(case: &Case, mesh: &Mesh) -> Result<Vec<String>> {
+    let names: Vec<_> = mesh.boundaries.iter().map(|boundary| boundary.name.as_str()).collect();
+    case.check_against(mesh.dimension, &names)?;
+    Ok(names.into_iter().map(str::to_owned).collect())
 }
 
 /// Puts an error from another layer at the key that led to it.

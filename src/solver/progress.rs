@@ -78,6 +78,7 @@ pub struct News {
 }
 
 /// All that the next steps depend on, but for the state and the clock. The Jacobian is formed anew in every step.
+#[derive(Debug, Clone, Copy)]
 pub struct Carried {
     /// Of the next implicit step.
     pub cfl: f64,
@@ -87,7 +88,7 @@ pub struct Carried {
     /// The most steps that smoothing may yet take by itself.
     pub first_steps_left: usize,
     /// Each residual's largest value.
-    peaks: [f64; EQUATIONS],
+    pub peaks: [f64; EQUATIONS],
 }
 
 /// All that the host knows of a run, as of the last sync point.
@@ -128,7 +129,7 @@ impl Progress {
         let epsilon = if problem.is_implicit() { widths.narrow } else { widths.real }.epsilon();
         let floor = (FLOOR_IN_BITS * epsilon).powi(2) * problem.mesh.cells() as f64;
         let steady = matches!(problem.case.march, March::Steady { .. });
-        self.history.truncate(iteration);
+        self.history.truncate(self.history.partition_point(|sample| sample.iteration < iteration));
         self.history.push(Sample {
             iteration,
             time: record.time * scales.time(),

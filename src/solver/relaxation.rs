@@ -27,7 +27,7 @@ pub struct Relaxation {
 
 impl Relaxation {
     pub fn new(system: &mut System, bases: &[Base], step: f64) -> Result<Self> {
-        let System { problem, scheme, device, domain, residual } = system;
+        let System { problem, scheme, device, domain, residual, .. } = system;
         let damping = device.zeros("damping", 2, Row::Scalar, device.widths.real)?;
         let size = problem.equations();
         // At low Mach numbers SLAU2 has too little dissipation for relaxation to converge.
@@ -53,7 +53,7 @@ impl Relaxation {
                     flow: residual.flows[block],
                     faces: part.faces,
                     sides: part.sides,
-                    conditions: part.conditions,
+                    conditions: residual.conditions[block],
                     flux,
                     distances: residual.distances.as_ref().map(|fields| fields[block]),
                     inverse_volumes: part.inverse_volumes,

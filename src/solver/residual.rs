@@ -6,7 +6,8 @@ use super::options::Scheme;
 use crate::Result;
 use crate::backend::kernels::rows::{Unknowns, flow_part, unknowns_of};
 use crate::backend::kernels::{
-    BoundaryFluxes, CollectResidual, FAULT_WORDS, FaceFluxes, FindShocks, Flow, Gradients, Net, TransportCells,
+    BoundaryFluxes, CollectResidual, Conditions, FAULT_WORDS, FaceFluxes, FindShocks, Flow, Gradients, Net,
+    TransportCells,
 };
 use crate::backend::{Device, Element, Field, Launch, Row, Values, Widths};
 use crate::case::Model;
@@ -22,6 +23,7 @@ pub struct Residual {
     pub gradients: Option<Vec<Field>>,
     pub distances: Option<Vec<Field>>,
     pub flows: Vec<Flow>,
+    pub conditions: Vec<Conditions>,
     pub nets: Vec<Net>,
     pub surfaces: Vec<Field>,
     /// The residual of every equation. An explicit stage collects its own, and has none.
@@ -73,6 +75,8 @@ impl Residual {
             domain.write_cells::<Unknowns>(device, fields, |cell| std::array::from_fn(|i| scaled(cell, i)))?;
         }
 
+        let conditions: Vec<_> =
+            domain.parts.iter().map(|part| part.conditions(device, problem)).collect::<Result<_>>()?;
         let (mut flows, mut nets) = (Vec::new(), Vec::new());
         for (block, (part, outflow)) in domain.parts.iter().zip(outflows).enumerate() {
             flows.push(Flow {
@@ -100,7 +104,7 @@ impl Residual {
             launches.extend(domain.exchange(device, fields)?);
         }
         for (block, (part, &flow)) in domain.parts.iter().zip(&flows).enumerate() {
-            let (faces, sides, conditions) = (part.faces, part.sides, part.conditions);
+            let (faces, sides, conditions) = (part.faces, part.sides, conditions[block]);
             if let Some(shocks) = flow.shocks {
                 launches.extend(device.prepare(FindShocks { flow, faces, sides, shocks })?);
             }
@@ -130,7 +134,7 @@ impl Residual {
             let (flow, net, faces, exchanges) = (flows[block], nets[block], part.faces, of(&exchanges, block));
             let Scheme { flux, kappa, .. } = scheme;
             launches.extend(device.prepare(FaceFluxes { flow, faces, flux, kappa, net, exchanges })?);
-            let (conditions, surface) = (part.conditions, surfaces[block]);
+            let (conditions, surface) = (conditions[block], surfaces[block]);
             launches.extend(device.prepare(BoundaryFluxes { flow, faces, conditions, net, exchanges, surface })?);
             if let Some(&residual) = collected.get(block) {
                 let (sides, inverse_volumes) = (part.sides, part.inverse_volumes);
@@ -147,7 +151,19 @@ impl Residual {
                 })?);
             }
         }
-        Ok(Self { states, turbulence, gradients, distances, flows, nets, surfaces, collected, faults, launches })
+        Ok(Self {
+            states,
+            turbulence,
+            gradients,
+            distances,
+            flows,
+            conditions,
+            nets,
+            surfaces,
+            collected,
+            faults,
+            launches,
+        })
     }
 
     /// Replaces the state with one in SI and the mesh's order.

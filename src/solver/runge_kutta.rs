@@ -101,6 +101,12 @@ impl RungeKutta {
         &self.pages[steps / HISTORY_PAGE - self.unread.start / HISTORY_PAGE]
     }
 
+    /// The time is scaled.
+    pub fn set_clock(&mut self, device: &mut Device, steps: usize, time: f64) -> Result<()> {
+        device.write(self.steps, Values::U32(vec![steps as u32]))?;
+        device.write(self.clock, Values::reals(self.clock.element, vec![Clock { time, ..Clock::default() }]))
+    }
+
     /// Evaluates a state that the host has just written, in place of the one that `steps` steps led to.
     pub fn start(&mut self, system: &mut System, steps: usize) -> Result<()> {
         let System { device, residual, .. } = system;

@@ -17,14 +17,39 @@ pub struct System {
     pub device: Device,
     pub domain: Domain,
     pub residual: Residual,
+    /// Of the device, when it held the domain and no more.
+    mark: [usize; 2],
 }
 
 impl System {
     pub(super) fn new(backend: Box<dyn Backend>, problem: Arc<Problem>, scheme: Scheme) -> Result<Self> {
-        let mut device = Device::new(backend, scheme.widths());
-        let mut domain = Domain::new(&mut device, &problem, scheme)?;
+        Self::on(Device::new(backend, scheme.widths()), None, problem, scheme)
+    }
+
+    /// Keeps the device with its shaders, and the mesh on it unless the new problem lays that out differently.
+    pub(super) fn switch_to(self, problem: Arc<Problem>, scheme: Scheme) -> Result<Self> {
+        let layout = |problem: &Problem, scheme: Scheme| {
+            (
+                Arc::as_ptr(&problem.mesh),
+                problem.case.model,
+                problem.is_implicit(),
+                problem.walls(),
+                scheme.gradient,
+                scheme.atomic,
+            )
+        };
+        let Self { mut device, mut domain, .. } = self;
+        let fits = layout(&self.problem, self.scheme) == layout(&problem, scheme);
+        device.rewind(if fits { self.mark } else { [0; 2] })?;
+        domain.forget_fields();
+        Self::on(device, fits.then_some(domain), problem, scheme)
+    }
+
+    fn on(mut device: Device, domain: Option<Domain>, problem: Arc<Problem>, scheme: Scheme) -> Result<Self> {
+        let mut domain = domain.map_or_else(|| Domain::new(&mut device, &problem, scheme), Ok)?;
+        let mark = device.mark();
         let residual = Residual::new(&mut device, &mut domain, &problem, scheme)?;
-        Ok(Self { problem, scheme, device, domain, residual })
+        Ok(Self { problem, scheme, device, domain, residual, mark })
     }
 
     /// Readies a kernel for each block.

@@ -12,7 +12,7 @@ use crate::{InputError, Result};
 
 /// A solver at a sync point. Each field crosses the bus only when asked for.
 pub struct View<'a> {
-    solver: &'a mut Solver,
+    pub(super) solver: &'a mut Solver,
     point: String,
 }
 
@@ -31,7 +31,7 @@ impl<'a> View<'a> {
         &self.solver.progress.status
     }
 
-    /// Every state so far, the initial one first.
+    /// Every state so far, in order.
     pub fn history(&self) -> &[Sample] {
         &self.solver.progress.history
     }
@@ -58,15 +58,7 @@ impl<'a> View<'a> {
         }
         let rows: Vec<Unknowns> =
             state.rows().into_iter().map(|row| std::array::from_fn(|i| row.get(i).copied().unwrap_or(0.0))).collect();
-        if let Some(cell) = rows.iter().position(|&row| !is_usable(&system.problem, row)) {
-            let error = InputError::new(format!("cell {cell} cannot have the state {}", state.row(cell)));
-            return Err(error
-                .with_help("density, pressure and ω are positive, and within a millionfold of the case's")
-                .into());
-        }
-        system.write_state(&rows)?;
-        system.residual.clear(&mut system.device)?;
-        self.solver.fresh = true;
+        self.solver.replace_state(&rows)?;
         self.solver.catch_up(&self.point)
     }
 
@@ -103,6 +95,23 @@ impl<'a> View<'a> {
             }
         }
         Ok(surface)
+    }
+}
+
+impl Solver {
+    /// In SI and the mesh's order. It needs a sync point.
+    pub(super) fn replace_state(&mut self, rows: &[Unknowns]) -> Result<()> {
+        let system = &mut self.system;
+        if let Some(cell) = rows.iter().position(|&row| !is_usable(&system.problem, row)) {
+            let state = &rows[cell][..system.problem.equations()];
+            let error = InputError::new(format!("cell {cell} cannot have the state {state:?}"));
+            return Err(error
+                .with_help("density, pressure and ω are positive, and within a millionfold of the case's")
+                .into());
+        }
+        system.write_state(rows)?;
+        self.fresh = true;
+        system.residual.clear(&mut system.device)
     }
 }
 

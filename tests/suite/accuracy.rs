@@ -6,7 +6,7 @@ use faceflux::math::Vec3;
 use faceflux::mesh::{FaceGroup, MeshData};
 use faceflux::solver::Options;
 
-use crate::meshes::{mapped, planar, tetrahedra};
+use crate::meshes::{extruded, hexagons, mapped, planar, tetrahedra};
 use crate::support::*;
 
 /// Of the L2 error in density, when the spacing halves.
@@ -49,6 +49,13 @@ fn isentropic_vortex_on_irregular_tetrahedra() {
     assert!(order("isentropic vortex, tetrahedra", 32, error) >= 1.8);
 }
 
+#[test]
+fn isentropic_vortex_on_irregular_polygons_and_polyhedra() {
+    assert!(order("isentropic vortex, hexagons", 48, |n| isentropic_vortex(hexagons([n, n]), 0.0, &cpu())) >= 1.8);
+    let error = |n| isentropic_vortex(extruded(&hexagons([n, n]), 2), 24.0 / n as f64, &cpu());
+    assert!(order("isentropic vortex, hexagonal prisms", 48, error) >= 1.8);
+}
+
 /// Steady flow around a quarter of an annulus, at Mach 2.25 on its inner wall (Aftosmis, Gaitonde and Tavares,
 /// AIAA J. 33, 1995).
 fn supersonic_vortex(rings: usize, triangles: f64) -> f64 {
@@ -74,7 +81,7 @@ fn supersonic_vortex(rings: usize, triangles: f64) -> f64 {
             2.25 / radius
         );
         text += &format!("boundary.in{index} = {{ type = 'supersonic_inlet', {state} }}\n");
-        mesh.groups.push(FaceGroup { name: format!("in{index}"), faces: [face.to_vec()].into_iter().collect() });
+        mesh.groups.push(FaceGroup::new(format!("in{index}"), [face.to_vec()].into_iter().collect()));
     }
     let summary = solve(&problem_on(mesh, &text, ""), &cpu());
     assert_eq!(summary.status, "converged");

@@ -4,63 +4,9 @@ use std::fs;
 use std::process::Command;
 
 use approx::assert_relative_eq;
-use serde_json::Value;
-use tempfile::TempDir;
 
+use crate::program::*;
 use crate::support::ADAPTER;
-
-const SOD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/cases/sod/case.toml");
-const NACA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/cases/naca0012/case.toml");
-const BLASIUS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/cases/blasius/case.toml");
-
-struct Outcome {
-    status: Option<i32>,
-    out: String,
-    err: String,
-    folder: TempDir,
-}
-
-/// Runs in an empty folder that has these files.
-fn faceflux_with(files: &[(&str, &str)], arguments: &[&str]) -> Outcome {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
-    faceflux_in(folder, arguments)
-}
-
-fn faceflux_in(folder: TempDir, arguments: &[&str]) -> Outcome {
-    let output = Command::new(env!("CARGO_BIN_EXE_faceflux")).args(arguments).current_dir(&folder).output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Outcome { status: output.status.code(), out, err, folder }
-}
-
-fn faceflux(arguments: &[&str]) -> Outcome {
-    faceflux_with(&[], arguments)
-}
-
-impl Outcome {
-    #[track_caller]
-    fn expect(self, status: i32, errors: &[&str]) -> Self {
-        assert_eq!(self.status, Some(status), "{}", self.err);
-        assert!(errors.iter().all(|words| self.err.contains(words)), "{}", self.err);
-        self
-    }
-
-    fn result(&self, name: &str) -> String {
-        fs::read_to_string(self.folder.path().join("results").join(name)).unwrap()
-    }
-
-    fn summary(&self) -> Value {
-        serde_json::from_str(&self.result("summary.json")).unwrap()
-    }
-
-    fn json(&self) -> Value {
-        serde_json::from_str(&self.out).unwrap()
-    }
-}
-
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap()
-}
 
 #[test]
 fn the_shipped_aerofoil_converges_and_its_files_agree() {

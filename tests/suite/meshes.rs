@@ -4,7 +4,7 @@ use faceflux::math::{Ragged, Vec3};
 use faceflux::mesh::{BoxMesh, BoxShape, FaceGroup, MeshData, Shape};
 
 /// Between -1 and 1, and the same for the same key.
-fn noise(key: [usize; 4]) -> f64 {
+pub fn noise(key: [usize; 4]) -> f64 {
     xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(&key)) as f64 / u64::MAX as f64 * 2.0 - 1.0
 }
 
@@ -55,7 +55,7 @@ pub fn flat_plate() -> MeshData {
     let [ahead, behind] = [true, false]
         .map(|ahead| mesh.groups[2].faces.iter().filter(|face| is_ahead(face) == ahead).map(<[u32]>::to_vec).collect());
     mesh.groups[2].faces = behind;
-    mesh.groups.push(FaceGroup { name: "symmetry".into(), faces: ahead });
+    mesh.groups.push(FaceGroup::new("symmetry", ahead));
     mesh
 }
 
@@ -77,6 +77,46 @@ pub fn planar([nx, ny]: [usize; 2], share: f64) -> MeshData {
         }
     }
     shaken(mesh, [nx, ny, 1], 0.2)
+}
+
+/// Shaken hexagons in an even number of rows. Every other row ends in two quadrilaterals.
+pub fn hexagons([nx, ny]: [usize; 2]) -> MeshData {
+    let mut mesh = MeshData { shapes: Vec::new(), cell_nodes: Ragged::default(), ..squares([2 * nx, ny]) };
+    let node = |i: usize, j: usize| (j * (2 * nx + 1) + i) as u32;
+    for j in 0..ny {
+        let ends: Vec<_> = (0..=2 * nx).filter(|i| (i + j) % 2 == 0 || i % (2 * nx) == 0).collect();
+        for ends in ends.windows(2) {
+            let along = ends[0]..=ends[1];
+            mesh.shapes.push(if ends[1] - ends[0] == 2 { Shape::Polygon } else { Shape::Quadrilateral });
+            mesh.cell_nodes.push(along.clone().map(|i| node(i, j)).chain(along.rev().map(|i| node(i, j + 1))));
+        }
+    }
+    let mut mesh = shaken(mesh, [2 * nx, ny, 1], 0.12);
+    for (i, j) in (1..ny).flat_map(|j| (0..=2 * nx).map(move |i| (i, j))) {
+        mesh.nodes[node(i, j) as usize].y += [1.0, -1.0][(i + j) % 2] / (6 * ny) as f64;
+    }
+    mesh
+}
+
+/// A plane mesh drawn out to z = 1.
+pub fn extruded(plane: &MeshData, layers: u32) -> MeshData {
+    let count = plane.nodes.len() as u32;
+    let level = |face: &[u32], k: u32| face.iter().map(|node| node + k * count).collect::<Vec<_>>();
+    let upright = |[a, b]: [u32; 2], k: u32| level(&[a, b, b + count, a + count], k);
+    let lifted = |k: u32| plane.nodes.iter().map(move |&at| Vec3 { z: f64::from(k) / f64::from(layers), ..at });
+    let mut mesh = MeshData { dimension: 3, nodes: (0..=layers).flat_map(lifted).collect(), ..MeshData::default() };
+    for (k, ring) in (0..layers).flat_map(|k| plane.cell_nodes.iter().map(move |ring| (k, ring))) {
+        let sides = (0..ring.len()).map(|i| upright([ring[i], ring[(i + 1) % ring.len()]], k));
+        mesh.push_enclosed(&sides.chain([level(ring, k), level(ring, k + 1)]).collect()).unwrap();
+    }
+    for group in &plane.groups {
+        let faces = (0..layers).flat_map(|k| group.faces.iter().map(move |edge| upright([edge[0], edge[1]], k)));
+        mesh.groups.push(FaceGroup::new(&group.name, faces.collect()));
+    }
+    for (name, k) in [("zmin", 0), ("zmax", layers)] {
+        mesh.groups.push(FaceGroup::new(name, plane.cell_nodes.iter().map(|ring| level(ring, k)).collect()));
+    }
+    mesh
 }
 
 /// Shaken hexahedra, prisms, pyramids and tetrahedra, in 4 x 4 x 3 cubes.
@@ -101,7 +141,7 @@ pub fn mixed() -> MeshData {
             let apex = mesh.nodes.len() as u32;
             mesh.nodes.push(centre);
             for face in Shape::Hexahedron.faces() {
-                let mut base: Vec<_> = face.iter().map(|&corner| corners[corner]).collect();
+                let mut base: Vec<_> = face.iter().map(|&corner| corners[usize::from(corner)]).collect();
                 // The faces between two such cubes are cut, from their lowest node, so that both agree.
                 let at = middle(&base);
                 let lowest = (0..4).min_by_key(|&corner| base[corner]).unwrap();
@@ -119,7 +159,7 @@ pub fn mixed() -> MeshData {
         let on_side = |node: &u32| mesh.nodes[*node as usize].to_array()[side / 2] == (side % 2) as f64;
         let cells = mesh.shapes.iter().zip(mesh.cell_nodes.iter());
         let faces = cells.flat_map(|(shape, nodes)| {
-            shape.faces().iter().map(|face| face.iter().map(|&i| nodes[i]).collect::<Vec<_>>())
+            shape.faces().iter().map(|face| face.iter().map(|&i| nodes[usize::from(i)]).collect::<Vec<_>>())
         });
         group.faces = faces.filter(|face| face.iter().all(on_side)).collect();
     }
@@ -149,7 +189,8 @@ pub fn ring(sector: &MeshData, copies: usize) -> MeshData {
             .collect(),
         shapes: sector.shapes.repeat(copies),
         cell_nodes: repeated(&sector.cell_nodes),
-        groups: walls.map(|group| FaceGroup { name: group.name.clone(), faces: repeated(&group.faces) }).collect(),
+        groups: walls.map(|group| FaceGroup::new(group.name.clone(), repeated(&group.faces))).collect(),
+        ..MeshData::default()
     }
 }
 

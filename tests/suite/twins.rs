@@ -6,7 +6,7 @@ use std::sync::Arc;
 use faceflux::backend::Features;
 use faceflux::solver::{Options, Problem, compare};
 
-use crate::meshes::{bent, mapped, mixed, planar};
+use crate::meshes::{bent, extruded, hexagons, mapped, mixed, planar};
 use crate::support::*;
 
 const ROUGH_FLOW: &str = r#"
@@ -176,6 +176,13 @@ fn implicit_sa_in_mixed_precision_with_atomics() {
     let ends = boundaries("farfield", "ymin ymax zmax") + &boundaries("symmetry", "zmin") + BOLD;
     let ran = assert_implicit_twins(&viscous_sector("sa", &ends, "precision=mixed scatter=atomic"));
     assert_eq!(ran, implicit_kernels("copy"));
+}
+
+#[test]
+fn implicit_flow_on_polyhedra() {
+    let text = format!("physics.model = 'laminar'\n{}{BOLD}{WALLS}{SMOOTH_FLOW}", periodic("yz"));
+    let problem = problem_on(mapped(extruded(&hexagons([4, 4]), 3), |at| bent(at, 40.0)), &text, "precision=f64");
+    assert_eq!(assert_implicit_twins(&problem), implicit_kernels("copy copy_transform keep_amount"));
 }
 
 #[test]

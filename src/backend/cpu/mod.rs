@@ -145,6 +145,11 @@ impl Backend for Cpu {
         Ok(())
     }
 
+    fn truncate(&mut self, fields: usize, launches: usize) {
+        self.store.truncate(fields);
+        self.launches.truncate(launches);
+    }
+
     fn seconds(&self, launch: Launch) -> Option<f64> {
         Some(self.launches[launch.0].1)
     }

@@ -19,6 +19,10 @@ impl Store {
         self.fields.push(RefCell::new(values));
     }
 
+    pub(super) fn truncate(&mut self, fields: usize) {
+        self.fields.truncate(fields);
+    }
+
     pub(super) fn values_mut(&mut self, field: Field) -> &mut Values {
         self.fields[field.id].get_mut()
     }

@@ -214,6 +214,12 @@ impl Backend for Gpu {
         self.context.wait_for(None)
     }
 
+    fn truncate(&mut self, fields: usize, launches: usize) {
+        self.buffers.truncate(fields);
+        self.dispatches.truncate(launches);
+        self.timer.iter_mut().for_each(|timer| timer.seconds.truncate(launches));
+    }
+
     fn seconds(&self, launch: Launch) -> Option<f64> {
         self.timer.as_ref().map(|timer| timer.seconds(launch))
     }

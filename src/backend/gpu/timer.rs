@@ -9,7 +9,7 @@ use crate::backend::Launch;
 
 pub struct Timer {
     stamps: wgpu::QuerySet,
-    seconds: Vec<f64>,
+    pub seconds: Vec<f64>,
 }
 
 impl Timer {

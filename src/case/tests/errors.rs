@@ -93,8 +93,6 @@ fn what_this_version_lacks_is_refused_by_name() {
         ("frame.rotation.rate = 1", "`frame`"),
         ("boundary.a = { type = 'outlet', mass_flow = 1 }", "`boundary.a.mass_flow`"),
         ("boundary.a = { type = 'inlet', direction.axial = 1 }", "`boundary.a.direction` in cylindrical components"),
-        ("output.every = 10", "`output.every`"),
-        ("output.volume = 'vtu'", "`output.volume` = \"vtu\""),
     ] {
         assert_refused(with(text), &format!("line 3: {subject} is not supported in this version"), "");
     }

@@ -31,7 +31,7 @@ fn defaults_are_filled_in() {
         March::Steady { method: SteadyMethod::Implicit, orders: 8.0, max_iterations: 5000, cfl: None }
     );
     assert_eq!((case.reference.area, case.reference.length, case.reference.origin), (1.0, 1.0, Vec3::ZERO));
-    assert_eq!(case.output, Output { volume: Volume::Vtkhdf, probes: vec![] });
+    assert_eq!(case.output, Output { volume: Volume::Vtkhdf, every: None, checkpoint_every: None, probes: vec![] });
     assert_eq!(case.warnings, [""; 0]);
 }
 
@@ -193,4 +193,14 @@ fn the_documented_example_is_a_case() {
     let case = parse(example, &[]).unwrap();
     case.check_against(2, &["airfoil", "farfield"]).unwrap();
     assert_eq!(case.warnings, [""; 0]);
+}
+
+#[test]
+fn the_resolved_case_reads_back_as_the_same_one() {
+    for text in [include_str!("../../../cases/sod/case.toml"), include_str!("../../../cases/flat_plate/case.toml")] {
+        let case = Case::parse(text, &["numerics.flux=hllc".into()]).unwrap();
+        let again = Case::parse(&case.resolved(), &[]).unwrap();
+        assert_eq!((again.resolved(), again.warnings.len(), again.numerics), (case.resolved(), 0, case.numerics));
+        assert_eq!(Case::parse(text, &["gas.gamma=1.4".into()]).unwrap().differences(&again), ["numerics.flux"]);
+    }
 }

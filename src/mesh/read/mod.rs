@@ -1,66 +1,141 @@
 //! Mesh files: tells their format, and hands them to its reader.
 
+mod by_faces;
+pub(super) mod cgns;
+mod fluent;
 mod gmsh;
+mod openfoam;
+mod scanner;
 mod su2;
 #[cfg(test)]
 mod tests;
+mod ugrid;
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
+use flate2::read::MultiGzDecoder;
+
 use super::data::SourceLines;
-use super::{Mesh, MeshData};
-use crate::{Error, InputError, Result, memory};
+use super::{Mesh, MeshData, native};
+use crate::{Error, InputError, Result, hdf, memory};
 
-const FORMATS: &str = "faceflux reads SU2 (.su2) and Gmsh 2.2 and 4.1 (.msh, ASCII or binary)";
+const FORMATS: &str = "faceflux reads SU2, Gmsh, CGNS, OpenFOAM, ASCII Fluent and UGRID meshes, and its own .h5";
+const DAMAGED: &str = "the file is cut short or damaged: copy or export it again";
 
-/// What a reader gives.
+/// What a reader of lines gives.
 type Parsed = std::result::Result<(MeshData, SourceLines), InputError>;
 
 impl Mesh {
-    /// Reads and checks an SU2 or Gmsh file.
+    /// Reads and checks a mesh in any of the formats that `docs/formats.md` lists.
     pub fn read(path: &Path) -> Result<Self> {
-        load(path).and_then(|(data, lines)| Self::assemble(data, &lines)).map_err(|error| match error {
-            Error::Input(error) => error.in_file(path).into(),
-            other => other,
-        })
+        load(path).and_then(|(data, lines)| Self::assemble(data, &lines)).map_err(|error| error.in_file(path))
     }
-}
-
-fn load(path: &Path) -> Result<(MeshData, SourceLines)> {
-    let unreadable = |reason| InputError::new(format!("cannot read the mesh: {reason}"));
-    let metadata = fs::metadata(path).map_err(unreadable)?;
-    if metadata.is_dir() {
-        return Err(unsupported("a folder (such as an OpenFOAM mesh)").into());
-    }
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    match extension.as_str() {
-        "cgns" => return Err(unsupported("a CGNS file").into()),
-        "ugrid" => return Err(unsupported("a UGRID file").into()),
-        "gz" => return Err(unsupported("a compressed file").into()),
-        _ => {}
-    }
-    // The file, and as much again for what it holds.
-    memory::ensure_room(&format!("reading {}", path.display()), metadata.len().saturating_mul(2))?;
-    Ok(parse(&fs::read(path).map_err(unreadable)?, &extension)?)
 }
 
 /// Contents count for more than the name: Gmsh and Fluent both call their files `.msh`.
-fn parse(bytes: &[u8], extension: &str) -> Parsed {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+fn load(path: &Path) -> Result<(MeshData, SourceLines)> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = name.trim_end_matches(".gz");
+    let data = if path.is_dir() || name.ends_with(".foam") {
+        openfoam::read(path)?
+    } else if is_hdf5(path).map_err(unreadable)? {
+        read_hdf5(path)?
+    } else {
+        let bytes = contents(path)?;
+        if bytes.starts_with(hdf::SIGNATURE) {
+            let unpacked = tempfile::NamedTempFile::new().and_then(|mut file| file.write_all(&bytes).map(|()| file));
+            read_hdf5(unpacked.map_err(Error::writing(&std::env::temp_dir()))?.path())?
+        } else if cgns::is_adf(&bytes) {
+            cgns::parse_adf(&bytes)?
+        } else if name.ends_with(".ugrid") {
+            ugrid::parse(&bytes, path)?
+        } else {
+            return Ok(parse(&bytes, name)?);
+        }
+    };
+    Ok((data, SourceLines::default()))
+}
+
+fn is_hdf5(path: &Path) -> io::Result<bool> {
+    let mut head = Vec::new();
+    // What is read from a pipe is gone.
+    if path.metadata()?.is_file() {
+        File::open(path)?.take(hdf::SIGNATURE.len() as u64).read_to_end(&mut head)?;
+    }
+    Ok(head == hdf::SIGNATURE)
+}
+
+fn read_hdf5(path: &Path) -> Result<MeshData> {
+    let file = hdf5::File::open(path).map_err(hdf::damaged)?;
+    if native::FORMAT.holds(&file)? {
+        Ok(native::read(&file).map_err(hdf::damaged)?)
+    } else if file.link_exists("CGNSLibraryVersion") {
+        cgns::read_hdf5(&file)
+    } else {
+        Err(unsupported("an HDF5 file that is neither CGNS nor a faceflux mesh").into())
+    }
+}
+
+/// A file's bytes, unpacked if it is gzipped.
+fn contents(path: &Path) -> Result<Vec<u8>> {
+    // The file, and as much again for what it holds.
+    let ensure_room = |bytes: u64| memory::ensure_room(&format!("reading {}", path.display()), bytes.saturating_mul(2));
+    let unreadable = |reason| unreadable(reason).in_file(path);
+    ensure_room(fs::metadata(path).map_err(unreadable)?.len())?;
+    let bytes = fs::read(path).map_err(unreadable)?;
+    if !bytes.starts_with(&[0x1f, 0x8b]) {
+        return Ok(bytes);
+    }
+    let mut unpacked = Vec::new();
+    MultiGzDecoder::new(&bytes[..]).take(memory::free() / 2).read_to_end(&mut unpacked).map_err(unreadable)?;
+    ensure_room(unpacked.len() as u64).map(|()| unpacked)
+}
+
+fn parse(bytes: &[u8], name: &str) -> Parsed {
+    let bytes = without_mark(bytes);
     let opens_with = |mark: &[u8]| bytes.windows(mark.len()).take(1 << 16).any(|window| window == mark);
-    match bytes.trim_ascii_start().first() {
-        None => Err(InputError::new("the file is empty").with_help("export the mesh again")),
-        Some(b'(') => Err(unsupported("a Fluent file")),
-        Some(b'$') => gmsh::parse(bytes),
-        _ if extension == "su2" || opens_with(b"NDIME") => su2::parse(&String::from_utf8_lossy(bytes)),
+    match bytes.trim_ascii_start() {
+        [] => Err(InputError::new("the file is empty").with_help("export the mesh again")),
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+            Err(InputError::new("the file is in UTF-16").with_help("save it as UTF-8"))
+        }
+        [b'(', ..] => fluent::parse(bytes).map(|data| (data, SourceLines::default())),
+        [b'$', ..] => gmsh::parse(bytes),
+        _ if name.ends_with(".su2") || opens_with(b"NDIME") => su2::parse(&String::from_utf8_lossy(bytes)),
         _ if opens_with(b"$MeshFormat") => gmsh::parse(bytes),
+        _ if opens_with(b"FoamFile") => {
+            Err(InputError::new("this is one file of an OpenFOAM case").with_help("give the polyMesh folder"))
+        }
         _ => Err(unsupported("a file of unknown format")),
     }
 }
 
+/// Less the mark that Windows puts before UTF-8.
+fn without_mark(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
+
+fn unreadable(reason: io::Error) -> InputError {
+    InputError::new(format!("cannot read the mesh: {reason}"))
+}
+
 fn unsupported(what: &str) -> InputError {
     InputError::new(format!("this is {what}, which cannot be read as a mesh")).with_help(FORMATS)
+}
+
+fn damaged(message: impl Into<String>) -> InputError {
+    InputError::new(message).with_help(DAMAGED)
+}
+
+fn expected(what: &str, found: Option<&str>) -> InputError {
+    damaged(format!("expected {what}, found {}", found.map_or_else(|| "the end of the file".to_owned(), quote)))
+}
+
+/// A finite number. Fortran writes its exponent with a D.
+fn real(word: &str) -> Option<f64> {
+    word.parse().or_else(|_| word.replace(['D', 'd'], "e").parse()).ok().filter(|value: &f64| value.is_finite())
 }
 
 /// A short, printable piece of a file in backticks, for messages.
@@ -71,6 +146,5 @@ fn quote(text: &str) -> String {
 
 /// For a count of things that each take at least one of the bytes left.
 fn count_too_large(count: u64, bytes_left: usize) -> InputError {
-    InputError::new(format!("a count of {count} is more than the remaining {bytes_left} bytes can hold"))
-        .with_help("the file is cut short or damaged: copy or export it again")
+    damaged(format!("a count of {count} is more than the remaining {bytes_left} bytes can hold"))
 }

@@ -2,7 +2,7 @@
 
 use std::str::{FromStr, SplitAsciiWhitespace};
 
-use super::{Parsed, count_too_large, quote};
+use super::{Parsed, count_too_large, quote, real};
 use crate::InputError;
 use crate::math::{Ragged, Vec3};
 use crate::mesh::data::SourceLines;
@@ -120,7 +120,7 @@ impl<'a> Reader<'a> {
             lines.push(self.line);
         }
         let name = if name.is_empty() { (self.data.groups.len() + 1).to_string() } else { name.to_owned() };
-        self.data.groups.push(FaceGroup { name, faces });
+        self.data.groups.push(FaceGroup::new(name, faces));
         self.lines.faces.push(lines);
         Ok(())
     }
@@ -171,7 +171,7 @@ fn several_zones() -> InputError {
 }
 
 fn shape(kind: u32) -> Result<Shape> {
-    Shape::ALL.iter().copied().find(|shape| u32::from(shape.vtk_type()) == kind).ok_or_else(|| {
+    Shape::from_vtk_type(kind).filter(|shape| shape.is_fixed()).ok_or_else(|| {
         InputError::new(format!("element type {kind} is not a first-order cell")).with_help(
             "export a linear mesh, of triangles (5), quadrilaterals (9), tetrahedra (10), hexahedra (12), \
              prisms (13) and pyramids (14)",
@@ -193,9 +193,7 @@ fn integer<T: FromStr>(word: Option<&str>, what: &str) -> Result<T> {
 }
 
 fn coordinate(word: Option<&str>) -> Result<f64> {
-    // Fortran writes exponents with a D.
-    let value = word.and_then(|word| word.parse().or_else(|_| word.replace(['D', 'd'], "e").parse()).ok());
-    value.filter(|value: &f64| value.is_finite()).ok_or_else(|| expected("a finite coordinate", word))
+    word.and_then(real).ok_or_else(|| expected("a finite coordinate", word))
 }
 
 fn expected(what: &str, found: Option<&str>) -> InputError {

@@ -1,10 +1,10 @@
-//! Tests of the readers and the SU2 writer.
+//! Tests of the SU2 and Gmsh readers. The suite has those of the other formats.
 
 use approx::assert_relative_eq;
 
 use super::*;
 use crate::math::Vec3;
-use crate::mesh::tests::{BOX_SHAPES, assert_closed, mapped, unit_box};
+use crate::mesh::tests::assert_closed;
 
 const SU2: &str = "NDIME= 2\nNELEM= 2\n5 0 1 2\n5 0 2 3\nNPOIN= 4\n0 0\n2.0 0\n2.0 1.0\n0 1.0\n\
     NMARK= 2\nMARKER_TAG= inlet\nMARKER_ELEMS= 1\n3 3 0\nMARKER_TAG= rest\nMARKER_ELEMS= 3\n3 0 1\n3 1 2\n3 2 3\n";
@@ -159,29 +159,9 @@ fn a_file_cut_short_is_refused() {
 }
 
 #[test]
-fn a_damaged_file_is_refused_or_gives_a_sound_mesh() {
-    for name in ["mixed.su2", "mixed_22_binary.msh", "mixed_41.msh", "mixed_41_binary.msh"] {
-        let whole = fs::read(fixture(name)).unwrap();
-        for (place, byte) in (0..whole.len()).step_by(53).zip([b'9', 0xff, b'\n', b'-', 0].into_iter().cycle()) {
-            let mut bytes = whole.clone();
-            bytes[place] = byte;
-            match build(&bytes) {
-                Ok(mesh) => assert!(mesh.cell_volumes.iter().all(|&volume| volume > 0.0 && volume.is_finite())),
-                Err(error) => assert!(matches!(error, Error::Input(_)), "{name} at {place}: {error}"),
-            }
-        }
-    }
-}
-
-#[test]
 fn other_formats_are_refused_by_name() {
     let folder = tempfile::tempdir().unwrap();
-    for (name, contents, words) in [
-        ("a.msh", "(2 2)\n", "Fluent"),
-        ("a.cgns", "", "CGNS"),
-        ("a.b8.ugrid", "", "UGRID"),
-        ("a.stl", "solid", "unknown"),
-    ] {
+    for (name, contents, words) in [("a.cgns", "\u{1}", "unknown"), ("a.stl", "solid", "unknown")] {
         let path = folder.path().join(name);
         fs::write(&path, contents).unwrap();
         let error = refusal(Mesh::read(&path));
@@ -190,16 +170,4 @@ fn other_formats_are_refused_by_name() {
     }
     assert!(refusal(Mesh::read(folder.path())).message.contains("OpenFOAM"));
     assert!(refusal(Mesh::read(&folder.path().join("missing.su2"))).message.contains("cannot read"));
-}
-
-#[test]
-fn a_written_mesh_reads_back_to_the_same_bits() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("box.su2");
-    for shape in BOX_SHAPES {
-        let data = mapped(unit_box(shape, [3, 2, 3]), |p| p * 1.1e-7);
-        data.write_su2(&path).unwrap();
-        assert_eq!(load(&path).unwrap().0, data);
-        assert!(matches!(data.write_su2(folder.path()), Err(Error::Output { .. })));
-    }
 }

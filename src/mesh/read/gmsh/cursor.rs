@@ -4,11 +4,8 @@ use std::borrow::Cow;
 use std::str::FromStr;
 
 use super::Result;
-use crate::InputError;
 use crate::math::Vec3;
-use crate::mesh::read::{count_too_large, quote};
-
-const DAMAGED: &str = "the file is cut short or damaged: copy or export it again";
+use crate::mesh::read::{count_too_large, damaged, expected, quote};
 
 #[derive(Clone, Copy)]
 struct Binary {
@@ -36,7 +33,7 @@ impl<'a> Cursor<'a> {
         let big_endian = match self.bytes()? {
             [1, 0, 0, 0] => false,
             [0, 0, 0, 1] => true,
-            _ => return Err(InputError::new("the mark of the byte order is missing").with_help(DAMAGED)),
+            _ => return Err(damaged("the mark of the byte order is missing")),
         };
         self.binary = Some(Binary { big_endian, wide });
         Ok(())
@@ -163,9 +160,4 @@ impl<'a> Cursor<'a> {
         self.line += self.rest[..bytes].iter().filter(|&&byte| byte == b'\n').count();
         self.rest = &self.rest[bytes..];
     }
-}
-
-pub(super) fn expected(what: &str, found: Option<&str>) -> InputError {
-    let found = found.map_or_else(|| "the end of the file".to_owned(), quote);
-    InputError::new(format!("expected {what}, found {found}")).with_help(DAMAGED)
 }

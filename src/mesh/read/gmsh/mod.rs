@@ -6,9 +6,10 @@ mod model;
 
 use std::collections::HashMap;
 
-use self::cursor::{Cursor, expected};
+use self::cursor::Cursor;
 use self::element::ElementType;
 use self::model::Model;
+use super::expected;
 use super::{Parsed, quote};
 use crate::InputError;
 

@@ -101,10 +101,17 @@ impl Model {
         let group = |(&tag, members): (&u64, &Vec<usize>)| {
             let name = self.names.get(&(dimension - 1, tag)).filter(|name| !name.is_empty());
             let (corners, lines) = faces.select(members);
-            (FaceGroup { name: name.cloned().unwrap_or_else(|| tag.to_string()), faces: corners }, lines)
+            (FaceGroup::new(name.cloned().unwrap_or_else(|| tag.to_string()), corners), lines)
         };
         let (groups, face_lines) = faces.groups.iter().map(group).unzip();
-        let data = MeshData { dimension, nodes: self.nodes, shapes: cells.shapes, cell_nodes: cells.corners, groups };
+        let data = MeshData {
+            dimension,
+            nodes: self.nodes,
+            shapes: cells.shapes,
+            cell_nodes: cells.corners,
+            groups,
+            ..MeshData::default()
+        };
         Ok((data, SourceLines { cells: cells.lines, faces: face_lines }))
     }
 }

@@ -1,0 +1,48 @@
+//! A first case file, written for the user.
+
+mod from_mesh;
+mod from_su2;
+mod su2_config;
+
+use std::path::Path;
+
+use super::Case;
+use crate::Result;
+
+/// A commented case to start from.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Draft {
+    /// The case file.
+    pub text: String,
+    /// What was guessed or left out. The text says so too.
+    pub warnings: Vec<String>,
+}
+
+impl Draft {
+    /// Translates an SU2 `.cfg` file, or guesses a case for a mesh.
+    pub fn new(path: &Path) -> Result<Self> {
+        let is_config = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("cfg"));
+        let draft = if is_config { from_su2::translate(path) } else { from_mesh::guess(path) };
+        draft.and_then(Self::checked).map_err(|error| error.in_file(path))
+    }
+
+    fn checked(self) -> Result<Self> {
+        match Case::parse(&self.text, &[]) {
+            Err(crate::Error::Input(error)) => {
+                Err(crate::InputError { message: format!("as a case, {}", error.message), line: None, ..error }.into())
+            }
+            other => other.map(|_| self),
+        }
+    }
+}
+
+fn quoted(text: &str) -> String {
+    toml::Value::from(text).to_string()
+}
+
+/// With its whole path, since the case may be saved anywhere.
+fn mesh_table(path: &Path) -> String {
+    let file = quoted(&std::path::absolute(path).as_deref().unwrap_or(path).to_string_lossy());
+    format!("[mesh]\nfile = {file}  # or a path from this file's folder\n")
+}

@@ -1,0 +1,99 @@
+//! SU2's `.cfg` file: lines of `KEY= value`, which remembers the keys that were asked for.
+
+use std::cell::Cell;
+
+use crate::InputError;
+use crate::case::Checked;
+
+pub struct Entry {
+    pub key: String,
+    /// Empty for `NONE`.
+    pub words: Vec<String>,
+    line: usize,
+    is_used: Cell<bool>,
+}
+
+pub struct Config(Vec<Entry>);
+
+impl Entry {
+    pub fn error(&self, predicate: &str) -> InputError {
+        InputError::new(format!("`{}` {predicate}", self.key)).at_line(self.line)
+    }
+
+    pub fn numbers(&self, words: &[String]) -> Checked<Vec<f64>> {
+        let number = |word: &String| {
+            let value = word.replace(['D', 'd'], "e").parse().ok().filter(|value: &f64| value.is_finite());
+            value.ok_or_else(|| self.error(&format!("has `{word}` where a number should be")))
+        };
+        words.iter().map(number).collect()
+    }
+}
+
+impl Config {
+    pub fn parse(text: &str) -> Checked<Self> {
+        let (mut entries, mut whole): (Vec<Entry>, _) = (Vec::new(), String::new());
+        for (line, content) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+            whole += content.split('%').next().unwrap_or_default().trim();
+            if whole.is_empty() || whole.ends_with('\\') {
+                whole = whole.trim_end_matches('\\').to_owned();
+                whole.extend((!whole.is_empty()).then_some(' '));
+                continue;
+            }
+            let whole = std::mem::take(&mut whole);
+            let (key, value) = whole.split_once('=').ok_or_else(|| {
+                InputError::new("this line is not of the form `KEY= value`")
+                    .with_help("a comment begins with %")
+                    .at_line(line)
+            })?;
+            let key = key.trim().to_uppercase();
+            let is_break = |letter: char| letter.is_whitespace() || "(){},;".contains(letter);
+            let words = match key.as_str() {
+                "MESH_FILENAME" => vec![value.trim().trim_matches('"').to_owned()],
+                _ => value.split(is_break).filter(|it| !matches!(*it, "" | "NONE")).map(str::to_owned).collect(),
+            };
+            let entry = Entry { key, words, line, is_used: Cell::new(false) };
+            if let Some(first) = entries.iter().find(|first| first.key == entry.key) {
+                return Err(entry.error(&format!("is also on line {}", first.line)).with_help("keep one"));
+            }
+            entries.push(entry);
+        }
+        Ok(Self(entries))
+    }
+
+    /// Marks it as translated.
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
+        self.0.iter().find(|entry| entry.key == key).inspect(|entry| entry.is_used.set(true))
+    }
+
+    /// In capitals.
+    pub fn word(&self, key: &str) -> String {
+        self.entry(key).and_then(|entry| entry.words.first()).map(|word| word.to_uppercase()).unwrap_or_default()
+    }
+
+    pub fn numbers(&self, key: &str) -> Checked<Vec<f64>> {
+        self.entry(key).map_or(Ok(Vec::new()), |entry| entry.numbers(&entry.words))
+    }
+
+    pub fn number(&self, key: &str, default: f64) -> Checked<f64> {
+        match (self.entry(key), &self.numbers(key)?[..]) {
+            (Some(entry), [_, _, ..]) => Err(entry.error("has several numbers").with_help("give one, like 0.5")),
+            (_, numbers) => Ok(numbers.first().copied().unwrap_or(default)),
+        }
+    }
+
+    /// Each has `width` words.
+    pub fn rows(&self, key: &str, width: usize) -> Checked<Vec<(&Entry, &[String])>> {
+        match self.entry(key) {
+            Some(entry) if entry.words.len() % width != 0 => {
+                Err(entry.error(&format!("needs {width} values for each marker")))
+            }
+            found => {
+                Ok(found.into_iter().flat_map(|entry| entry.words.chunks(width).map(move |row| (entry, row))).collect())
+            }
+        }
+    }
+
+    pub fn unused(&self) -> impl Iterator<Item = &Entry> {
+        self.0.iter().filter(|entry| !entry.is_used.get())
+    }
+}

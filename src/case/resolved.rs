@@ -1,0 +1,133 @@
+//! A case written out again with its settings and defaults, as results keep it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use toml::{Table, Value as Toml};
+
+use super::document::{Node, Value};
+use super::{Case, March, MeshSource, Model, Step};
+
+/// What may change without changing where the next step leads, but for rounding. The mesh is known by its digest.
+const INCIDENTAL: &[&str] = &[
+    "mesh.",
+    "output.",
+    "steady.orders",
+    "steady.max_iterations",
+    "unsteady.end_time",
+    "unsteady.max_steps",
+    "numerics.precision",
+    "numerics.scatter",
+];
+
+fn number(value: f64) -> Toml {
+    if value.fract() == 0.0 && value.abs() <= 1e15 { Toml::Integer(value as i64) } else { Toml::Float(value) }
+}
+
+fn as_toml(node: &Node) -> Toml {
+    match &node.value {
+        Value::Number(value) => number(*value),
+        Value::Text(text) | Value::Other(text) => text.as_str().into(),
+        Value::List(items) => Toml::Array(items.iter().map(as_toml).collect()),
+        Value::Table(entries) => Toml::Table(entries.iter().map(|it| (it.name.clone(), as_toml(it))).collect()),
+    }
+}
+
+fn flatten(key: String, value: Toml, leaves: &mut BTreeMap<String, Toml>) {
+    match value {
+        Toml::Table(table) => {
+            table.into_iter().for_each(|(name, inner)| flatten(format!("{key}.{name}"), inner, leaves))
+        }
+        leaf => _ = leaves.insert(key, leaf),
+    }
+}
+
+impl Case {
+    /// The case as TOML, with `--set` applied and the defaults written out. It reads back as the same case.
+    pub fn resolved(&self) -> String {
+        self.resolved_table().to_string()
+    }
+
+    /// The keys in which two cases pose different problems, or step differently.
+    pub(crate) fn differences(&self, other: &Self) -> Vec<String> {
+        let [own, others] = [self, other].map(|case| {
+            let mut leaves = BTreeMap::new();
+            case.resolved_table().into_iter().for_each(|(name, value)| flatten(name, value, &mut leaves));
+            leaves
+        });
+        let keys: BTreeSet<_> =
+            own.keys().chain(others.keys()).filter(|&key| own.get(key) != others.get(key)).collect();
+        keys.into_iter().filter(|key| !INCIDENTAL.iter().any(|start| key.starts_with(start))).cloned().collect()
+    }
+
+    fn resolved_table(&self) -> Table {
+        let mut root: Table = self.document.children().iter().map(|it| (it.name.clone(), as_toml(it))).collect();
+        for (key, value) in self.defaults() {
+            let (table, name) = key.split_once('.').expect("each is in a table");
+            if let Some(table) = root.entry(table).or_insert(Table::new().into()).as_table_mut() {
+                table.entry(name).or_insert(value);
+            }
+        }
+        if let MeshSource::File(path) = &self.mesh.source {
+            root["mesh"]["file"] = std::path::absolute(path).as_ref().unwrap_or(path).to_string_lossy().as_ref().into();
+        }
+        root
+    }
+
+    /// Those that have an effect here.
+    fn defaults(&self) -> Vec<(&'static str, Toml)> {
+        let Self { gas, numerics, reference, model, .. } = self;
+        let mut all = vec![
+            ("mesh.scale", number(self.mesh.scale)),
+            ("physics.model", model.name().into()),
+            ("gas.gamma", number(gas.gamma)),
+            ("gas.gas_constant", number(gas.gas_constant)),
+            ("reference.area", number(reference.area)),
+            ("reference.length", number(reference.length)),
+            ("reference.origin", Toml::Array(reference.origin.to_array().map(number).into())),
+            ("numerics.flux", numerics.flux.name().into()),
+            ("numerics.order", numerics.order.into()),
+            ("numerics.shock_fix", numerics.shock_fix.name().into()),
+            ("numerics.scatter", numerics.scatter.name().into()),
+            ("numerics.precision", numerics.precision.name().into()),
+            ("output.volume", self.output.volume.name().into()),
+        ];
+        if numerics.order == 2 {
+            all.extend([
+                ("numerics.gradient", numerics.gradient.name().into()),
+                ("numerics.limiter", numerics.limiter.name().into()),
+            ]);
+        }
+        if *model != Model::Euler {
+            all.extend([("gas.viscosity", "sutherland".into()), ("gas.prandtl", number(gas.prandtl))]);
+        }
+        if matches!(model, Model::Sa | Model::Sst) {
+            all.push(("gas.turbulent_prandtl", number(gas.turbulent_prandtl)));
+        }
+        if let Some(stream) = self.freestream {
+            let (levels, by_reynolds) = (stream.turbulence, self.document.get("freestream.reynolds").is_some());
+            let numbers = [
+                ("freestream.alpha", stream.alpha, true),
+                ("freestream.beta", stream.beta, true),
+                ("freestream.temperature", stream.temperature, true),
+                ("freestream.pressure", stream.pressure, !by_reynolds),
+                ("freestream.reynolds_length", 1.0, by_reynolds),
+                ("freestream.nu_tilde_ratio", levels.nu_tilde_ratio, *model == Model::Sa),
+                ("freestream.turbulence_intensity", levels.intensity, *model == Model::Sst),
+                ("freestream.viscosity_ratio", levels.viscosity_ratio, *model == Model::Sst),
+            ];
+            all.extend(numbers.into_iter().filter(|it| it.2).map(|(key, value, _)| (key, number(value))));
+        }
+        match self.march {
+            March::Steady { method, orders, max_iterations, .. } => all.extend([
+                ("steady.method", method.name().into()),
+                ("steady.orders", number(orders)),
+                ("steady.max_iterations", number(max_iterations as f64)),
+            ]),
+            March::Unsteady { step, .. } => {
+                all.push(("unsteady.method", "explicit".into()));
+                all.extend(if let Step::Cfl(cfl) = step { Some(("unsteady.cfl", number(cfl))) } else { None });
+            }
+        }
+        all
+    }
+}

@@ -1,0 +1,132 @@
+//! Takes a solver to its end, with progress and results, as `run` and `sweep` both do.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Instant;
+
+use clap::Args;
+use faceflux::case::{LARGEST_SAFE_CFL, March, Precision, SteadyMethod, Step};
+use faceflux::output::{Results, Seconds, Start, Summary};
+use faceflux::solver::{Options, Sample, Solver, Status};
+use faceflux::{Error, Result};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::arguments::Placement;
+use super::progress::Progress;
+use super::{Exit, print, profile, tell};
+
+#[derive(Args)]
+pub struct Solving {
+    #[command(flatten)]
+    pub placement: Placement,
+    /// The folder for the results
+    #[arg(long, value_name = "DIR", default_value = "results")]
+    pub out: PathBuf,
+    /// Print no progress. Warnings and errors still go to standard error
+    #[arg(long)]
+    pub quiet: bool,
+    /// Set by Ctrl-C and SIGTERM, once there is something to lose.
+    #[arg(skip)]
+    interrupted: Arc<AtomicBool>,
+}
+
+impl Solving {
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupted.load(Relaxed)
+    }
+
+    /// The set-up counts from `begun`.
+    pub fn solve(
+        &self,
+        solver: &mut Solver,
+        options: &Options,
+        folder: &Path,
+        start: Start,
+        begun: Instant,
+    ) -> Result<(Summary, Exit)> {
+        for signal in [SIGINT, SIGTERM] {
+            let caught = signal_hook::flag::register(signal, self.interrupted.clone());
+            caught.map_err(|error| Error::Device(format!("cannot catch signals: {error}")))?;
+        }
+        let problem = solver.problem().clone();
+        let march = problem.case().march;
+        let mut results = Results::create(folder, &mut solver.sync("results")?, start)?;
+        if solver.precision() == Precision::F32 && problem.case().numerics.precision == Precision::Auto {
+            tell("warning", "this GPU has no f64, so the run is in f32");
+        }
+        let progress = Progress::new(&problem, self.quiet);
+        let (cells, place) = (problem.mesh().cells(), self.placement.describe(options));
+        progress.say(format!("solving {cells} cells in {} precision on {place}", solver.precision().name()));
+
+        let setup = begun.elapsed().as_secs_f64();
+        let mut fixed_step = matches!(march, March::Unsteady { step: Step::Fixed(_), .. });
+        let status = solver.run(|view| {
+            let latest = view.latest();
+            if fixed_step && latest.cfl > LARGEST_SAFE_CFL {
+                fixed_step = false;
+                progress.warn(format!("`unsteady.dt` gives a CFL number of {:.2}: the run may diverge", latest.cfl));
+            }
+            progress.show(&latest);
+            let observed = results.observe(view);
+            results.take_warnings().into_iter().for_each(|warning| progress.warn(warning));
+            observed.map(|()| if self.is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })?;
+        let seconds = Seconds { setup, solve: begun.elapsed().as_secs_f64() - setup };
+        let mut view = solver.sync("results")?;
+        let (latest, summary) = (view.latest(), results.finish(&mut view, seconds));
+        progress.finish();
+        results.take_warnings().into_iter().for_each(|warning| tell("warning", warning));
+        let summary = summary?;
+        progress.say(outcome(&summary, &latest, march));
+        progress.say(format!("the results are in {}", folder.display()));
+        if self.placement.profile {
+            print(|out| profile::write(out, &solver.profile()))?;
+        }
+        Ok((summary, verdict(&status, &latest, march)))
+    }
+}
+
+fn outcome(summary: &Summary, latest: &Sample, march: March) -> String {
+    let (status, steps, seconds) = (summary.status.replace('_', " "), summary.iterations, summary.seconds.solve);
+    let reached = match march {
+        March::Steady { .. } => format!("residuals down {:.1} orders", latest.residual_drop),
+        _ => format!("time {:.4e} s", latest.time),
+    };
+    let loads = summary.coefficients.map(|it| format!(", CL {:.5}, CD {:.5}, CM {:.5}", it.cl, it.cd, it.cm));
+    format!("{status} after {steps} steps in {seconds:.2} s: {reached}{}", loads.unwrap_or_default())
+}
+
+/// Says what is amiss with a run that has ended.
+fn verdict(status: &Status, latest: &Sample, march: March) -> Exit {
+    let drop = latest.residual_drop;
+    match (status, march) {
+        (Status::Diverged(divergence), _) => {
+            let is_implicit = matches!(march, March::Steady { method: SteadyMethod::Implicit, .. });
+            let step = if is_implicit { "" } else { "a lower CFL number, " };
+            let help = format!(
+                "look at the mesh and the conditions there, or try {step}the flux `hllc` or the limiter `van_albada`"
+            );
+            tell("error", format!("the run diverged: {divergence}\n  help: {help}"));
+            Exit::Diverged
+        }
+        (Status::Running, _) => {
+            tell("warning", format!("interrupted at step {}: `run --restart` goes on from there", latest.iteration));
+            Exit::Interrupted
+        }
+        (Status::IterationLimit, March::Steady { orders, .. }) => {
+            tell("warning", format!("`steady.max_iterations` is reached, with {drop:.1} of {orders} orders converged"));
+            Exit::IterationLimit
+        }
+        (Status::IterationLimit, _) => {
+            tell("warning", format!("`unsteady.max_steps` is reached, at the time {:.4e} s", latest.time));
+            Exit::IterationLimit
+        }
+        (Status::Converged, March::Steady { orders, .. }) if drop < orders => {
+            tell("warning", format!("the residuals are at their rounding floor, after {drop:.1} of {orders} orders"));
+            Exit::Success
+        }
+        _ => Exit::Success,
+    }
+}

@@ -1,0 +1,135 @@
+//! `faceflux sweep`: one run for each value of a key, on one set-up.
+
+use std::fs;
+use std::sync::Arc;
+use std::time::Instant;
+
+use clap::Args;
+use faceflux::case::March;
+use faceflux::output::{Start, Summary, SweepTable};
+use faceflux::solver::{Checkpoint, Options, Problem, Solver};
+use faceflux::{Error, InputError, Result};
+
+use super::arguments::CaseArguments;
+use super::solve::Solving;
+use super::{Exit, say, tell};
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    case: CaseArguments,
+    /// The key and its values, such as freestream.alpha=0,2,4
+    #[arg(long, value_name = "KEY=A,B,C")]
+    vary: String,
+    #[command(flatten)]
+    solving: Solving,
+}
+
+/// What one point hands to the next.
+struct Sweep<'a> {
+    arguments: &'a Arguments,
+    options: Options,
+    problem: Option<Arc<Problem>>,
+    solver: Option<Solver>,
+    last_good: Option<Checkpoint>,
+}
+
+pub fn run(arguments: Arguments) -> Result<Exit> {
+    let (solving, (key, values)) = (&arguments.solving, split(&arguments.vary)?);
+    solving.placement.machine.start_threads()?;
+    let options = solving.placement.options()?;
+    let mut sweep = Sweep { arguments: &arguments, options, problem: None, solver: None, last_good: None };
+    let (mut table, mut worst) = (SweepTable::new(&solving.out, key), Exit::Success);
+    let (mut unwritten, mut last_error) = (Vec::new(), String::new());
+    for (place, value) in (1..).zip(&values) {
+        let folder = folder_name(place, value);
+        if !solving.quiet {
+            say(format!("point {place} of {}: {key} = {value}", values.len()));
+        }
+        let (outcome, exit) = match sweep.solve(format!("{key}={value}"), &folder) {
+            Ok((summary, exit)) => (Ok(summary), exit),
+            // The same error twice, before any point has run, is the case's and not a value's.
+            Err(error) if sweep.problem.is_none() && error.to_string() == last_error => return Ok(worst),
+            Err(error) => {
+                last_error = error.to_string();
+                (Err(if matches!(error, Error::Input(_)) { "bad_input" } else { "failed" }), Exit::after(&error))
+            }
+        };
+        // Bad input alone leaves an earlier sweep's table as it is.
+        unwritten.push((value, folder, outcome));
+        if sweep.problem.is_some() {
+            fs::create_dir_all(&solving.out).map_err(Error::writing(&solving.out))?;
+            unwritten
+                .drain(..)
+                .try_for_each(|(value, folder, it)| table.add(value, &folder, it.as_ref().map_err(|word| *word)))?;
+        }
+        if worst == Exit::Success || (exit != Exit::Success && (exit as u8) < worst as u8) {
+            worst = exit;
+        }
+        if solving.is_interrupted() {
+            return Ok(Exit::Interrupted);
+        }
+    }
+    if !solving.quiet && sweep.problem.is_some() {
+        say(format!("the table is {}", solving.out.join("sweep.csv").display()));
+    }
+    Ok(worst)
+}
+
+impl Sweep<'_> {
+    fn solve(&mut self, setting: String, folder: &str) -> Result<(Summary, Exit)> {
+        let (begun, Arguments { case, solving, .. }) = (Instant::now(), self.arguments);
+        let case = case.read(Some(setting))?;
+        let problem = Arc::new(match &self.problem {
+            Some(earlier) => earlier.vary(case),
+            None => Problem::new(case),
+        }?);
+        self.problem = Some(problem.clone());
+        let mut solver = match self.solver.take() {
+            Some(solver) => solver.switch_to(problem.clone(), &self.options),
+            None => Solver::new(problem.clone(), &self.options),
+        }?;
+        if let Some(Err(error)) = self.last_good.as_ref().map(|checkpoint| solver.start_from(checkpoint)) {
+            tell(
+                "warning",
+                format!("this point starts cold, since {}", error.to_string().lines().next().unwrap_or_default()),
+            );
+        }
+        let (summary, exit) =
+            solving.solve(&mut solver, &self.options, &solving.out.join(folder), Start::New, begun)?;
+        // An unsteady run follows its own initial state.
+        if exit == Exit::Success && matches!(problem.case().march, March::Steady { .. }) {
+            self.last_good = Some(solver.sync("results")?.checkpoint()?);
+        }
+        self.solver = Some(solver);
+        Ok((summary, exit))
+    }
+}
+
+/// The key and its values. A comma inside brackets or quotes belongs to its value.
+fn split(vary: &str) -> Result<(&str, Vec<&str>)> {
+    let (key, list) = vary.split_once('=').unwrap_or_default();
+    let (mut depth, mut quote) = (0, None);
+    let is_break = |letter: char| {
+        match (letter, quote) {
+            ('"' | '\'', None) => quote = Some(letter),
+            (_, Some(open)) => quote = quote.filter(|_| letter != open),
+            ('[' | '{', _) => depth += 1,
+            (']' | '}', _) => depth -= 1,
+            _ => {}
+        }
+        letter == ',' && depth == 0 && quote.is_none()
+    };
+    let values: Vec<_> = list.split(is_break).map(str::trim).filter(|value| !value.is_empty()).collect();
+    if key.trim().is_empty() || values.is_empty() {
+        let error = InputError::new(format!("--vary {vary} is not of the form KEY=A,B,C"));
+        return Err(error.with_help("write it like `--vary freestream.alpha=0,2,4`").into());
+    }
+    Ok((key.trim(), values))
+}
+
+/// The place comes first, since a value may come twice.
+fn folder_name(place: usize, value: &str) -> String {
+    let plain = value.chars().map(|it| if it.is_ascii_alphanumeric() || "+-.".contains(it) { it } else { '_' });
+    format!("{place:02}_{}", plain.take(40).collect::<String>())
+}

@@ -1,0 +1,105 @@
+//! OpenFOAM's polyMesh, as the chapter "Mesh description" of its user guide defines it.
+
+mod file;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use file::{Dictionary, open};
+
+use super::by_faces::{FaceMesh, NO_CELL, Patch};
+use super::damaged;
+use crate::math::Ragged;
+use crate::mesh::geometry::bounds;
+use crate::mesh::{MeshData, Role};
+use crate::{InputError, Result};
+
+pub(super) fn read(path: &Path) -> Result<MeshData> {
+    let folder = &find_folder(path)?;
+    let nodes = open(folder, "points", |file| file.points())?;
+    let faces = open(folder, "faces", |file| file.faces(nodes.len()))?;
+    let (owners, neighbours) =
+        (open(folder, "owner", |file| file.labels())?, open(folder, "neighbour", |file| file.labels())?);
+    if owners.len() != faces.len() || neighbours.len() > faces.len() {
+        let (owners, neighbours, faces) = (owners.len(), neighbours.len(), faces.len());
+        return Err(damaged(format!("there are {owners} owners and {neighbours} neighbours for {faces} faces")).into());
+    }
+    // Old versions list a neighbour of -1 for each boundary face.
+    let cell = |label: Option<&i64>| label.and_then(|&label| u32::try_from(label).ok()).unwrap_or(NO_CELL);
+    let face_cells = (0..faces.len()).map(|face| [cell(owners.get(face)), cell(neighbours.get(face))]).collect();
+
+    let (mut mesh, mut empty) = (FaceMesh { dimension: 3, nodes, faces, face_cells, patches: Vec::new() }, Vec::new());
+    for (name, entries) in open(folder, "boundary", |file| file.patches())? {
+        let first = mesh.patches.last().map_or(0, |last| last.faces.end);
+        let patch =
+            patch(name, &entries, first..mesh.faces.len()).map_err(|error| error.in_file(&folder.join("boundary")))?;
+        if entries.get("type").is_some_and(|kind| kind == "empty") {
+            empty.extend(patch.faces.clone());
+        }
+        mesh.patches.push(patch);
+    }
+    Ok(flattened(&mesh, &empty).unwrap_or(mesh).into_data()?)
+}
+
+/// From the folder itself, `constant`, the case's folder or a `.foam` file in that.
+fn find_folder(path: &Path) -> Result<PathBuf> {
+    let base = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+    let has_mesh = |folder: &PathBuf| ["faces", "faces.gz"].iter().any(|name| folder.join(name).is_file());
+    ["", "polyMesh", "constant/polyMesh"].iter().map(|inner| base.join(inner)).find(has_mesh).ok_or_else(|| {
+        let error =
+            InputError::new("this folder holds no OpenFOAM mesh: there is no `faces` in it or in constant/polyMesh");
+        error.with_help("give a polyMesh folder, or a mesh file").into()
+    })
+}
+
+/// Its faces are among those that are `left`.
+fn patch(name: String, entries: &Dictionary, left: Range<usize>) -> std::result::Result<Patch, InputError> {
+    let number = |key: &str| {
+        let number = entries.get(key).and_then(|value| value.parse::<u32>().ok());
+        number.map(|number| number as usize).ok_or_else(|| damaged(format!("the patch `{name}` has no `{key}`")))
+    };
+    let faces = number("startFace")?..number("startFace")? + number("nFaces")?;
+    if faces.start < left.start || faces.end > left.end {
+        return Err(damaged(format!("the patch `{name}` has the faces {faces:?}, which are not within {left:?}")));
+    }
+    let kind = entries.get("type").map_or("patch", String::as_str);
+    let refusal = |what: &str, help: &str| {
+        Err(InputError::new(format!("the patch `{name}` is `{kind}`, {what}")).with_help(help))
+    };
+    let role = match kind {
+        "wall" | "mappedWall" => Some(Role::Wall),
+        "symmetry" | "symmetryPlane" | "empty" | "wedge" => Some(Role::Symmetry),
+        "cyclic" | "cyclicAMI" => Some(Role::Periodic),
+        _ if kind.starts_with("processor") => return refusal("so this is one part of a mesh", "use the whole mesh"),
+        _ if kind.starts_with("nonConformal") || kind == "cyclicACMI" || kind == "overset" => {
+            return refusal("which joins meshes that do not match", "mesh the parts so that they share their faces");
+        }
+        _ => None,
+    };
+    Ok(Patch { name, role, faces })
+}
+
+/// The 2D mesh that this stands for, if it is one cell thick between `empty` faces across z.
+fn flattened(mesh: &FaceMesh, empty: &[usize]) -> Option<FaceMesh> {
+    let [low, high] = bounds(mesh.nodes.iter().copied());
+    let is_at = |z: f64, node: u32| (mesh.nodes[node as usize].z - z).abs() < 1e-6 * (high.z - low.z);
+    let mut edges = Ragged::default();
+    let (mut face_cells, mut edges_before) = (Vec::new(), vec![0]);
+    for (face, nodes) in mesh.faces.iter().enumerate() {
+        let [below, above] = [low.z, high.z].map(|z| nodes.iter().filter(|&&node| is_at(z, node)).count());
+        if (below, above, nodes.len()) == (2, 2, 4) {
+            edges.push(nodes.iter().copied().filter(|&node| is_at(low.z, node)));
+            face_cells.push(mesh.face_cells[face]);
+        } else if below.max(above) < nodes.len() || empty.binary_search(&face).is_err() {
+            return None;
+        }
+        edges_before.push(edges.len());
+    }
+    let shortened = |it: &Patch| Patch {
+        name: it.name.clone(),
+        role: it.role,
+        faces: edges_before[it.faces.start]..edges_before[it.faces.end],
+    };
+    let patches = mesh.patches.iter().map(shortened).collect();
+    Some(FaceMesh { dimension: 2, nodes: mesh.nodes.clone(), faces: edges, face_cells, patches })
+}

@@ -1,0 +1,43 @@
+//! Writes a mesh in the format that a file's name asks for.
+
+mod cgns;
+mod su2;
+pub(super) mod vtk;
+
+use std::path::Path;
+
+use super::{Boundary, Grid, Mesh, native};
+use crate::{InputError, Result};
+
+type Writer = fn(&Mesh, &Path) -> Result<()>;
+
+const WRITERS: [(&str, Writer); 4] = [
+    ("su2", su2::write),
+    ("cgns", cgns::write),
+    ("vtu", |mesh, path| Grid::of_cells(mesh, 0..mesh.cells()).write_vtu(path, &[])),
+    ("h5", native::write),
+];
+
+impl Mesh {
+    /// Writes a `.su2`, `.cgns`, `.h5` or `.vtu` file. All but the last read back to the same nodes, cells and boundaries.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        writer_for(path)?(self, path)
+    }
+
+    /// Refuses a name that [`write`](Self::write) would, before there is a mesh.
+    pub fn check_writable_format(path: &Path) -> Result<()> {
+        writer_for(path).map(drop)
+    }
+
+    pub(super) fn faces_of(&self, boundary: &Boundary) -> impl ExactSizeIterator<Item = &[u32]> + Clone {
+        boundary.faces.clone().map(|face| &self.face_nodes[face])
+    }
+}
+
+fn writer_for(path: &Path) -> Result<Writer> {
+    let found = WRITERS.iter().find(|(ending, _)| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending)));
+    found.map(|&(_, writer)| writer).ok_or_else(|| {
+        let error = InputError::new("this name asks for no format that a mesh can be written in");
+        error.with_help("end it in .su2, .cgns, .vtu or .h5").in_file(path).into()
+    })
+}

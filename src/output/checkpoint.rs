@@ -1,0 +1,103 @@
+//! `checkpoint.h5`. `docs/restart.md` lists what it holds.
+
+use std::path::Path;
+
+use hdf5::Group;
+use ndarray::Array2;
+
+use crate::case::Case;
+use crate::hdf::{self, Format};
+use crate::solver::{Carried, Checkpoint, Sample};
+use crate::{InputError, Result};
+
+const FORMAT: Format = Format { mark: "faceflux_checkpoint_version", version: 1 };
+const INCONSISTENT: &str = "its counts do not add up";
+
+/// A dataset of the history: its name, its width, and how a row comes from a sample and goes back.
+type Column = (&'static str, usize, fn(&Sample) -> Vec<f64>, fn(&mut Sample, &[f64]));
+
+#[rustfmt::skip]
+const HISTORY: [Column; 9] = [
+    ("iteration", 1, |it| vec![it.iteration as f64], |it, row| it.iteration = row[0] as usize),
+    ("time", 1, |it| vec![it.time], |it, row| it.time = row[0]),
+    ("cfl", 1, |it| vec![it.cfl], |it, row| it.cfl = row[0]),
+    ("residuals", 5, |it| it.residuals.into(), |it, row| it.residuals.copy_from_slice(row)),
+    ("residual_drop", 1, |it| vec![it.residual_drop], |it, row| it.residual_drop = row[0]),
+    ("at_floor", 5, |it| it.at_floor.map(f64::from).into(), |it, row| it.at_floor = std::array::from_fn(|i| row[i] != 0.0)),
+    ("force", 3, |it| it.force.to_array().into(), |it, row| it.force = bytemuck::cast_slice(row)[0]),
+    ("friction", 3, |it| it.friction.to_array().into(), |it, row| it.friction = bytemuck::cast_slice(row)[0]),
+    ("moment", 3, |it| it.moment.to_array().into(), |it, row| it.moment = bytemuck::cast_slice(row)[0]),
+];
+
+impl Checkpoint {
+    /// Replaces the file at `path`, which stays whole if that fails or is cut off.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        hdf::write(path, |file| {
+            FORMAT.stamp(file)?;
+            hdf::store_text(file, "case", &self.case.resolved())?;
+            hdf::store_text(file, "mesh_digest", &format!("{:032x}", self.mesh_digest))?;
+            let state = self.state.as_standard_layout();
+            hdf::store(file, "state", state.as_slice().unwrap_or_default(), state.ncols())?;
+            hdf::store(file, "kept_totals", &self.kept_totals, 1)?;
+            hdf::store(file, "residual_peaks", &self.carried.peaks, 1)?;
+            hdf::set(file, "residual_evaluations", &(self.evaluations as u64))?;
+            hdf::set(file, "cfl", &self.carried.cfl)?;
+            hdf::set(file, "smoothing_cfl", &self.carried.smoothing_cfl)?;
+            hdf::set(file, "krylov_iterations", &(self.carried.krylov_iterations as u32))?;
+            hdf::set(file, "first_steps_left", &(self.carried.first_steps_left as u32))?;
+            let history = file.create_group("history")?;
+            HISTORY.iter().try_for_each(|&(name, width, row_of, _)| {
+                hdf::store(&history, name, &self.history.iter().flat_map(row_of).collect::<Vec<_>>(), width)
+            })
+        })
+    }
+
+    /// Reads one that this or an earlier version wrote.
+    pub fn read(path: &Path) -> Result<Self> {
+        let read = || -> Result<Self> {
+            std::fs::File::open(path).map_err(|reason| {
+                InputError::new(format!("cannot read the checkpoint: {reason}")).with_help("name one, or start afresh")
+            })?;
+            let file = hdf5::File::open(path).map_err(hdf::damaged)?;
+            if !FORMAT.holds(&file)? {
+                return Err(InputError::new("this is no checkpoint").with_help("give a run's checkpoint.h5").into());
+            }
+            Ok(Self::from_file(&file).map_err(hdf::damaged)?)
+        };
+        read().map_err(|error| error.in_file(path))
+    }
+
+    fn from_file(file: &Group) -> hdf5::Result<Self> {
+        let case =
+            Case::parse(&hdf::fetch_text(file, "case")?, &[]).map_err(|error| format!("in its case, {error}"))?;
+        let (state, columns) = (hdf::fetch(file, "state")?, case.model.equations());
+        Ok(Self {
+            case,
+            mesh_digest: u128::from_str_radix(&hdf::fetch_text(file, "mesh_digest")?, 16)
+                .map_err(|_| "its digest is no number")?,
+            state: Array2::from_shape_vec((state.len() / columns, columns), state).map_err(|_| INCONSISTENT)?,
+            history: read_history(&file.group("history")?)?,
+            carried: Carried {
+                cfl: hdf::get(file, "cfl")?,
+                smoothing_cfl: hdf::get(file, "smoothing_cfl")?,
+                krylov_iterations: hdf::get::<u32>(file, "krylov_iterations")? as usize,
+                first_steps_left: hdf::get::<u32>(file, "first_steps_left")? as usize,
+                peaks: hdf::fetch(file, "residual_peaks")?.try_into().map_err(|_| INCONSISTENT)?,
+            },
+            evaluations: hdf::get::<u64>(file, "residual_evaluations")? as usize,
+            kept_totals: hdf::fetch(file, "kept_totals")?,
+        })
+    }
+}
+
+fn read_history(group: &Group) -> hdf5::Result<Vec<Sample>> {
+    let mut history = vec![Sample::default(); hdf::fetch::<f64>(group, "iteration")?.len()];
+    for (name, width, _, restore) in HISTORY {
+        let values: Vec<f64> = hdf::fetch(group, name)?;
+        if values.is_empty() || values.len() != width * history.len() {
+            return Err(INCONSISTENT.into());
+        }
+        history.iter_mut().zip(values.chunks(width)).for_each(|(sample, row)| restore(sample, row));
+    }
+    Ok(history)
+}

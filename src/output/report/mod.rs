@@ -1,0 +1,176 @@
+//! `report.html`: one page that shows how a run went, and needs no other file.
+
+mod picture;
+mod plots;
+mod raster;
+
+use std::io::Write;
+use std::path::Path;
+
+use base64::Engine;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use ndarray::Array2;
+
+use super::Summary;
+use super::chart::{self, Chart, short};
+use crate::case::{March, MeshSource};
+use crate::mesh::CellField;
+use crate::solver::{Problem, View};
+use crate::{Result, file};
+
+pub struct Report<'a> {
+    pub view: &'a View<'a>,
+    pub summary: &'a Summary,
+    pub states: &'a Array2<f64>,
+    pub on_faces: &'a [CellField],
+}
+
+fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Markup {
+    html! { div.wide { table {
+        tr { @for title in header { th { (title) } } }
+        @for row in rows { tr { @for cell in row { td { (cell) } } } }
+    } } }
+}
+
+fn charts(title: &str, charts: Vec<Chart>) -> Markup {
+    html! { @if !charts.is_empty() {
+        h2 { (title) }
+        // The charts' library escapes their text.
+        div.charts { @for chart in charts { (PreEscaped(chart::svg(&[chart]))) } }
+    } }
+}
+
+impl Report<'_> {
+    pub fn write(&self, path: &Path) -> Result<()> {
+        file::write(path, |out| out.write_all(self.page().into_string().as_bytes()))
+    }
+
+    fn problem(&self) -> &Problem {
+        self.view.solver().problem()
+    }
+
+    fn page(&self) -> Markup {
+        let (problem, case) = (self.problem(), &self.problem().case);
+        let mesh = match &case.mesh.source {
+            MeshSource::File(path) => path.file_name().unwrap_or_default().to_string_lossy(),
+            MeshSource::Box(_) => "box".into(),
+        };
+        let stream = case.freestream.map(|it| format!(", Mach {}, α {}°", short(it.mach), short(it.alpha)));
+        let title = format!("{mesh}: {}{}", case.model.name(), stream.unwrap_or_default());
+        html! { (DOCTYPE) html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body {
+                h1 { (title) }
+                (self.status())
+                (self.picture())
+                (charts("On the walls", plots::on_walls(problem, self.on_faces)))
+                (charts("Convergence and loads", plots::histories(problem, self.view.history())))
+                (self.boundaries())
+                (self.mesh())
+                (self.settings())
+                (self.timings())
+            }
+        } }
+    }
+
+    fn status(&self) -> Markup {
+        let summary = self.summary;
+        let mut figures = vec![("Steps", summary.iterations.to_string())];
+        figures.push(match self.problem().case.march {
+            March::Steady { .. } => ("Orders converged", format!("{:.1}", summary.residual_drop)),
+            March::Unsteady { .. } => ("Time, s", short(summary.time)),
+        });
+        if let Some(it) = summary.coefficients {
+            let all = [("CL", it.cl), ("CD", it.cd), ("CD, viscous", it.cd_viscous), ("CM", it.cm)];
+            figures.extend(all.into_iter().filter(|it| it.1 != 0.0).map(|(name, value)| (name, short(value))));
+        }
+        html! {
+            p {
+                span.status.(summary.status) { (summary.status.replace('_', " ")) }
+                @if let Some(divergence) = &summary.divergence { (divergence.to_string()) ". " }
+                @if summary.at_rounding_floor { "The residuals are at their rounding floor. " }
+                (summary.cells) " cells on " (summary.adapter.as_deref().unwrap_or("the CPU")) ", in " (summary.precision) "."
+            }
+            @for warning in &self.problem().case.warnings { p.note { "Warning: " (warning) } }
+            dl.figures { @for (name, value) in figures { div { dt { (name) } dd { (value) } } } }
+        }
+    }
+
+    fn picture(&self) -> Markup {
+        let picture = picture::of_flow(self.problem(), self.states, self.on_faces);
+        let source =
+            format!("data:image/png;base64,{}", base64::engine::general_purpose::STANDARD.encode(&picture.png));
+        let stops: Vec<_> = raster::PALETTE.iter().map(|[r, g, b]| format!("rgb({r} {g} {b})")).collect();
+        html! { figure {
+            img src=(source) alt=(picture.caption);
+            figcaption {
+                div.scale {
+                    (format!("{:.3}", picture.range[0]))
+                    i style={ "background: linear-gradient(to right, " (stops.join(", ")) ")" } {}
+                    (format!("{:.3}", picture.range[1]))
+                }
+                (picture.caption)
+            }
+        } }
+    }
+
+    fn boundaries(&self) -> Markup {
+        let header = [
+            "Boundary",
+            "Area, m²",
+            "Mass flow out, kg/s",
+            "Pressure, Pa",
+            "Total pressure, Pa",
+            "Total temperature, K",
+            "Heat flow out, W",
+        ];
+        let rows = self.summary.boundaries.iter().map(|(name, it)| {
+            let numbers = [it.area, it.mass_flow, it.pressure, it.total_pressure, it.total_temperature, it.heat_flow];
+            std::array::from_fn(|column| if column == 0 { name.clone() } else { short(numbers[column - 1]) })
+        });
+        let probes = self
+            .summary
+            .probes
+            .iter()
+            .map(|(name, it)| [name.clone(), short(it.pressure), short(it.temperature), short(it.mach)]);
+        html! {
+            @if !self.summary.boundaries.is_empty() { h2 { "Boundaries" } (table(header, rows)) }
+            @if !self.summary.probes.is_empty() { h2 { "Probes" } (table(["Probe", "Pressure, Pa", "Temperature, K", "Mach"], probes)) }
+        }
+    }
+
+    fn mesh(&self) -> Markup {
+        let measures = self.problem().mesh.quality().named();
+        let rows = measures
+            .map(|(name, worst)| [name.into(), short(worst.value), worst.cell.to_string(), worst.position.to_string()]);
+        html! { h2 { "Mesh quality" } (table(["Measure", "Worst", "Cell", "Position"], rows)) }
+    }
+
+    fn settings(&self) -> Markup {
+        let it = self.view.solver().numerics();
+        let [threshold, kappa] = [it.limiter_threshold, it.kappa].map(|value| short(value.unwrap_or_default()));
+        html! {
+            h2 { "Settings" }
+            p {
+                "The numerics came to: flux " (it.flux.name()) ", order " (it.order)
+                @if it.order == 2 { ", limiter " (it.limiter.name()) " with threshold " (threshold) ", kappa " (kappa) }
+                ", shock fix " (it.shock_fix.name()) ", scatter " (it.scatter.name()) ", precision " (it.precision.name()) "."
+            }
+            pre { (self.problem().case.resolved()) }
+        }
+    }
+
+    fn timings(&self) -> Markup {
+        let Summary { seconds, residual_evaluations, .. } = self.summary;
+        html! {
+            h2 { "Timings" }
+            (table(["Part", "Seconds"], [("Set-up", seconds.setup), ("Solve", seconds.solve)].map(|(part, time)| [part.into(), format!("{time:.2}")])))
+            p.note { (residual_evaluations) " evaluations of the residual, by faceflux " (env!("CARGO_PKG_VERSION")) "." }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The report's picture: the Mach number in a 2D flow, or the pressure on a 3D one's surface.
+
+use ndarray::Array2;
+
+use super::raster::Raster;
+use crate::case::Condition;
+use crate::math::Vec3;
+use crate::mesh::{CellField, bounds};
+use crate::output::PointState;
+use crate::output::chart::short;
+use crate::output::summary::flow_in;
+use crate::solver::Problem;
+
+const WIDTH: f64 = 1160.0;
+const HEIGHTS: [f64; 2] = [120.0, 520.0];
+
+pub struct Picture {
+    pub png: Vec<u8>,
+    pub range: [f64; 2],
+    pub caption: String,
+}
+
+/// A polygon with its value, and how brightly it is lit.
+struct Patch<'a> {
+    nodes: &'a [u32],
+    value: f64,
+    light: f64,
+}
+
+pub fn of_flow(problem: &Problem, states: &Array2<f64>, on_faces: &[CellField]) -> Picture {
+    let walls = problem.walls().into_iter().flat_map(|wall| problem.mesh.boundaries[wall].faces.clone()).collect();
+    if problem.mesh.dimension == 2 { plane(problem, states, walls) } else { surface(problem, on_faces, walls) }
+}
+
+fn extent<'a>(points: &[Vec3], lists: impl Iterator<Item = &'a [u32]>) -> [Vec3; 2] {
+    bounds(lists.flatten().map(|&node| points[node as usize]))
+}
+
+fn plane(problem: &Problem, states: &Array2<f64>, walls: Vec<usize>) -> Picture {
+    let mesh = &problem.mesh;
+    let [mut low, mut high] = mesh.bounds();
+    // In a far field, it is the body that matters.
+    if !walls.is_empty() && problem.conditions.contains(&Some(Condition::Farfield)) {
+        let [near, far] = extent(&mesh.nodes, walls.iter().map(|&face| &mesh.face_nodes[face]));
+        let size = (far - near).length();
+        let (middle, reach) = ((near + far) * 0.5, Vec3::new(1.2 * size, 1.2 * size * HEIGHTS[1] / WIDTH, 0.0));
+        let reach = reach * (0.8 * (far.y - near.y) / reach.y).max(1.0);
+        let lifted = middle + Vec3::new(0.0, 0.3 * reach.y, 0.0);
+        (low, high) = (low.max(lifted - reach), high.min(lifted + reach));
+    }
+    let mach = |cell: usize| PointState::new(&problem.case.gas, flow_in(states, cell)).mach;
+    let patches = (0..mesh.cells()).map(|cell| Patch { nodes: &mesh.cell_nodes[cell], value: mach(cell), light: 1.0 });
+    let window =
+        format!("x from {} to {} m and y from {} to {} m", short(low.x), short(high.x), short(low.y), short(high.y));
+    paint(&mesh.nodes, &patches.collect::<Vec<_>>(), [low, high], format!("Mach number, for {window}."))
+}
+
+fn surface(problem: &Problem, on_faces: &[CellField], walls: Vec<usize>) -> Picture {
+    let mesh = &problem.mesh;
+    let up = problem
+        .case
+        .freestream
+        .map_or(Vec3::new(0.0, 0.0, 1.0), |stream| stream.pitch_axis(3).cross(Vec3::new(-1.0, 0.0, 0.0)));
+    let (ahead, outboard) = (Vec3::new(1.0, 0.0, 0.0), up.cross(Vec3::new(1.0, 0.0, 0.0)));
+    let sight = (ahead * 0.55 - outboard * 0.25 - up * 0.8).unit();
+    let right = sight.cross(up).unit();
+    let points: Vec<_> = mesh
+        .nodes
+        .iter()
+        .map(|node| Vec3::new(node.dot(right), node.dot(right.cross(sight)), node.dot(sight)))
+        .collect();
+
+    let named = |name| on_faces.iter().find(|field| field.name == name);
+    let (field, quantity) =
+        named("cp").zip(Some("Cp")).or(named("pressure").zip(Some("Pressure in Pa"))).expect("there is one");
+    // Only faces whose gas is on the near side are drawn, which opens a duct to the eye.
+    let is_seen = |&face: &usize| mesh.face_normals[face].dot(sight) > 0.0;
+    let (mut faces, mut place): (Vec<_>, _) = (walls.into_iter().filter(is_seen).collect(), "walls");
+    if faces.is_empty() {
+        (faces, place) = ((mesh.interior_faces..mesh.faces()).filter(is_seen).collect(), "boundaries");
+    }
+    let patch = |&face: &usize| Patch {
+        nodes: &mesh.face_nodes[face],
+        value: field.values[face - mesh.interior_faces],
+        light: 0.6 + 0.4 * mesh.face_normals[face].unit().dot(sight),
+    };
+    let patches: Vec<_> = faces.iter().map(patch).collect();
+    let window = extent(&points, patches.iter().map(|patch| patch.nodes));
+    paint(&points, &patches, window, format!("{quantity} on the {place}, from above and upstream."))
+}
+
+/// Values are averaged at the nodes, and blended between them.
+fn paint(points: &[Vec3], patches: &[Patch], [low, high]: [Vec3; 2], mut caption: String) -> Picture {
+    let mut sums = vec![(0.0, 0.0); points.len()];
+    for patch in patches.iter().filter(|patch| patch.value.is_finite()) {
+        patch
+            .nodes
+            .iter()
+            .for_each(|&node| sums[node as usize] = (sums[node as usize].0 + patch.value, sums[node as usize].1 + 1.0));
+    }
+    let values: Vec<f64> = sums.into_iter().map(|(sum, count)| sum / count).collect();
+    let is_shown = |at: Vec3| (low.x..=high.x).contains(&at.x) && (low.y..=high.y).contains(&at.y);
+    let shown = points.iter().zip(&values).filter(|(at, _)| is_shown(**at));
+    let range = shown.fold([f64::NAN; 2], |[least, most], (_, &value)| [least.min(value), most.max(value)]);
+
+    let size = high - low;
+    let across = (WIDTH / size.x).min(HEIGHTS[1] / size.y);
+    let down = across.max(HEIGHTS[0] / size.y);
+    if down > across {
+        caption += &format!(" Heights are stretched {:.1} times.", down / across);
+    }
+    let mut raster =
+        Raster::new([size.x * across, size.y * down].map(|pixels| (pixels as usize).clamp(1, WIDTH as usize)));
+    // Rounding in a uniform flow is not worth a colour.
+    let spread = (range[1] - range[0]).max(1e-6 * range[1].abs()).max(1e-12);
+    let vertex = |node: u32| {
+        let at = points[node as usize];
+        (Vec3::new((at.x - low.x) * across, (high.y - at.y) * down, at.z), (values[node as usize] - range[0]) / spread)
+    };
+    for patch in patches {
+        for edge in patch.nodes[1..].windows(2) {
+            raster.triangle([patch.nodes[0], edge[0], edge[1]].map(vertex), patch.light);
+        }
+    }
+    Picture { png: raster.png(), range, caption }
+}

@@ -1,0 +1,112 @@
+//! The report's charts: the histories, and the pressure and friction along the walls.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use crate::case::March;
+use crate::math::Vec3;
+use crate::mesh::{CellField, Mesh};
+use crate::output::chart::{Chart, Curve, Scale, short};
+use crate::output::history::columns;
+use crate::output::volume::time_axis;
+use crate::solver::{Problem, Sample};
+
+pub fn histories(problem: &Problem, history: &[Sample]) -> Vec<Chart> {
+    let x = if matches!(problem.case.march, March::Steady { .. }) { "step" } else { "time, s" };
+    let curve = |name: &str, value: &dyn Fn(&Sample) -> f64| {
+        Curve::line(name, history.iter().map(|it| (time_axis(problem, it.iteration, it.time), value(it))))
+    };
+    let chart = |y: &str, scale, curves| Chart { x: x.into(), y: y.into(), scale, curves };
+    let names: Vec<_> = columns(problem, &Sample::default()).into_iter().map(|(name, _)| name).collect();
+    let equations =
+        names.iter().filter(|&&name| name != "residual_drop").filter_map(|name| name.strip_prefix("residual_"));
+    let residuals = equations.enumerate().map(|(i, name)| {
+        let peak = history.iter().map(|it| it.residuals[i]).fold(0.0, f64::max);
+        curve(name, &|it| it.residuals[i] / peak)
+    });
+    let mut charts = vec![chart("residual over its largest", Scale::Logarithmic, residuals.collect())];
+    if history.iter().all(|it| it.force == Vec3::ZERO) {
+        return charts;
+    }
+    for (column, name) in names.iter().enumerate().filter(|(_, name)| ["cl", "cd", "cm"].contains(name)) {
+        charts.push(chart(
+            &name.to_uppercase(),
+            Scale::Linear,
+            vec![curve(name, &|it| columns(problem, it)[column].1)],
+        ));
+    }
+    if charts.len() == 1 {
+        let parts = (0..problem.mesh.dimension).map(|axis| curve(AXES[axis], &|it| it.force.to_array()[axis]));
+        charts.push(chart("force on the walls, N", Scale::Linear, parts.collect()));
+    }
+    charts
+}
+
+const AXES: [&str; 3] = ["x", "y", "z"];
+
+/// Faces that make one curve: a name, and runs of them.
+type Track = (String, Vec<Vec<usize>>);
+
+/// Coefficients if there are any, and else the quantities themselves.
+pub fn on_walls(problem: &Problem, on_faces: &[CellField]) -> Vec<Chart> {
+    let mesh = &problem.mesh;
+    let walls: Vec<_> = problem.walls().into_iter().map(|wall| &mesh.boundaries[wall]).collect();
+    if walls.is_empty() {
+        return Vec::new();
+    }
+    let tracks: Vec<Track> = match mesh.dimension {
+        2 => walls.iter().map(|wall| (wall.name.clone(), chains(mesh, wall.faces.clone()))).collect(),
+        _ => {
+            let span = problem.case.freestream.map_or(1, |stream| if stream.pitch_axis(3).y == 0.0 { 2 } else { 1 });
+            sections(mesh, &walls.iter().flat_map(|wall| wall.faces.clone()).collect::<Vec<_>>(), span)
+        }
+    };
+    let chart = |choices: [(&str, &str, Scale); 2]| {
+        let found = |(name, y, scale)| Some((on_faces.iter().find(|field| field.name == name)?, y, scale));
+        let (field, y, scale): (_, &str, _) = choices.into_iter().find_map(found)?;
+        let point =
+            |&face: &usize| (mesh.face_centres[face].x, field.values[(face - mesh.interior_faces) * field.width]);
+        let curve = |(name, runs): &Track| Curve {
+            name: name.clone(),
+            pieces: runs.iter().map(|run| run.iter().map(point).collect()).collect(),
+        };
+        Some(Chart { x: "x, m".into(), y: y.into(), scale, curves: tracks.iter().map(curve).collect() })
+    };
+    let pressure = chart([("cp", "Cp", Scale::Inverted), ("pressure", "pressure, Pa", Scale::Linear)]);
+    let friction =
+        chart([("cf", "Cf along x", Scale::Linear), ("shear_stress", "shear stress along x, Pa", Scale::Linear)]);
+    pressure.into_iter().chain(friction).collect()
+}
+
+/// A 2D boundary's faces, end to end.
+fn chains(mesh: &Mesh, faces: Range<usize>) -> Vec<Vec<usize>> {
+    let mut by_start: HashMap<u32, usize> = faces.clone().map(|face| (mesh.face_nodes[face][0], face)).collect();
+    let ends: HashSet<u32> = faces.clone().map(|face| mesh.face_nodes[face][1]).collect();
+    let starts = faces.map(|face| mesh.face_nodes[face][0]);
+    // Open chains go first, and what they leave are loops.
+    let in_order = starts.clone().filter(|node| !ends.contains(node)).chain(starts);
+    let follow = |mut node: u32| {
+        let next = || by_start.remove(&node).inspect(|&face| node = mesh.face_nodes[face][1]);
+        std::iter::from_fn(next).collect::<Vec<_>>()
+    };
+    in_order.map(follow).filter(|chain| !chain.is_empty()).collect()
+}
+
+/// The faces that three planes across an axis cut, each by itself.
+fn sections(mesh: &Mesh, faces: &[usize], axis: usize) -> Vec<Track> {
+    const MOST_DOTS: usize = 1000;
+    let heights =
+        |face: usize| mesh.face_nodes[face].iter().map(move |&node| mesh.nodes[node as usize].to_array()[axis]);
+    let all = || faces.iter().flat_map(|&face| heights(face));
+    let (low, high) = (all().fold(f64::MAX, f64::min), all().fold(f64::MIN, f64::max));
+    let section = |share: f64| {
+        let at = low + share * (high - low);
+        let is_cut = |&face: &usize| heights(face).any(|it| it <= at) && heights(face).any(|it| it >= at);
+        let cut: Vec<_> = faces.iter().copied().filter(is_cut).collect();
+        (
+            format!("{} = {}", AXES[axis], short(at)),
+            cut.iter().step_by(cut.len() / MOST_DOTS + 1).map(|&face| vec![face]).collect(),
+        )
+    };
+    [0.2, 0.55, 0.9].map(section).into()
+}

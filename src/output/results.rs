@@ -1,0 +1,139 @@
+//! The folder that one run writes to, and when each file in it is written.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::history::History;
+use super::report::Report;
+use super::volume::VolumeFiles;
+use super::{Seconds, Summary, fields, vtkhdf};
+use crate::case::Volume;
+use crate::mesh::Grid;
+use crate::solver::{Status, View};
+use crate::{Error, Result, file};
+
+/// The name of a run's checkpoint in its folder.
+pub const CHECKPOINT: &str = "checkpoint.h5";
+/// Between checkpoints, unless the case counts steps.
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(600);
+/// What a run writes only as it ends.
+const FINAL_FILES: [&str; 5] = ["summary.json", "report.html", "surface.csv", "surface.vtkhdf", "surface.vtu"];
+
+/// How a run stands to the checkpoint that is in its folder, if there is one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Start {
+    /// It did not start from it. That checkpoint is kept under another name.
+    New,
+    /// It goes on from it, and replaces it.
+    Continued,
+    /// It started from it with a changed case. That checkpoint is kept under another name, once there is a new one.
+    Changed,
+}
+
+/// The files of one run.
+pub struct Results {
+    folder: PathBuf,
+    history: History,
+    volume: VolumeFiles,
+    /// The step of this run's checkpoint. Until it has one, any that is there is another run's.
+    saved_step: Option<usize>,
+    saved_at: Instant,
+    first_step: usize,
+    warnings: Vec<String>,
+}
+
+impl Results {
+    /// Makes the folder and starts its files, so that a place that cannot be written to fails before the run.
+    pub fn create(folder: &Path, view: &mut View, start: Start) -> Result<Self> {
+        fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+        let history = History::create(&folder.join("history.csv"), view.solver().problem())?;
+        // An earlier run's files must not stand beside this one's history.
+        FINAL_FILES.iter().try_for_each(|name| file::remove(&folder.join(name)))?;
+        let mut warnings = Vec::new();
+        let volume = VolumeFiles::open(folder, view, start != Start::New, &mut warnings)?;
+        let first_step = view.latest().iteration;
+        let saved_step = (start == Start::Continued).then_some(first_step);
+        let mut results = Self {
+            folder: folder.to_owned(),
+            history,
+            volume,
+            saved_step,
+            saved_at: Instant::now(),
+            first_step,
+            warnings,
+        };
+        if start == Start::New {
+            results.save_checkpoint(view)?;
+        }
+        Ok(results)
+    }
+
+    /// What the user should hear of, since the last call: each file that was kept under another name.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    /// Adds the steps since the last call to the history, and writes a snapshot or a checkpoint if one is due.
+    pub fn observe(&mut self, view: &mut View) -> Result<()> {
+        let problem = view.solver().problem().clone();
+        self.history.extend(&problem, view.history())?;
+        let (output, step) = (&problem.case.output, view.latest().iteration);
+        let is_due = |every: usize| step.is_multiple_of(every);
+        if output.every.is_some_and(is_due) {
+            self.volume.write(view)?;
+        }
+        let is_late = self.saved_at.elapsed() >= CHECKPOINT_INTERVAL;
+        // A changed case has yet to show that its start is any good.
+        if output.checkpoint_every.map_or(is_late, is_due) && step > self.first_step {
+            self.save_checkpoint(view)?;
+        }
+        Ok(())
+    }
+
+    /// Writes the checkpoint, the fields, the report, and last of all `summary.json`.
+    pub fn finish(&mut self, view: &mut View, seconds: Seconds) -> Result<Summary> {
+        self.save_checkpoint(view)?;
+        self.observe(view)?;
+        self.volume.write(view)?;
+        let problem = view.solver().problem().clone();
+        let (states, surface) = (view.state()?, view.surface()?);
+        let summary = Summary::of(view, &states, &surface, seconds)?;
+
+        fields::write_walls(&self.folder.join("surface.csv"), &problem, &surface)?;
+        let (mesh, on_faces) = (&problem.mesh, fields::on_surface(&problem, &states, &surface));
+        let grid = Grid::of_faces(mesh, mesh.interior_faces..mesh.faces());
+        vtkhdf::write_surface(&self.folder.join("surface.vtkhdf"), mesh, &grid, &on_faces)?;
+        if problem.case.output.volume == Volume::Vtu {
+            grid.write_vtu(&self.folder.join("surface.vtu"), &on_faces)?;
+        }
+        Report { view, summary: &summary, states: &states, on_faces: &on_faces }
+            .write(&self.folder.join("report.html"))?;
+        file::write(&self.folder.join("summary.json"), |out| {
+            serde_json::to_writer_pretty(&mut *out, &summary)?;
+            std::io::Write::write_all(out, b"\n")
+        })?;
+        Ok(summary)
+    }
+
+    /// A state that has blown up is not saved, so the last good one stays.
+    fn save_checkpoint(&mut self, view: &mut View) -> Result<()> {
+        let (path, step) = (self.folder.join(CHECKPOINT), view.latest().iteration);
+        if self.saved_step == Some(step) || matches!(view.status(), Status::Diverged(_)) {
+            return Ok(());
+        }
+        let checkpoint = view.checkpoint()?;
+        if self.saved_step.is_none() && path.exists() {
+            // The new one is whole before the old one moves.
+            let new = path.with_added_extension("new");
+            checkpoint.write(&new)?;
+            self.warnings.push(format!("the earlier checkpoint is kept as {}", file::set_aside(&path)?.display()));
+            fs::rename(new, &path).map_err(Error::writing(&path))?;
+        } else {
+            checkpoint.write(&path)?;
+        }
+        (self.saved_step, self.saved_at) = (Some(step), Instant::now());
+        Ok(())
+    }
+}

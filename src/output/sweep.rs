@@ -1,0 +1,119 @@
+//! `sweep.csv` and `sweep.svg`: a row and a point for each run of a sweep.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use super::chart::{self, Chart, Curve, Scale};
+use super::{Summary, csv_text};
+use crate::{Result, file};
+
+struct Row {
+    value: String,
+    status: String,
+    folder: String,
+    numbers: Vec<(String, f64)>,
+}
+
+/// The table of a sweep. Both its files are written again with each row, so a sweep that is cut off keeps them.
+pub struct SweepTable {
+    folder: PathBuf,
+    key: String,
+    rows: Vec<Row>,
+}
+
+impl Row {
+    fn get(&self, column: &str) -> Option<f64> {
+        self.numbers.iter().find(|(name, _)| name == column).map(|&(_, number)| number)
+    }
+}
+
+impl SweepTable {
+    /// An empty table of the values of `key`, in a folder that exists.
+    pub fn new(folder: &Path, key: &str) -> Self {
+        Self { folder: folder.to_owned(), key: key.to_owned(), rows: Vec::new() }
+    }
+
+    /// Adds the run in the folder of this name. It has a summary, or else a word for why it has none.
+    pub fn add(&mut self, value: &str, folder: &str, outcome: std::result::Result<&Summary, &str>) -> Result<()> {
+        let (status, numbers) = outcome.map_or_else(|status| (status, Vec::new()), |it| (it.status, numbers(it)));
+        self.rows.push(Row { value: value.to_owned(), status: status.to_owned(), folder: folder.to_owned(), numbers });
+        let mut columns: Vec<&str> = Vec::new();
+        for (name, _) in self.rows.iter().flat_map(|row| &row.numbers) {
+            columns.extend((!columns.contains(&name.as_str())).then_some(name.as_str()));
+        }
+        file::write(&self.folder.join("sweep.csv"), |out| {
+            let mut writer = csv::Writer::from_writer(out);
+            writer.serialize((csv_text(&self.key), "status", &columns, "folder"))?;
+            for row in &self.rows {
+                let cells: Vec<_> = columns.iter().map(|name| row.get(name).map(whole_or_not)).collect();
+                writer.serialize((csv_text(&row.value), &row.status, cells, &row.folder))?;
+            }
+            writer.flush()
+        })?;
+        file::write(&self.folder.join("sweep.svg"), |out| out.write_all(chart::svg(&self.charts()).as_bytes()))
+    }
+
+    /// Of the runs that got to their end. Values that are no numbers are drawn by their order.
+    fn charts(&self) -> Vec<Chart> {
+        let is_numeric = self.rows.iter().all(|row| row.value.parse::<f64>().is_ok());
+        let sound = || (1..).zip(&self.rows).filter(|(_, row)| matches!(row.status.as_str(), "converged" | "finished"));
+        let chart = |x: Option<&str>, y: &str| {
+            let along = |place: u32, row: &Row| match x {
+                Some(column) => row.get(column),
+                None if is_numeric => row.value.parse().ok(),
+                None => Some(place.into()),
+            };
+            let curve = Curve::line(y, sound().filter_map(|(place, row)| along(place, row).zip(row.get(y))));
+            let x =
+                x.map_or(if is_numeric { self.key.clone() } else { format!("{}, in order", self.key) }, str::to_owned);
+            (!curve.pieces[0].is_empty()).then(|| Chart {
+                x,
+                y: y.to_owned(),
+                scale: Scale::Linear,
+                curves: vec![curve],
+            })
+        };
+        let wanted = [(None, "cl"), (None, "cd"), (Some("cd"), "cl"), (None, "cm"), (None, "iterations")];
+        let open = sound()
+            .take(1)
+            .flat_map(|(_, row)| &row.numbers)
+            .filter(|(name, flow)| name.ends_with(".mass_flow") && *flow > 0.0);
+        let lines = open.filter_map(|(name, _)| chart(Some(name), &name.replace(".mass_flow", ".total_pressure")));
+        wanted.into_iter().filter_map(|(x, y)| chart(x, y)).chain(lines.take(2)).collect()
+    }
+}
+
+fn whole_or_not(number: f64) -> String {
+    format!("{number:?}").trim_end_matches(".0").to_owned()
+}
+
+fn numbers(summary: &Summary) -> Vec<(String, f64)> {
+    let mut plain = vec![
+        ("iterations", summary.iterations as f64),
+        ("residual_drop", summary.residual_drop),
+        ("seconds", summary.seconds.solve),
+    ];
+    if summary.divergence.is_some() {
+        return plain.into_iter().map(|(name, number)| (name.to_owned(), number)).collect();
+    }
+    if let Some(it) = summary.coefficients {
+        plain.extend([
+            ("cl", it.cl),
+            ("cd", it.cd),
+            ("cd_pressure", it.cd_pressure),
+            ("cd_viscous", it.cd_viscous),
+            ("cm", it.cm),
+        ]);
+    }
+    let mut all: Vec<_> = plain.into_iter().map(|(name, number)| (name.to_owned(), number)).collect();
+    for (name, it) in summary.boundaries.iter().filter(|(_, it)| it.is_port) {
+        let values = [
+            ("mass_flow", it.mass_flow),
+            ("pressure", it.pressure),
+            ("total_pressure", it.total_pressure),
+            ("total_temperature", it.total_temperature),
+        ];
+        all.extend(values.map(|(key, number)| (format!("boundaries.{name}.{key}"), number)));
+    }
+    all
+}

@@ -1,0 +1,110 @@
+//! Series, the report, sweeps and the mesh commands.
+
+use std::fs;
+
+use approx::assert_relative_eq;
+use faceflux::mesh::Mesh;
+
+use crate::meshes::squares;
+use crate::program::*;
+
+const BUMP: &str = "mesh.file = 'a.h5'
+    freestream.mach = 0.5
+    boundary = { xmin.type = 'farfield', xmax.type = 'farfield', ymin.type = 'wall', ymax.type = 'farfield' }";
+
+/// A folder with `case.toml`, whose wall has this name.
+fn bump(wall: &str) -> tempfile::TempDir {
+    let (mut data, folder) = (squares([12, 6]), tempfile::tempdir().unwrap());
+    data.nodes.iter_mut().for_each(|at| at.y += 0.2 * at.x * (1.0 - at.x) * (1.0 - at.y));
+    data.groups[2].name = wall.into();
+    Mesh::new(data).unwrap().write(&folder.path().join("a.h5")).unwrap();
+    fs::write(folder.path().join("case.toml"), BUMP.replace("ymin", &format!("'{wall}'"))).unwrap();
+    folder
+}
+
+#[test]
+fn a_series_that_is_restarted_equals_one_that_is_not() {
+    let run = |more| [&["run", SOD, "--backend", "cpu", "--set", "output.every=100"], &words(more)[..]].concat();
+    let contents = |run: &Outcome| {
+        let file = hdf5::File::open(run.path("results/solution.vtkhdf")).unwrap();
+        ["iterations", "VTKHDF/Steps/Values", "VTKHDF/CellData/density"]
+            .map(|name| file.dataset(name).unwrap().read_raw::<f64>().unwrap())
+    };
+    let whole = faceflux(&run("")).expect(0, &[]);
+    assert_eq!(contents(&whole)[0], [0.0, 100.0, 200.0, number(&whole.summary()["iterations"])]);
+    let halves = faceflux(&run("--set unsteady.max_steps=100")).then(&run("--restart")).expect(0, &[]);
+    assert_eq!(contents(&halves), contents(&whole));
+
+    let in_vtu = whole.then(&run("--set output.volume=vtu")).expect(0, &[]);
+    assert_eq!(in_vtu.result("solution.pvd").matches("<DataSet").count(), 4);
+    assert!(in_vtu.path("results/solution_000200.vtu").exists() && !in_vtu.path("results/solution.vtkhdf").exists());
+}
+
+#[test]
+fn a_name_stays_text_in_every_file() {
+    const NAME: &str = "=<script>é/\"a\",</script>";
+    let run = faceflux_in(bump(NAME), &words("run case.toml --backend cpu")).expect(0, &[]);
+    let report = run.result("report.html");
+    assert!(!report.contains("<script") && report.contains("=&lt;script&gt;é"));
+    assert!(report.contains("data:image/png;base64,") && report.matches("<svg").count() == 5);
+    assert!(!report.replace("http://www.w3.org/2000/svg", "").contains("http"));
+    let mut table = csv::Reader::from_path(run.path("results/surface.csv")).unwrap();
+    assert_eq!(&table.records().next().unwrap().unwrap()[0], format!("'{NAME}"));
+    let file = hdf5::File::open(run.path("results/surface.vtkhdf")).unwrap();
+    let names =
+        file.dataset("VTKHDF/FieldData/boundary_names").unwrap().read_raw::<hdf5::types::VarLenAscii>().unwrap();
+    assert_eq!(names[2].as_bytes(), NAME.as_bytes());
+}
+
+#[test]
+fn a_sweep_goes_on_past_a_bad_point_and_gives_what_single_runs_give() {
+    let sweep =
+        faceflux_in(bump("ymin"), &words("sweep case.toml --backend cpu --vary freestream.mach=0.4,-1,0.45,0.5"));
+    let sweep = sweep.expect(2, &["freestream.mach=-1"]);
+    let table = sweep.result("sweep.csv");
+    let rows: Vec<Vec<_>> = table.lines().map(|row| row.split(',').collect()).collect();
+    let column = |name| {
+        rows.iter().skip(1).map(|row| row[rows[0].iter().position(|&it| it == name).unwrap()]).collect::<Vec<_>>()
+    };
+    assert_eq!(column("status"), ["converged", "bad_input", "converged", "converged"]);
+    assert!(sweep.result("sweep.svg").contains("freestream.mach") && sweep.path("results/04_0.5/report.html").exists());
+    let single = sweep.then(&words("run case.toml --backend cpu")).expect(0, &[]);
+    assert_relative_eq!(
+        column("cl")[3].parse::<f64>().unwrap(),
+        number(&single.summary()["coefficients"]["cl"]),
+        max_relative = 1e-6
+    );
+
+    let mistyped = single.then(&words("sweep case.toml --vary freestream.alhpa=1,2")).expect(2, &["alpha"]);
+    assert_eq!(mistyped.result("sweep.csv"), table);
+}
+
+#[test]
+fn a_sweep_may_change_what_is_on_the_device() {
+    let vary = ["sweep", "case.toml", "--backend", "cpu", "--set", "freestream.reynolds=200", "--vary"];
+    let mut folder = bump("ymin");
+    for values in [
+        "physics.model=euler,laminar,sa",
+        "mesh.scale=1,2",
+        "reference.origin=[0,0],[1,0]",
+        "numerics.precision=f32,f64",
+    ] {
+        let run = faceflux_in(folder, &[&vary[..], &[values]].concat()).expect(0, &[]);
+        assert_eq!(
+            run.result("sweep.csv").matches("converged").count(),
+            if values.starts_with("physics") { 3 } else { 2 }
+        );
+        folder = run.folder;
+    }
+}
+
+#[test]
+fn the_mesh_commands_convert_and_find_the_worst_cells() {
+    let run = faceflux(&words("mesh box -o a.cgns --shape tet --cubes 6 --size 1,2,3")).expect(0, &[]);
+    let run = run.then(&words("mesh convert a.cgns b.h5")).expect(0, &[]);
+    let run = run.then(&words("mesh check b.h5 --json --worst worst.vtu")).expect(0, &[]);
+    assert_relative_eq!(number(&run.json()["boundaries"]["xmin"]["area"]), 6.0, max_relative = 1e-14);
+    assert_relative_eq!(number(&run.json()["quality"]["volume_jump"]["value"]), 1.0, max_relative = 1e-14);
+    assert!(String::from_utf8_lossy(&fs::read(run.path("worst.vtu")).unwrap()).contains("Name=\"skewness\""));
+    run.then(&words("mesh convert b.h5 c.stl")).expect(2, &["c.stl", ".cgns"]);
+}
