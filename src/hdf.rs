@@ -1,5 +1,7 @@
 //! What all HDF5 files share: whole writes, sizes that are not trusted, and the header of our own formats.
 
+pub(crate) mod ordered;
+
 use std::io;
 use std::path::Path;
 
@@ -12,8 +14,16 @@ pub(crate) const SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
 
 /// Creates the file at `path` with what `fill` puts in it, whole or not at all.
 pub(crate) fn write(path: &Path, fill: impl FnOnce(&Group) -> hdf5::Result<()>) -> Result<()> {
+    write_with(path, |partial| builder().create(partial), fill)
+}
+
+fn write_with(
+    path: &Path,
+    create: fn(&Path) -> hdf5::Result<File>,
+    fill: impl FnOnce(&Group) -> hdf5::Result<()>,
+) -> Result<()> {
     file::replace(path, |partial| {
-        let filled = builder().create(partial).and_then(|file| fill(&file).and_then(|()| file.close()));
+        let filled = create(partial).and_then(|file| fill(&file).and_then(|()| file.close()));
         filled.map_err(|error| io::Error::other(cause(&error)))
     })
 }
@@ -93,8 +103,10 @@ pub(crate) struct Format {
 }
 
 impl Format {
-    pub fn stamp(&self, file: &Group) -> hdf5::Result<()> {
-        set(file, self.mark, &self.version)
+    /// In the layout of HDF5 1.10, the first whose index of chunks has checksums. A damaged one can crash the reader.
+    pub fn write(&self, path: &Path, fill: impl FnOnce(&Group) -> hdf5::Result<()>) -> Result<()> {
+        let create = |partial: &Path| builder().with_fapl(|access| access.libver_v110()).create(partial);
+        write_with(path, create, |file| set(file, self.mark, &self.version).and_then(|()| fill(file)))
     }
 
     /// Whether a file is of this kind. A version that is yet to come is refused.

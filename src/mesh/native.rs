@@ -21,8 +21,7 @@ struct Heading {
 }
 
 pub(super) fn write(mesh: &Mesh, path: &Path) -> Result<()> {
-    hdf::write(path, |file| {
-        FORMAT.stamp(file)?;
+    FORMAT.write(path, |file| {
         hdf::set(file, "dimension", &(mesh.dimension as u32))?;
         hdf::store::<f64>(file, "nodes", bytemuck::cast_slice(&mesh.nodes), 3)?;
         hdf::store(file, "cell_types", &mesh.shapes.iter().map(|shape| shape.vtk_type()).collect::<Vec<_>>(), 1)?;

@@ -6,10 +6,11 @@ use rayon::prelude::*;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
+use super::MeshData;
 use super::cell::face_key;
 use super::enclose::edges;
-use super::{MeshData, Role};
-use crate::math::Ragged;
+use super::geometry::measure_face;
+use crate::math::{Ragged, Vec3};
 
 /// Sets of things, each known by its lowest member.
 pub(super) struct Unions(Vec<u32>);
@@ -51,14 +52,10 @@ impl MeshData {
         cells.map(|(cell, side)| cell.nodes_at(cell.side(side))).collect()
     }
 
-    /// Merges the nodes of those `open` faces that lie on each other and are no walls, and takes them out of their
-    /// groups. Gives a pair of nodes for each weld, as they were numbered before.
-    pub(super) fn weld(&mut self, open: &Ragged<u32>) -> Vec<[u32; 2]> {
-        let walls = self.groups.iter().filter(|group| group.role == Some(Role::Wall));
-        let walls: HashSet<u128> = walls.flat_map(|group| group.faces.iter().map(key)).collect();
-        let free: Vec<&[u32]> = open.iter().filter(|face| !walls.contains(&key(face))).collect();
-        let middles = free.iter().map(|&face| GeomWithData::new(self.middle(face).to_array(), face));
-        let tree = RTree::bulk_load(middles.collect());
+    /// Merges the nodes of those `free` faces that coincide, and takes them out of their groups. Gives a pair of nodes
+    /// for each weld, as they were numbered before, and the faces that found no partner.
+    pub(super) fn weld<'a>(&mut self, free: &[&'a [u32]]) -> (Vec<[u32; 2]>, Vec<&'a [u32]>) {
+        let tree = self.index(free);
         let partner = |&face: &&[u32]| {
             let mut near = tree.nearest_neighbor_iter(&self.middle(face).to_array());
             self.overlay(face, near.find(|other| other.data != face)?.data)
@@ -75,7 +72,35 @@ impl MeshData {
             group.faces = group.faces.iter().filter(|face| !welded.contains(&key(face))).map(<[u32]>::to_vec).collect();
         }
         self.merge_nodes(&mut nodes);
-        welds
+        (welds, free.iter().copied().filter(|face| !welded.contains(&key(face))).collect())
+    }
+
+    /// Two faces that `may_meet`, of which the second holds the middle of the first.
+    pub(super) fn lying_on_each_other<'a>(
+        &self,
+        faces: &[&'a [u32]],
+        may_meet: impl Fn(&[u32], &[u32]) -> bool + Sync,
+    ) -> Option<[&'a [u32]; 2]> {
+        let holds = |face: &[u32], point: Vec3| {
+            let (normal, centre) = measure_face(&self.nodes, face);
+            let (normal, at) = (normal.unit(), |node: u32| self.nodes[node as usize] - point);
+            let shortest = edges(face).map(|[a, b]| (at(a) - at(b)).length()).fold(f64::INFINITY, f64::min);
+            let is_within = match *face {
+                [a, b] => at(a).dot(at(b)) <= 0.0,
+                _ => edges(face).all(|[a, b]| at(a).cross(at(b)).dot(normal) >= 0.0),
+            };
+            is_within && (point - centre).dot(normal).abs() < 0.02 * shortest
+        };
+        let tree = self.index(faces);
+        faces.par_iter().find_map_first(|&face| {
+            let middle = self.middle(face);
+            let mut near = tree.nearest_neighbor_iter(&middle.to_array()).take(8).map(|other| other.data);
+            near.find(|other| may_meet(face, other) && holds(other, middle)).map(|other| [face, other])
+        })
+    }
+
+    fn index<'a>(&self, faces: &[&'a [u32]]) -> RTree<GeomWithData<[f64; 3], &'a [u32]>> {
+        RTree::bulk_load(faces.iter().map(|&face| GeomWithData::new(self.middle(face).to_array(), face)).collect())
     }
 
     pub(super) fn merge_nodes(&mut self, nodes: &mut Unions) {

@@ -32,8 +32,7 @@ const HISTORY: [Column; 9] = [
 impl Checkpoint {
     /// Replaces the file at `path`, which stays whole if that fails or is cut off.
     pub fn write(&self, path: &Path) -> Result<()> {
-        hdf::write(path, |file| {
-            FORMAT.stamp(file)?;
+        FORMAT.write(path, |file| {
             hdf::store_text(file, "case", &self.case.resolved())?;
             hdf::store_text(file, "mesh_digest", &format!("{:032x}", self.mesh_digest))?;
             let state = self.state.as_standard_layout();

@@ -52,8 +52,9 @@ impl Results {
         // An earlier run's files must not stand beside this one's history.
         FINAL_FILES.iter().try_for_each(|name| file::remove(&folder.join(name)))?;
         let mut warnings = Vec::new();
-        let volume = VolumeFiles::open(folder, view, start != Start::New, &mut warnings)?;
         let first_step = view.latest().iteration;
+        let goes_on = start == Start::Continued || (start == Start::Changed && first_step > 0);
+        let volume = VolumeFiles::open(folder, view, goes_on, &mut warnings)?;
         let saved_step = (start == Start::Continued).then_some(first_step);
         let mut results = Self {
             folder: folder.to_owned(),
@@ -82,7 +83,8 @@ impl Results {
         let (output, step) = (&problem.case.output, view.latest().iteration);
         let is_due = |every: usize| step.is_multiple_of(every);
         if output.every.is_some_and(is_due) {
-            self.volume.write(view)?;
+            // The run ends with this error, and a checkpoint may yet fit.
+            self.volume.write(view).inspect_err(|_| _ = self.save_checkpoint(view))?;
         }
         let is_late = self.saved_at.elapsed() >= CHECKPOINT_INTERVAL;
         // A changed case has yet to show that its start is any good.

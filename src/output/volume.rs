@@ -26,8 +26,11 @@ fn vtu_name(step: usize) -> String {
     format!("solution_{step:06}.vtu")
 }
 
-fn step_of_vtu(name: &str) -> Option<usize> {
-    name.strip_prefix("solution_")?.strip_suffix(".vtu")?.parse().ok().filter(|&step| vtu_name(step) == name)
+/// Each line of the index that names a file, with its step.
+fn index_entries(folder: &Path) -> Vec<(usize, String)> {
+    let step = |line: &str| line.split_once("solution_")?.1.split_once(".vtu")?.0.parse().ok();
+    let text = fs::read_to_string(folder.join(INDEX)).unwrap_or_default();
+    text.lines().filter_map(|line| Some((step(line)?, line.to_owned()))).collect()
 }
 
 fn fields_of(view: &mut View) -> Result<Vec<CellField>> {
@@ -36,27 +39,41 @@ fn fields_of(view: &mut View) -> Result<Vec<CellField>> {
 }
 
 impl VolumeFiles {
-    /// A run that `goes_on` from the folder's checkpoint keeps a series as far as its own step.
+    /// A run that `goes_on` adds to the folder's series, from its own step. Any other keeps that under a number.
     pub fn open(folder: &Path, view: &mut View, goes_on: bool, warnings: &mut Vec<String>) -> Result<Self> {
         let (output, step) = (view.solver().problem().case.output.clone(), view.latest().iteration);
         let (path, mut series) = (folder.join(VTKHDF), output.every.map(|_| Vec::new()));
-        if !goes_on || vtkhdf::is_single(&path) {
+        let mut keep = |path: &Path| {
+            file::set_aside(path)
+                .map(|kept| warnings.push(format!("the earlier snapshots are kept as {}", kept.display())))
+        };
+        file::remove(&folder.join(VTU))?;
+        if vtkhdf::is_single(&path) {
             file::remove(&path)?;
-        } else if path.exists() && output.volume == Volume::Vtkhdf {
-            let names: Vec<_> = fields_of(view)?.iter().map(|field| field.name).collect();
-            match vtkhdf::steps_in_series(&path, &names).ok() {
+        } else if path.exists() {
+            let mut steps = None;
+            if goes_on && output.volume == Volume::Vtkhdf {
+                steps =
+                    vtkhdf::steps_in_series(&path, &fields_of(view)?.iter().map(|it| it.name).collect::<Vec<_>>()).ok();
+            }
+            match steps {
                 Some(steps) => series = Some(steps.into_iter().filter(|&earlier| earlier <= step).collect()),
-                None => warnings.push(format!(
-                    "the earlier snapshots cannot be added to, and are kept as {}",
-                    file::set_aside(&path)?.display()
-                )),
+                None => keep(&path)?,
             }
         }
-        file::remove(&folder.join(VTU))?;
-        if !goes_on {
-            let entries = fs::read_dir(folder).map_err(Error::writing(folder))?.flatten();
-            let earlier = entries.filter(|entry| step_of_vtu(&entry.file_name().to_string_lossy()).is_some());
-            earlier.map(|entry| entry.path()).chain([folder.join(INDEX)]).try_for_each(|path| file::remove(&path))?;
+        let listed = index_entries(folder);
+        if !goes_on && !listed.is_empty() {
+            let shelf = folder.join("solution.snapshots");
+            fs::create_dir_all(&shelf).map_err(Error::writing(&shelf))?;
+            for name in listed
+                .iter()
+                .map(|&(step, _)| vtu_name(step))
+                .chain([INDEX.to_owned()])
+                .filter(|name| folder.join(name).exists())
+            {
+                fs::rename(folder.join(&name), shelf.join(name)).map_err(Error::writing(&shelf))?;
+            }
+            keep(&shelf)?;
         }
         Ok(Self { folder: folder.to_owned(), series, written_step: None })
     }
@@ -70,11 +87,11 @@ impl VolumeFiles {
             return Ok(());
         }
         let (fields, grid) = (fields_of(view)?, || Grid::of_cells(&problem.mesh, 0..problem.mesh.cells()));
-        let path = self.folder.join(VTKHDF);
+        let (path, time) = (self.folder.join(VTKHDF), time_axis(&problem, step, latest.time));
         match (format, &mut self.series) {
             (Volume::Vtu, None) => grid().write_vtu(&self.folder.join(VTU), &fields),
             (Volume::Vtu, Some(_)) => {
-                grid().write_vtu(&self.folder.join(vtu_name(step)), &fields).and_then(|()| self.write_index(view))
+                grid().write_vtu(&self.folder.join(vtu_name(step)), &fields).and_then(|()| self.write_index(step, time))
             }
             (Volume::Vtkhdf, Some(steps)) => {
                 steps.retain(|&earlier| earlier < step);
@@ -82,24 +99,18 @@ impl VolumeFiles {
                     vtkhdf::start_series(&path, &grid())?;
                 }
                 steps.push(step);
-                vtkhdf::put_in_series(&path, steps.len() - 1, step, time_axis(&problem, step, latest.time), &fields)
+                vtkhdf::put_in_series(&path, steps.len() - 1, step, time, &fields)
             }
             _ => vtkhdf::write_volume(&path, &grid(), &fields),
         }
     }
 
-    fn write_index(&self, view: &View) -> Result<()> {
-        let entries = fs::read_dir(&self.folder).map_err(Error::writing(&self.folder))?.flatten();
-        let mut steps: Vec<_> = entries.filter_map(|entry| step_of_vtu(&entry.file_name().to_string_lossy())).collect();
-        steps.sort_unstable();
-        let history = view.history();
-        let samples = steps.iter().filter_map(|step| history.binary_search_by_key(step, |it| it.iteration).ok());
+    fn write_index(&self, step: usize, time: f64) -> Result<()> {
+        let earlier = index_entries(&self.folder).into_iter().filter(|&(listed, _)| listed < step);
         file::write(&self.folder.join(INDEX), |out| {
             writeln!(out, r#"<VTKFile type="Collection" version="0.1"><Collection>"#)?;
-            for sample in samples.map(|place| history[place]) {
-                let time = time_axis(view.solver().problem(), sample.iteration, sample.time);
-                writeln!(out, r#"<DataSet timestep="{time:?}" file="{}"/>"#, vtu_name(sample.iteration))?;
-            }
+            earlier.into_iter().try_for_each(|(_, line)| writeln!(out, "{line}"))?;
+            writeln!(out, r#"<DataSet timestep="{time:?}" file="{}"/>"#, vtu_name(step))?;
             writeln!(out, "</Collection></VTKFile>")
         })
     }

@@ -1,5 +1,7 @@
 //! The volume and surface files for ParaView: each a VTKHDF unstructured grid of one partition.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
 use hdf5::types::{FixedAscii, VarLenAscii};
@@ -10,6 +12,7 @@ use crate::math::Ragged;
 use crate::mesh::{CellField, Grid, Mesh};
 use crate::{Error, Result, hdf};
 
+const CHUNK_ROWS: usize = 1 << 16;
 const GRID_TYPE: &str = "UnstructuredGrid";
 /// Outside VTK's group: the solver's step at each of a series' states.
 const ITERATIONS: &str = "iterations";
@@ -64,6 +67,9 @@ pub fn steps_in_series(path: &Path, names: &[&str]) -> hdf5::Result<Vec<usize>> 
 
 /// Makes these fields the last state of a series, at `place`. The file is closed again, so that viewers can open it.
 pub fn put_in_series(path: &Path, place: usize, iteration: usize, time: f64, fields: &[CellField]) -> Result<()> {
+    // Each field may begin a chunk, and the indices grow too.
+    let bytes = fields.iter().map(|it| 8 * (it.values.len() + it.values.len().min(it.width * CHUNK_ROWS)));
+    reserve(path, (bytes.sum::<usize>() + (1 << 18)) as u64).map_err(Error::writing(path))?;
     let put = || {
         let file = hdf::builder().open_rw(path)?;
         let (grid, steps) = (file.group("VTKHDF")?, file.group("VTKHDF/Steps")?);
@@ -96,6 +102,13 @@ pub fn put_in_series(path: &Path, place: usize, iteration: usize, time: f64, fie
     put().map_err(|error| Error::writing(path)(hdf::cause(&error)))
 }
 
+/// Claims disk space past the end, which HDF5 then fills or gives back. Running out halfway would wreck the file.
+fn reserve(path: &Path, bytes: u64) -> io::Result<()> {
+    let mut file = File::options().append(true).open(path)?;
+    let length = file.metadata()?.len();
+    io::copy(&mut io::repeat(0).take(bytes), &mut file).map(drop).inspect_err(|_| _ = file.set_len(length))
+}
+
 /// Ends a dataset that can grow with `values`, after `place` blocks of their size.
 fn put_rows<T: H5Type>(
     group: &Group,
@@ -108,7 +121,7 @@ fn put_rows<T: H5Type>(
     let shape = |rows: usize| [rows].into_iter().chain(width).collect::<Vec<_>>();
     let dataset = group.dataset(name).or_else(|_| {
         let extents: Vec<_> = [Extent::resizable(0)].into_iter().chain(width.map(Extent::fixed)).collect();
-        group.new_dataset::<T>().chunk(shape(rows.clamp(64, 1 << 16))).shape(extents).create(name)
+        group.new_dataset::<T>().chunk(shape(rows.clamp(64, CHUNK_ROWS))).shape(extents).create(name)
     })?;
     dataset.resize(shape((place + 1) * rows))?;
     let block: Vec<SliceInfoElem> = [(place * rows..).into()].into_iter().chain(width.map(|_| (..).into())).collect();

@@ -35,9 +35,11 @@ fn a_series_that_is_restarted_equals_one_that_is_not() {
     let halves = faceflux(&run("--set unsteady.max_steps=100")).then(&run("--restart")).expect(0, &[]);
     assert_eq!(contents(&halves), contents(&whole));
 
-    let in_vtu = whole.then(&run("--set output.volume=vtu")).expect(0, &[]);
+    let in_vtu = whole.then(&run("--set output.volume=vtu")).expect(0, &["kept as results/solution.1.vtkhdf"]);
     assert_eq!(in_vtu.result("solution.pvd").matches("<DataSet").count(), 4);
     assert!(in_vtu.path("results/solution_000200.vtu").exists() && !in_vtu.path("results/solution.vtkhdf").exists());
+    let again = in_vtu.then(&run("--set unsteady.max_steps=1")).expect(4, &["kept as results/solution.1.snapshots"]);
+    assert_eq!(fs::read_dir(again.path("results/solution.1.snapshots")).unwrap().count(), 5);
 }
 
 #[test]

@@ -174,18 +174,28 @@ fn no_run_loses_the_checkpoint_before_it() {
     run.then(&sod("--restart --out elsewhere")).expect(2, &["elsewhere/checkpoint.h5: cannot read the checkpoint"]);
 }
 
-#[test]
+/// Restarts where no file may pass so many kB, as on a disk that fills.
 #[cfg(unix)]
-fn a_write_that_fails_midway_keeps_the_earlier_checkpoint() {
-    let first = faceflux(&sod("--set unsteady.max_steps=5")).expect(4, &[]);
-    // No file may pass 16 kB, as on a disk that fills.
-    let mut command = Command::new("sh");
-    command.args(["-c", "trap '' XFSZ; ulimit -f 32; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_faceflux")]);
-    let output = command.args(sod("--restart --set unsteady.max_steps=9")).current_dir(&first.folder).output().unwrap();
+fn assert_runs_out_of_room(earlier: &Outcome, kilobytes: usize, more: &str, file: &str) {
+    let (mut command, script) = (Command::new("sh"), format!("trap '' XFSZ; ulimit -f {}; exec \"$@\"", 2 * kilobytes));
+    command.args(["-c", &script, "sh", env!("CARGO_BIN_EXE_faceflux")]).args(sod(more)).arg("--restart");
+    let output = command.current_dir(&earlier.folder).output().unwrap();
     let said = String::from_utf8(output.stderr).unwrap();
     assert!(
-        output.status.code() == Some(1) && said.contains("cannot write results/checkpoint.h5: File too large"),
+        output.status.code() == Some(1) && said.contains(&format!("cannot write results/{file}: File too large")),
         "{said}"
     );
+}
+
+#[test]
+#[cfg(unix)]
+fn a_full_disk_keeps_the_checkpoint_and_the_series() {
+    let first = faceflux(&sod("--set unsteady.max_steps=5")).expect(4, &[]);
+    assert_runs_out_of_room(&first, 16, "--set unsteady.max_steps=9", "checkpoint.h5");
     assert_eq!(step_of(&first.path("results/checkpoint.h5")), 5);
+
+    assert_runs_out_of_room(&first, 1000, "--set output.every=5", "solution.vtkhdf");
+    let series = hdf5::File::open(first.path("results/solution.vtkhdf")).unwrap();
+    let steps: Vec<usize> = series.dataset("iterations").unwrap().read_raw().unwrap();
+    assert_eq!(steps.last().unwrap() + 5, step_of(&first.path("results/checkpoint.h5")));
 }

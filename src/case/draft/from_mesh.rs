@@ -13,8 +13,8 @@ const WORDS: [(Role, &[&str]); 6] = [
     (Role::Wall, &["wall"]),
     (Role::Periodic, &["period", "cyclic", "per$", "shadow"]),
     (Role::Symmetry, &["sym", "frontandback", "empty", "axis", "mirror"]),
-    (Role::Farfield, &["far", "freestream", "free$", "infinity", "ambient", "external", "outer$"]),
-    (Role::Inlet, &["inle", "inflow", "in$", "intake", "entr", "upstream"]),
+    (Role::Farfield, &["far", "freestream", "free$", "infinity", "ambient"]),
+    (Role::Inlet, &["inle", "inflow", "in$", "upstream"]),
     (Role::Outlet, &["outl", "outflow", "out$", "exit", "downstream"]),
 ];
 
@@ -27,10 +27,12 @@ fn role_by_name(name: &str) -> Option<Role> {
     WORDS.iter().find(|(_, starts)| starts.iter().any(fits)).map(|&(role, _)| role)
 }
 
-/// A role, and why. Meshers call every boundary a wall until told otherwise, so there the name counts for more.
-fn role_of(boundary: &Boundary) -> (Role, &'static str) {
+/// A role, and why. Meshers call every boundary a wall until told otherwise, so that counts only in a file that
+/// `tells_apart` others.
+fn role_of(boundary: &Boundary, tells_apart: bool) -> (Role, &'static str) {
     match (boundary.role, role_by_name(&boundary.name)) {
-        (None | Some(Role::Wall), Some(named)) => (named, "guessed from its name"),
+        (None, Some(named)) => (named, "guessed from its name"),
+        (Some(Role::Wall), Some(named)) if !tells_apart => (named, "guessed from its name"),
         (Some(stated), _) => (stated, "guessed from its type in the mesh file"),
         (None, None) => (Role::Wall, "guessed: its name tells nothing"),
     }
@@ -38,7 +40,9 @@ fn role_of(boundary: &Boundary) -> (Role, &'static str) {
 
 pub fn guess(path: &Path) -> Result<Draft> {
     let mut mesh = Mesh::read(path)?;
-    let roles: Vec<_> = mesh.boundaries.iter().map(role_of).collect();
+    let tells_apart = mesh.boundaries.iter().any(|it| it.role.is_some_and(|role| role != Role::Wall));
+    let roles: Vec<_> = mesh.boundaries.iter().map(|boundary| role_of(boundary, tells_apart)).collect();
+    let mut warnings = vec!["the boundary types are guessed, and the numbers are examples: check them".to_owned()];
     let pairs = pair_up(&mut mesh, (0..roles.len()).filter(|&it| roles[it].0 == Role::Periodic).collect());
     let mach = if roles.iter().any(|it| it.0 == Role::SupersonicInlet) { 2.0 } else { 0.3 };
     let ([low, high], dimension) = (mesh.bounds(), mesh.dimension);
@@ -62,7 +66,13 @@ pressure = 101325.0  # or, for viscous flow, reynolds = 6e6
         if dimension == 2 { "y" } else { "z" },
     );
     for (index, (boundary, &(role, reason))) in mesh.boundaries.iter().zip(&roles).enumerate() {
-        if !pairs.as_flattened().contains(&index) {
+        if pairs.as_flattened().contains(&index) {
+            continue;
+        }
+        if role == Role::Periodic {
+            warnings
+                .push(format!("`{}` seems periodic, but no boundary matches it: give it a condition", boundary.name));
+        } else {
             let (name, faces, (kind, keys)) = (as_key(&boundary.name), boundary.faces.len(), condition(role, mach));
             text += &format!("\n[boundary.{name}]  # {faces} faces\ntype = \"{kind}\"  # {reason}\n{keys}");
         }
@@ -72,10 +82,7 @@ pressure = 101325.0  # or, for viscous flow, reynolds = 6e6
         text += &format!("\n[[periodic]]\npair = [{first}, {second}]  # guessed: their faces match\n");
     }
     text += "\n[reference]  # for the coefficients\narea = 1.0\nlength = 1.0\norigin = [0, 0, 0]\n";
-    Ok(Draft {
-        text,
-        warnings: vec!["the boundary types are guessed, and the numbers are examples: check them".into()],
-    })
+    Ok(Draft { text, warnings })
 }
 
 /// A type, and the lines that it needs in air at this Mach number.
@@ -85,13 +92,12 @@ fn condition(role: Role, mach: f64) -> (&'static str, String) {
         format!("total_pressure = {:.1}\ntotal_temperature = {:.2}\n", 101325.0 * heating.powf(3.5), 288.15 * heating);
     match role {
         Role::Wall => ("wall", String::new()),
-        Role::Symmetry => ("symmetry", String::new()),
+        Role::Symmetry | Role::Periodic => ("symmetry", String::new()),
         Role::Farfield => ("farfield", String::new()),
         Role::Inlet => ("inlet", totals),
         Role::Outlet => ("outlet", "pressure = 101325.0\n".into()),
         Role::SupersonicInlet => ("supersonic_inlet", String::new()),
         Role::SupersonicOutlet => ("supersonic_outlet", String::new()),
-        Role::Periodic => ("symmetry", "# It seems periodic, but no other boundary matches it.\n".into()),
     }
 }
 

@@ -20,6 +20,7 @@ const CHOICES: &[(&str, &[&str])] = &[
     ("BODY_FORCE", &[]), ("GRAVITY_FORCE", &[]), ("WIND_GUST", &[]), ("HEAT_SOURCE", &[]), ("FIXED_CL_MODE", &[]),
     ("MULTIZONE", &[]), ("KIND_SCALAR_MODEL", &[]), ("RADIATION_MODEL", &[]), ("KIND_STREAMWISE_PERIODIC", &[]),
     ("SPECIFIED_INLET_PROFILE", &[]), ("INTEGRATED_HEATFLUX", &[]), ("WEAKLY_COUPLED_HEAT_EQUATION", &[]),
+    ("ROTATING_FRAME", &[]), ("VORTICITY_CONFINEMENT", &[]),
 ];
 const SOLVERS: &[&str] = &["EULER", "NAVIER_STOKES", "RANS"];
 #[rustfmt::skip]
@@ -27,7 +28,7 @@ const VISCOUS_CHOICES: &[(&str, &[&str])] = &[
     ("VISCOSITY_MODEL", &["SUTHERLAND", "CONSTANT_VISCOSITY"]), ("CONDUCTIVITY_MODEL", &["CONSTANT_PRANDTL"]),
     ("KIND_TURB_MODEL", &["SA", "SA_NEG", "SST"]), ("SA_OPTIONS", &["NEGATIVE", "WITHFT2"]),
     ("SST_OPTIONS", &["V1994M", "V2003M", "VORTICITY"]), ("KIND_TRANS_MODEL", &[]), ("HYBRID_RANSLES", &[]),
-    ("WALL_ROUGHNESS", &[]),
+    ("KIND_SGS_MODEL", &[]),
 ];
 /// Markers that put no condition on the flow.
 const IDLE_MARKERS: &[&str] =
@@ -47,7 +48,7 @@ pub fn translate(path: &Path) -> Result<Draft> {
 
     let is_idle = |marker: &str| IDLE_MARKERS.iter().any(|idle| marker.starts_with(idle));
     let is_condition = |entry: &&Entry| entry.key.strip_prefix("MARKER_").is_some_and(|marker| !is_idle(marker));
-    let is_set = |entry: &&Entry| entry.words.last().is_some_and(|word| word != "NO_WALL_FUNCTION");
+    let is_set = |entry: &&Entry| entry.words.chunks(2).any(|pair| pair[pair.len() - 1] != "NO_WALL_FUNCTION");
     if let Some(entry) = config.unused().filter(is_set).find(is_condition) {
         return Err(lacking(entry, "is a kind of boundary").into());
     }
@@ -96,6 +97,9 @@ fn model(config: &Config) -> Checked<&'static str> {
         return Ok("euler");
     }
     refuse_other_choices(config, VISCOUS_CHOICES)?;
+    if let Some((entry, _)) = config.rows("WALL_ROUGHNESS", 2)?.iter().find(|(_, row)| row[1].parse() != Ok(0.0)) {
+        return Err(lacking(entry, "asks for physics"));
+    }
     match config.word("KIND_TURB_MODEL").as_str() {
         "SST" => Ok("sst"),
         "SA" | "SA_NEG" => Ok("sa"),
@@ -279,7 +283,7 @@ fn reference(config: &Config, mesh: &Path) -> Result<String> {
 }
 
 fn time(config: &Config) -> Checked<String> {
-    if config.word("TIME_MARCHING") != "TIME_STEPPING" {
+    if config.word("TIME_MARCHING") != "TIME_STEPPING" || config.word("TIME_DOMAIN") != "YES" {
         return Ok(String::new());
     }
     let (end_time, steps) = (config.number("MAX_TIME", 1.0)?, config.number("TIME_ITER", 1.0)?);

@@ -32,7 +32,8 @@ impl Entry {
 impl Config {
     pub fn parse(text: &str) -> Checked<Self> {
         let (mut entries, mut whole): (Vec<Entry>, _) = (Vec::new(), String::new());
-        for (line, content) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+        for (line, content) in (1..).zip(text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r')))
+        {
             whole += content.split('%').next().unwrap_or_default().trim();
             if whole.is_empty() || whole.ends_with('\\') {
                 whole = whole.trim_end_matches('\\').to_owned();

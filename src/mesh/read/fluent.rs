@@ -30,7 +30,7 @@ const KINDS: [(u32, &str, Option<Role>); 13] = [
     (20, "mass-flow-inlet", Some(Role::Inlet)),
     (24, "interface", None),
     (36, "outflow", Some(Role::Outlet)),
-    (37, "axis", Some(Role::Symmetry)),
+    (37, "axis", None),
 ];
 
 struct Header {
@@ -213,6 +213,10 @@ impl Reader {
                 let error =
                     InputError::new(format!("the zone `{name}` is an interface between meshes that do not match"));
                 return Err(error.with_help("mesh the parts so that they share their faces, or fuse the two sides"));
+            }
+            if ["fan", "porous-jump", "radiator"].contains(&kind.as_str()) {
+                let error = InputError::new(format!("the zone `{name}` is a {kind}, which faceflux lacks"));
+                return Err(error.with_help("make it `interior`, if the case can do without"));
             }
             let role = KINDS.iter().find(|known| known.1 == kind).and_then(|known| known.2);
             if is_open || role == Some(Role::Wall) {

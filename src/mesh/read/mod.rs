@@ -102,6 +102,10 @@ fn parse(bytes: &[u8], name: &str) -> Parsed {
             Err(InputError::new("the file is in UTF-16").with_help("save it as UTF-8"))
         }
         [b'(', ..] => fluent::parse(bytes).map(|data| (data, SourceLines::default())),
+        text if text.contains(&b'\r') && !text.contains(&b'\n') => {
+            Err(InputError::new("the lines end in a bare carriage return")
+                .with_help("save it with Unix or Windows line ends"))
+        }
         [b'$', ..] => gmsh::parse(bytes),
         _ if name.ends_with(".su2") || opens_with(b"NDIME") => su2::parse(&String::from_utf8_lossy(bytes)),
         _ if opens_with(b"$MeshFormat") => gmsh::parse(bytes),

@@ -31,6 +31,7 @@ fn every_layout_gives_two_cubes_with_an_inlet_and_walls() {
 #[test]
 fn zones_that_do_not_match_are_refused() {
     assert_refused(Mesh::read(&fixture("zones_apart")), "`right` and `left` do not match");
+    assert_refused(Mesh::read(&fixture("zones_slipped")), "do not match near (1.0, 0.5, 0.5)");
     assert_refused(Mesh::read(&fixture("structured_apart")), "do not match at `left/joint`");
 }
 

@@ -1,4 +1,4 @@
-//! CGNS, as its Standard Interface Data Structures define it. All zones of the first base with cells become one mesh.
+//! CGNS, as its Standard Interface Data Structures define it. All zones of its base become one mesh.
 
 mod adf;
 mod hdf;
@@ -50,11 +50,7 @@ pub(super) fn parse_adf(bytes: &[u8]) -> Result<MeshData> {
 
 fn mesh(bases: &[Node]) -> Result<MeshData> {
     let claimed = |base: &Node| if base.integers().first() == Some(&2) { 2 } else { 3 };
-    let with_zones = bases.iter().rev().filter(|base| base.labelled("Zone_t").next().is_some());
-    let base = with_zones.max_by_key(|base| base.integers().first()).ok_or_else(|| {
-        InputError::new("this CGNS file has no zone")
-            .with_help("if it links to another file for its grid, give that one")
-    })?;
+    let base = only_base(bases)?;
     let mut data = MeshData::default();
     let zones: Vec<_> =
         base.labelled("Zone_t").map(|node| Zone::read(node, claimed(base), &mut data)).collect::<Result<_>>()?;
@@ -96,11 +92,33 @@ fn mesh(bases: &[Node]) -> Result<MeshData> {
     if must_weld || is_structured {
         data.check(&SourceLines::default())?;
         data.mend_collapsed();
-        let welds = data.weld(&data.open_faces());
+        // A file that states its joints means its conditions. One that does not may have them on both sides of a joint.
+        let conditions =
+            data.groups[..stated - joint_count].iter().filter(|it| joint_count > 0 || it.role == Some(Role::Wall));
+        let (closed, joined) = (keys(conditions), keys(data.groups[stated - joint_count..stated].iter()));
+        let open = data.open_faces();
+        let free: Vec<_> =
+            open.iter().filter(|face| joined.contains(&key(face)) || !closed.contains(&key(face))).collect();
+        let (welds, left) = data.weld(&free);
         let joints: Vec<_> = data.groups.drain(stated - joint_count..stated).collect();
-        refuse_gaps(&data, &zones, &joints, &welds)?;
+        refuse_gaps(&data, &zones, &joints, &welds, &left)?;
     }
     Ok(data)
+}
+
+/// Others may hold surfaces.
+fn only_base(bases: &[Node]) -> Result<&Node> {
+    let with_zones = || bases.iter().filter(|base| base.labelled("Zone_t").next().is_some());
+    let highest = with_zones().map(|base| base.integers().first()).max();
+    match with_zones().filter(|base| Some(base.integers().first()) == highest).collect::<Vec<_>>()[..] {
+        [base] => Ok(base),
+        [] => Err(InputError::new("this CGNS file has no zone")
+            .with_help("if it links to another file for its grid, give that one")),
+        [first, second, ..] => {
+            let message = format!("the bases `{}` and `{}` each hold a mesh", first.name, second.name);
+            Err(InputError::new(message).with_help("export one base, with all its zones"))
+        }
+    }
 }
 
 /// Each boundary condition's name, role and faces.
@@ -111,21 +129,29 @@ fn conditions(base: &Node, zones: &[Zone]) -> Result<Vec<(String, Option<Role>, 
     let families: HashMap<&str, &Node> =
         base.labelled("Family_t").map(|family| (family.name.as_str(), family)).collect();
     let mut members: HashMap<&str, HashSet<&str>> = HashMap::new();
+    let mut meanings: HashMap<&str, HashSet<_>> = HashMap::new();
     for (_, condition) in all.clone() {
         members.entry(family_name(condition)).or_default().insert(&condition.name);
+        meanings.entry(&condition.name).or_default().insert((family_name(condition), condition.text()));
     }
     let describe = |(zone, condition): (&Zone, &Node)| {
         let family = families.get(family_name(condition));
         let kinds = [Some(condition.text()), family.and_then(|family| family.text_of("FamilyBC_t"))];
         let role = kinds.into_iter().flatten().find_map(|kind| ROLES.iter().rfind(|role| kind.starts_with(role.0)));
         // Gmsh gives each surface a family, which names its physical group. Pointwise has a family for all the rest.
-        let is_shared = |name: &&str| !matches!(*name, "" | "Unspecified") && members[name].len() > 1;
+        let is_ambiguous = meanings[condition.name.as_str()].len() > 1;
+        let is_shared = |name: &&str| !matches!(*name, "" | "Unspecified") && (is_ambiguous || members[name].len() > 1);
+        let own = if is_ambiguous { format!("{}/{}", zone.node.name, condition.name) } else { condition.name.clone() };
         let name = (condition.named(FULL_NAME).map(Node::text))
             .or(family.and_then(|family| family.text_of("FamilyName_t")))
             .or(Some(family_name(condition)).filter(is_shared));
-        Ok((name.unwrap_or(&condition.name).to_owned(), role.map(|role| role.1), zone.select(condition)?))
+        Ok((name.map_or(own, str::to_owned), role.map(|role| role.1), zone.select(condition)?))
     };
     all.map(describe).collect()
+}
+
+fn keys<'a>(groups: impl Iterator<Item = &'a FaceGroup>) -> HashSet<u128> {
+    groups.flat_map(|group| group.faces.iter().map(key)).collect()
 }
 
 /// It may be a path.
@@ -135,7 +161,7 @@ fn family_name(condition: &Node) -> &str {
 
 /// Faces that no condition covers go by their section's name.
 fn add_face_sections(data: &mut MeshData, zones: &[Zone]) {
-    let covered: HashSet<u128> = data.groups.iter().flat_map(|group| group.faces.iter().map(key)).collect();
+    let covered = keys(data.groups.iter());
     for zone in zones {
         if let Layout::Unstructured(elements) = &zone.layout {
             for group in elements.face_sections() {
@@ -147,10 +173,17 @@ fn add_face_sections(data: &mut MeshData, zones: &[Zone]) {
     }
 }
 
-/// Refuses a joint with faces that found no partner, and a zone that nothing joins to the first.
-fn refuse_gaps(data: &MeshData, zones: &[Zone], joints: &[FaceGroup], welds: &[[u32; 2]]) -> Result<()> {
+/// Refuses a joint with faces that found no partner, a face that was `left` lying on another zone, and a zone that
+/// nothing joins to the first.
+fn refuse_gaps(
+    data: &MeshData,
+    zones: &[Zone],
+    joints: &[FaceGroup],
+    welds: &[[u32; 2]],
+    left: &[&[u32]],
+) -> Result<()> {
     // A joint given by nodes can also span a face of the boundary beside it.
-    let bounding: HashSet<u128> = data.groups.iter().flat_map(|group| group.faces.iter().map(key)).collect();
+    let bounding = keys(data.groups.iter());
     for joint in joints {
         if let Some(face) = joint.faces.iter().find(|face| !bounding.contains(&key(face))) {
             let message = format!("the zones do not match at `{}`, near {}", joint.name, data.middle(face));
@@ -159,6 +192,11 @@ fn refuse_gaps(data: &MeshData, zones: &[Zone], joints: &[FaceGroup], welds: &[[
     }
     let mut joined = Unions::new(zones.len());
     let zone_of = |node: u32| zones.partition_point(|zone| zone.first_node <= node as usize) as u32 - 1;
+    if let Some([face, other]) = data.lying_on_each_other(left, |a, b| zone_of(a[0]) != zone_of(b[0])) {
+        let [first, second] = [face, other].map(|face| &zones[zone_of(face[0]) as usize].node.name);
+        let message = format!("the zones `{first}` and `{second}` do not match near {}", data.middle(face));
+        return Err(InputError::new(message).with_help(MATCH_THEM));
+    }
     welds.iter().for_each(|&[a, b]| joined.join(zone_of(a), zone_of(b)));
     match (0..zones.len()).find(|&zone| joined.lowest(zone as u32) != 0) {
         Some(zone) => {
