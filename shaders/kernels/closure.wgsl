@@ -40,7 +40,7 @@ fn eddy_viscosity(point: Point) -> real {
     if SST {
         return density * sst_eddy_viscosity(point.turbulence.x, point.turbulence.y, point.transport.shear);
     }
-    return 0.0;
+    return select(real(0.0), density * point.transport.shear, SMAGORINSKY || WALE);
 }
 
 // Per volume.
@@ -122,20 +122,20 @@ fn is_no_slip(kind: u32) -> bool {
 }
 
 // The gas on a boundary face, as diffusion sees it. Off a no-slip wall it lies at the foot of the cell's normal.
-fn boundary_point(kind: u32, own: Point, given: Primitive, arm: vec3<real>, normal: vec3<real>) -> Point {
+fn boundary_point(kind: u32, own: Point, given: Given, arm: vec3<real>, normal: vec3<real>) -> Point {
     let fluid = the_fluid();
     var point = own;
     if kind == Slip {
-        point.state.velocity = own.state.velocity - normal * dot(own.state.velocity, normal);
+        point.state.velocity = own.state.velocity - normal * (dot(own.state.velocity, normal) - given.speed);
     } else if is_no_slip(kind) {
         let height = abs(dot(arm, normal));
-        var temperature = given.density;
+        var temperature = given.temperature;
         if kind == HeatedWall {
             let inside = own.state.pressure / own.state.density;
-            let rise = given.pressure * height / (viscosity(fluid, inside) * fluid.conduction);
+            let rise = given.heat_flux * height / (viscosity(fluid, inside) * fluid.conduction);
             temperature = max(inside + rise, 0.5 * inside);
         }
-        point.state = Primitive(own.state.pressure / temperature, given.velocity, own.state.pressure);
+        point.state = Primitive(own.state.pressure / temperature, given.state.velocity, own.state.pressure);
         point.transport.viscosity = viscosity(fluid, temperature);
         if SA {
             point.transport.blend = 0.0;

@@ -9,7 +9,16 @@ fn kernel(cell: u32) {
         }
         turbulence -= turbulence_sources(point_at(cell), load_distances(cell)) / load_inverse_volumes(cell);
     }
-    var residual = equations_of(net_outflow(cell), turbulence);
+    let state = load_state(cell);
+    var residual = equations_of(outflow_in_frame(cell, state), turbulence);
+    if HAS_LAST {
+        let now = unknowns_of(state, load_turbulence(cell));
+        var near = change_in_amounts(now, load_last(cell));
+        var far = change_in_amounts(now, load_before_last(cell));
+        for (var i = 0u; i < 7u; i++) {
+            residual[i] -= (load_time_weights(0u) * near[i] + load_time_weights(1u) * far[i]) / load_inverse_volumes(cell);
+        }
+    }
     let sources = load_sources(cell);
     for (var i = 0u; i < 7u; i++) {
         residual[i] -= sources[i];

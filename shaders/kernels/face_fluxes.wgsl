@@ -16,7 +16,7 @@ fn kernel(face: u32) {
     let right = biased(cells.y, cells.x, arms.right, -offset);
     let area = sqrt(dot(whole, whole));
     let normal = whole * (1.0 / area);
-    var flux = inviscid_flux(cells, left, right, normal);
+    var flux = inviscid_flux(face, cells, left, right, normal, 1.0);
     if VISCOUS {
         let viscous = viscous_face(point_at(cells.x), point_at(cells.y), vec3<real>(offset), normal, flux.mass);
         flux = add(flux, viscous.flux);

@@ -5,12 +5,17 @@ fn thin(cell: u32) -> Point {
     return point;
 }
 
-// One unknown moved by a finite difference. The viscosities stay.
-fn nudged(point: Point, unknown: u32) -> Point {
-    var all = unknowns_of(point.state, point.turbulence);
+// One unknown moved by a finite difference, as a ghost with this rotation feels it. The viscosities stay.
+fn nudged(point: Point, unknown: u32, rotation: u32) -> Point {
+    var change: Unknowns;
     var sizes = sizes_at(point);
-    all[unknown] += parameters.step * sizes[unknown];
-    return Point(flow_part(all), vec2(all[5], all[6]), point.transport);
+    change[unknown] = parameters.step * sizes[unknown];
+    var by = flow_part(change);
+    if HAS_ROTATIONS && rotation > 0u {
+        by = turned_state(by, load_rotations(rotation));
+    }
+    let state = Primitive(point.state.density + by.density, point.state.velocity + by.velocity, point.state.pressure + by.pressure);
+    return Point(state, point.turbulence + vec2(change[5], change[6]), point.transport);
 }
 
 // A face, as one of its cells sees it.
@@ -19,6 +24,8 @@ struct Seen {
     // To the other cell, or to a boundary face.
     offset: vec3<real>,
     normal: vec3<real>,
+    // -1 if the cell is on the face's right.
+    sign: real,
     // A speed of scalar dissipation.
     damping: real,
 }
@@ -32,7 +39,8 @@ fn outflow(seen: Seen, own: Point, other: Point) -> Unknowns {
     }
     let gas = the_gas();
     let fall = add(conserved(gas, own.state), times(conserved(gas, other.state), -1.0));
-    let flux = add(inviscid_flux(load_face_cells(seen.face), own.state, other.state, seen.normal), times(fall, seen.damping));
+    let upwind = inviscid_flux(seen.face, load_face_cells(seen.face), own.state, other.state, seen.normal, seen.sign);
+    let flux = add(upwind, times(fall, seen.damping));
     if !VISCOUS {
         return equations_of(flux, vec2<real>());
     }
@@ -51,14 +59,16 @@ fn kernel(slot: u32) {
     var inertia = load_inertia(cell);
     var diagonal: array<Unknowns, SIZE>;
 
-    // Pseudo-time, and those sources that damp. The others would take from the diagonal what relaxation needs.
+    // Time, pseudo-time, the frame, and those sources that damp.
+    // The others would take from the diagonal what relaxation needs.
     let whole = point_at(cell);
     let sources = turbulence_sources(whole, load_distances(cell));
     for (var j = 0u; j < SIZE; j++) {
-        let moved = nudged(whole, j);
+        let moved = nudged(whole, j, 0u);
         var change = change_in_amounts(unknowns_of(own.state, own.turbulence), unknowns_of(moved.state, moved.turbulence));
+        var turning = unknowns_of(Primitive(0.0, cross(the_spin(), flow_part(change).velocity), 0.0), vec2<real>());
         for (var i = 0u; i < SIZE; i++) {
-            diagonal[j][i] = inertia[i] * change[i];
+            diagonal[j][i] = inertia[i] * change[i] + (load_damping(2u) * change[i] + turning[i]) / load_inverse_volumes(cell);
         }
         if j >= 5u {
             let fall = sources - turbulence_sources(moved, load_distances(cell));
@@ -86,8 +96,15 @@ fn kernel(slot: u32) {
         let arms = load_face_arms(face);
         let normal = load_normals(face);
         let area = sqrt(dot(normal, normal));
-        let seen = Seen(face, vec3<real>(select(arms.left, arms.left - arms.right, interior)) * sign, normal * (sign / area), damping / area);
-        let other = thin(across(load_face_cells(face), side));
+        let seen = Seen(face, vec3<real>(select(arms.left, arms.left - arms.right, interior)) * sign, normal * (sign / area), sign, damping / area);
+        let row = across(load_face_cells(face), side);
+        let other = thin(row);
+        var origin = vec2(parameters.cells, 0u);
+        if row >= parameters.cells {
+            origin = load_origins(row - parameters.cells);
+        }
+        // In a passage one cell wide, a cell is its own neighbour.
+        let is_own = origin.x == cell;
 
         // The first pass is at the base, then come the cell's own unknowns, then its neighbour's.
         var base: Unknowns;
@@ -96,9 +113,9 @@ fn kernel(slot: u32) {
             var near = own;
             var far = other;
             if turn > SIZE {
-                far = nudged(other, j);
+                far = nudged(other, j, origin.y);
             } else if turn > 0u {
-                near = nudged(own, j);
+                near = nudged(own, j, 0u);
             }
             let found = outflow(seen, near, far);
             if turn == 0u {
@@ -108,7 +125,7 @@ fn kernel(slot: u32) {
             for (var i = 0u; i < SIZE; i++) {
                 let change = (found[i] - base[i]) * area;
                 let value = f32(change * weights[i] / parameters.step);
-                if turn <= SIZE {
+                if turn <= SIZE || is_own {
                     diagonal[j][i] += change;
                 } else if k == turns.x {
                     lower_data[lower_index(slot, i * SIZE + j)] = value;
@@ -119,7 +136,7 @@ fn kernel(slot: u32) {
                 }
             }
         }
-        entry += select(0u, TILE, interior && k != turns.x && k != turns.y);
+        entry += select(0u, TILE, interior && !is_own && k != turns.x && k != turns.y);
     }
 
     for (var i = 0u; i < SIZE; i++) {

@@ -21,8 +21,9 @@ fn kernel(cell: u32) {
         }
         let normal = load_normals(face);
         let area = sqrt(dot(normal, normal));
-        let from_own = abs(dot(own.velocity, normal)) + sound * area;
-        sweep += 0.5 * max(from_own, abs(dot(other.velocity, normal)) + sound_speed(gas, other) * area);
+        let swept = load_face_speeds(face) * area;
+        let from_own = abs(dot(own.velocity, normal) - swept) + sound * area;
+        sweep += 0.5 * max(from_own, abs(dot(other.velocity, normal) - swept) + sound_speed(gas, other) * area);
         var viscous = point.transport.viscosity + point.transport.eddy;
         if VISCOUS && face >= parameters.first_boundary {
             // A wall is half as far as a neighbour, and may be far hotter.
@@ -33,7 +34,7 @@ fn kernel(cell: u32) {
 
     var residual = load_residual(cell);
     if !HAS_RESIDUAL {
-        residual = equations_of(net_outflow(cell), vec2<real>());
+        residual = equations_of(outflow_in_frame(cell, own), vec2<real>());
     }
     let amounts = amounts_at(point);
     var measure: Measure;
@@ -42,6 +43,7 @@ fn kernel(cell: u32) {
         measure.squares[i] = residual[i] * residual[i];
         measure.relative_squares[i] = relative * relative;
     }
+    measure.kinetic_energy = 0.5 * own.density * dot(own.velocity, own.velocity) / inverse_volume;
     measure.rate = sweep * inverse_volume;
     store_measures(cell, measure);
     store_pace(cell, 1.0 / sweep);

@@ -5,6 +5,23 @@ struct Arms {
     right: vec3<narrow>,
 }
 
+struct Given {
+    state: Primitive,
+    temperature: real,
+    heat_flux: real,
+    turbulence: vec2<real>,
+    spin: vec3<real>,
+    speed: real,
+}
+
+struct PortFace {
+    pressure: real,
+    swirl: vec3<real>,
+    inner: real,
+    middle: real,
+    outer: real,
+}
+
 struct Surface {
     state: Primitive,
     flux: Conserved,
@@ -48,6 +65,7 @@ struct Load {
 struct Measure {
     squares: Unknowns,
     relative_squares: Unknowns,
+    kinetic_energy: real,
     rate: real,
 }
 

@@ -13,7 +13,7 @@ fn kernel(cell: u32) {
             let index = face - parameters.first_boundary;
             let whole = load_normals(face);
             let arm = vec3<real>(load_face_arms(face).left);
-            other = boundary_point(load_kinds(index), own, flow_part(load_given(index)), arm, whole / sqrt(dot(whole, whole)));
+            other = boundary_point(load_kinds(index), own, load_given(index), arm, whole / sqrt(dot(whole, whole)));
         }
         let change = change_between(own, other);
         let weight = load_weights(entry);
@@ -34,6 +34,10 @@ fn kernel(cell: u32) {
         let blends = sst_blends(own.turbulence.x, own.turbulence.y, aligned, nu, load_distances(cell), parameters.least_cross_diffusion);
         own.transport.blend = blends.x;
         own.transport.shear = blends.y * vorticity(slopes);
+    }
+    if SMAGORINSKY || WALE {
+        let rate = select(smagorinsky_rate(slopes.velocity), wale_rate(slopes.velocity), WALE);
+        own.transport.shear = load_distances(cell) * load_distances(cell) * rate;
     }
     own.transport.eddy = eddy_viscosity(own);
     store_results(cell, own.transport);

@@ -3,7 +3,7 @@ fn kernel(cell: u32) {
     let gas = the_gas();
     let step = load_clock(0u).step;
     let state = load_state(cell);
-    var change = times(net_outflow(cell), -parameters.weight * step * load_pace(cell));
+    var change = times(outflow_in_frame(cell, state), -parameters.weight * step * load_pace(cell));
     if HAS_START {
         let back = add(conserved(gas, load_start(cell)), times(conserved(gas, state), -1.0));
         change = add(change, times(back, parameters.keep));

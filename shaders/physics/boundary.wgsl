@@ -49,6 +49,23 @@ fn outlet_state(gas: Gas, inside: Primitive, pressure: real, normal: vec3<real>)
     );
 }
 
+// The normal Mach number of a backflow that has all of the reservoir's temperature and direction.
+const FULL_BACKFLOW = 0.02;
+
+// As `outlet_state`, but gas that flows back comes along the normal from a reservoir of this pressure and p / rho.
+fn outlet_or_backflow_state(gas: Gas, inside: Primitive, pressure: real, temperature: real, normal: vec3<real>) -> Primitive {
+    let speed = min(dot(inside.velocity, normal), 0.0);
+    let cooled = max(temperature - 0.5 * speed * speed / gas.enthalpy_factor, 0.5 * temperature);
+    let state = outlet_state(gas, inside, pressure / (1.0 + 0.5 * speed * speed / cooled), normal);
+    let along = min(-speed / (FULL_BACKFLOW * sound_speed(gas, inside)), 1.0);
+    let share = along * along * (3.0 - 2.0 * along);
+    return Primitive(
+        state.density + (state.pressure / cooled - state.density) * share,
+        state.velocity + (normal * dot(state.velocity, normal) - state.velocity) * share,
+        state.pressure,
+    );
+}
+
 // The gas between the two acoustic waves, where subsonic `inside` meets `outside`. It comes from the first if `leaving`
 // is positive.
 fn meeting_state(gas: Gas, inside: Primitive, outside: Primitive, leaving: real, normal: vec3<real>) -> Primitive {

@@ -35,6 +35,11 @@ fn total_enthalpy(gas: Gas, state: Primitive) -> real {
     return gas.enthalpy_factor * state.pressure / state.density + 0.5 * dot(state.velocity, state.velocity);
 }
 
+fn total_pressure(gas: Gas, state: Primitive) -> real {
+    let heating = total_enthalpy(gas, state) * state.density / (gas.enthalpy_factor * state.pressure);
+    return state.pressure * power(heating, gas.enthalpy_factor);
+}
+
 fn conserved(gas: Gas, state: Primitive) -> Conserved {
     let momentum = state.velocity * state.density;
     let energy = (gas.enthalpy_factor - 1.0) * state.pressure + 0.5 * dot(momentum, state.velocity);

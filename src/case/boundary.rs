@@ -1,11 +1,10 @@
 //! `[boundary.NAME]` and `[[periodic]]`.
 
-use super::{Checked, Freestream, Gas, Model, Node, Turbulence, UniformState, Wall};
-use crate::math::Vec3;
+use super::{Axis, Checked, Drive, Freestream, Gas, Inlet, Model, Node, Outlet, Rotation, SupersonicInlet, Wall};
 use crate::mesh::Motion;
 
 /// One of the mesh's boundaries, and what holds on it.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Boundary {
     /// Its name in the mesh.
@@ -15,7 +14,7 @@ pub struct Boundary {
 }
 
 /// A boundary condition.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub enum Condition {
     /// A solid surface, which counts towards the coefficients.
@@ -27,31 +26,38 @@ pub enum Condition {
     /// The free stream, imposed through the incoming characteristics.
     Farfield,
     /// This whole state is imposed.
-    SupersonicInlet(UniformState),
+    SupersonicInlet(SupersonicInlet),
     /// Nothing is imposed.
     SupersonicOutlet,
     /// Subsonic inflow from a reservoir.
-    Inlet {
-        /// In Pa.
-        total_pressure: f64,
-        /// In K.
-        total_temperature: f64,
-        /// Of length 1. Without it, the flow enters along the normal.
-        direction: Option<Vec3>,
-        /// The turbulence that enters.
-        turbulence: Turbulence,
-    },
+    Inlet(Inlet),
     /// Outflow against a static pressure.
-    Outlet {
-        /// In Pa.
-        pressure: f64,
-    },
+    Outlet(Outlet),
 }
 
 impl Condition {
-    /// Whether it is an inlet or an outlet.
-    pub(crate) fn is_port(self) -> bool {
-        matches!(self, Self::Inlet { .. } | Self::Outlet { .. } | Self::SupersonicInlet(_) | Self::SupersonicOutlet)
+    /// Whether it is an inlet of either kind.
+    pub(crate) fn is_inlet(&self) -> bool {
+        matches!(self, Self::Inlet(_) | Self::SupersonicInlet(_))
+    }
+
+    /// Whether it is an outlet of either kind.
+    pub(crate) fn is_outlet(&self) -> bool {
+        matches!(self, Self::Outlet(_) | Self::SupersonicOutlet)
+    }
+
+    /// Whether no gas can cross it.
+    pub(crate) fn is_solid(&self) -> bool {
+        matches!(self, Self::Wall(_) | Self::Slip | Self::Symmetry)
+    }
+
+    /// The mass flow that it is to pass, out of the domain.
+    pub fn target_flow(&self) -> Option<f64> {
+        match *self {
+            Self::Inlet(Inlet { drive: Drive::MassFlow(flow), .. }) => Some(-flow),
+            Self::Outlet(Outlet { drive: Drive::MassFlow(flow), .. }) => Some(flow),
+            _ => None,
+        }
     }
 }
 
@@ -65,29 +71,20 @@ pub struct Periodic {
     pub motion: Option<Motion>,
 }
 
-type Reader = fn(&Node, &Gas, Option<&Freestream>) -> Checked<Condition>;
+type Reader = fn(&Node, Option<&Freestream>, Option<Rotation>) -> Checked<Condition>;
 
-/// Each type's word, its keys, and how to read them.
+/// Each type's word, its keys, and how to read them, given the free stream and the frame.
 const TYPES: [(&str, &[&str], Reader); 8] = [
-    ("wall", &Wall::KEYS, |table, _, _| Wall::read(table).map(Condition::Wall)),
+    ("wall", &Wall::KEYS, |table, _, frame| Wall::read(table, frame).map(Condition::Wall)),
     ("slip", &[], |_, _, _| Ok(Condition::Slip)),
     ("symmetry", &[], |_, _, _| Ok(Condition::Symmetry)),
-    ("farfield", &[], read_farfield),
-    ("supersonic_inlet", &["pressure", "temperature", "velocity"], read_supersonic_inlet),
+    ("farfield", &[], |table, stream, _| read_farfield(table, stream)),
+    ("supersonic_inlet", &SupersonicInlet::KEYS, |table, stream, _| {
+        SupersonicInlet::read(table, stream).map(Condition::SupersonicInlet)
+    }),
     ("supersonic_outlet", &[], |_, _, _| Ok(Condition::SupersonicOutlet)),
-    (
-        "inlet",
-        &[
-            "total_pressure",
-            "total_temperature",
-            "direction",
-            "nu_tilde_ratio",
-            "turbulence_intensity",
-            "viscosity_ratio",
-        ],
-        read_inlet,
-    ),
-    ("outlet", &["pressure"], read_outlet),
+    ("inlet", &Inlet::KEYS, |table, stream, _| Inlet::read(table, stream).map(Condition::Inlet)),
+    ("outlet", &Outlet::KEYS, |table, _, _| Outlet::read(table).map(Condition::Outlet)),
 ];
 
 impl Boundary {
@@ -102,19 +99,24 @@ impl Boundary {
         model: Model,
         gas: &Gas,
         freestream: Option<&Freestream>,
+        frame: Option<Rotation>,
         warnings: &mut Vec<String>,
     ) -> Checked<Vec<Self>> {
         let read = |table: &Node| {
-            let condition = read_condition(table, gas, freestream)?;
+            let condition = read_condition(table, freestream, frame)?;
             if model == Model::Euler && matches!(condition, Condition::Wall(_)) {
-                warnings.extend(Wall::KEYS.iter().filter_map(|name| table.get(name)).map(|entry| model.ignores(entry)));
+                // A wall's own rate still says whether its torque does work.
+                let idle = Wall::KEYS.iter().filter(|&&name| name != "rotation" || frame.is_none());
+                warnings.extend(idle.filter_map(|name| table.get(name)).map(|entry| model.ignores(entry)));
             }
-            if let Condition::SupersonicInlet(inflow) = condition {
-                let state = inflow.state(3);
-                let mach = state.velocity.length() / (gas.gamma * state.pressure / state.density).sqrt();
-                if mach < 1.0 {
-                    warnings.push(table.warning(&format!("is a supersonic inlet at Mach {mach:.3}: use `inlet`")));
-                }
+            if let Condition::SupersonicInlet(inflow) = &condition
+                && let Some(speed) =
+                    inflow.velocity.as_ref().map_or(freestream.map(|it| it.speed), |it| it.constant_length())
+                && let Some(mach) =
+                    inflow.temperature.constant().map(|temperature| speed / gas.sound_speed(temperature))
+                && mach < 1.0
+            {
+                warnings.push(table.warning(&format!("is a supersonic inlet at Mach {mach:.3}: use `inlet`")));
             }
             Ok(Self { name: table.name.clone(), condition })
         };
@@ -122,7 +124,7 @@ impl Boundary {
     }
 }
 
-fn read_condition(table: &Node, gas: &Gas, freestream: Option<&Freestream>) -> Checked<Condition> {
+fn read_condition(table: &Node, freestream: Option<&Freestream>, frame: Option<Rotation>) -> Checked<Condition> {
     let word = table.require("type", "\"wall\"")?;
     if word.text() == Ok("periodic") {
         let help = format!("replace this table with\n    [[periodic]]\n    pair = [{:?}, \"its partner\"]", table.name);
@@ -135,41 +137,14 @@ fn read_condition(table: &Node, gas: &Gas, freestream: Option<&Freestream>) -> C
         let error = stray.error(format!("`{}` does not apply to the type `{kind}`", stray.key));
         return Err(error.with_help(format!("`{kind}` takes {takes}")));
     }
-    read(table, gas, freestream)
+    read(table, freestream, frame)
 }
 
-fn read_farfield(table: &Node, _: &Gas, freestream: Option<&Freestream>) -> Checked<Condition> {
+fn read_farfield(table: &Node, freestream: Option<&Freestream>) -> Checked<Condition> {
     freestream.map(|_| Condition::Farfield).ok_or_else(|| {
         let message = format!("`{}` is a far field, but the case has no free stream", table.key);
         table.deepest(&["type"]).error(message).with_help("add\n    [freestream]\n    mach = 0.8")
     })
-}
-
-fn read_supersonic_inlet(table: &Node, gas: &Gas, freestream: Option<&Freestream>) -> Checked<Condition> {
-    let scalar = |name, example, default: Option<f64>| match (table.get(name), default) {
-        (None, Some(default)) => Ok(default),
-        _ => table.require(name, example)?.positive(),
-    };
-    let pressure = scalar("pressure", "101325", freestream.map(|stream| stream.pressure))?;
-    let temperature = scalar("temperature", "288.15", freestream.map(|stream| stream.temperature))?;
-    let velocities = match (table.get("velocity"), freestream) {
-        (None, Some(stream)) => stream.uniform().velocities,
-        _ => [table.require("velocity", "[700, 0, 0]")?.vector()?; 2],
-    };
-    Ok(Condition::SupersonicInlet(UniformState { density: gas.density(pressure, temperature), pressure, velocities }))
-}
-
-fn read_inlet(table: &Node, _: &Gas, freestream: Option<&Freestream>) -> Checked<Condition> {
-    Ok(Condition::Inlet {
-        total_pressure: table.require("total_pressure", "120000")?.positive()?,
-        total_temperature: table.require("total_temperature", "300")?.positive()?,
-        direction: table.read("direction", Node::direction)?,
-        turbulence: Turbulence::read(table, freestream.map(|stream| stream.turbulence).unwrap_or_default())?,
-    })
-}
-
-fn read_outlet(table: &Node, _: &Gas, _: Option<&Freestream>) -> Checked<Condition> {
-    Ok(Condition::Outlet { pressure: table.require("pressure", "101325")?.positive()? })
 }
 
 impl Periodic {
@@ -191,9 +166,10 @@ impl Periodic {
 
 fn read_rotation(table: &Node) -> Checked<Motion> {
     let turns = |angle: f64| angle.is_finite() && angle != 0.0;
+    let Axis { direction: axis, origin } = Axis::read(table)?;
     Ok(Motion::Rotation {
-        axis: table.require("axis", "[0, 0, 1]")?.direction()?,
-        origin: table.read("origin", Node::vector)?.unwrap_or(Vec3::ZERO),
+        axis,
+        origin,
         angle: table.require("angle", "30")?.number_that("a number of degrees other than 0", turns)?,
     })
 }

@@ -1,22 +1,26 @@
 //! Warnings of conditions that contradict each other, or that leave no steady state.
 
-use super::{Boundary, Case, Condition, Freestream, March, Model, SteadyMethod, Wall, WallHeat, WallMotion};
+use super::{Case, Condition, Freestream, March, Model, SteadyMethod, Wall, WallHeat, WallMotion};
 use crate::math::Vec3;
 
 const MACH_TOLERANCE: f64 = 0.02;
 const TEMPERATURE_TOLERANCE: f64 = 0.01;
 
 impl Case {
+    pub(crate) fn has_far_field(&self) -> bool {
+        self.boundaries.iter().any(|boundary| matches!(boundary.condition, Condition::Farfield))
+    }
+
     /// Whether no gas can enter or leave.
     pub(crate) fn is_closed(&self) -> bool {
-        let holds = |it: &Boundary| matches!(it.condition, Condition::Wall(_) | Condition::Slip | Condition::Symmetry);
-        self.boundaries.iter().all(holds)
+        self.boundaries.iter().all(|it| it.condition.is_solid())
     }
 
     /// Whether no energy can either.
     pub(crate) fn is_isolated(&self) -> bool {
-        let is_idle = |wall: Wall| wall.heat == WallHeat::Flux(0.0) && wall.motion == WallMotion::Velocity(Vec3::ZERO);
-        self.is_closed() && self.source.is_none() && self.viscous_walls().all(is_idle)
+        let is_still = |motion: WallMotion| motion.spin() == Vec3::ZERO && motion.at(Vec3::ZERO) == Vec3::ZERO;
+        let is_idle = |wall: Wall| wall.heat == WallHeat::Flux(0.0) && is_still(wall.motion);
+        self.is_closed() && self.source.is_none() && self.turning_frame().is_none() && self.viscous_walls().all(is_idle)
     }
 
     fn viscous_walls(&self) -> impl Iterator<Item = Wall> {
@@ -26,18 +30,19 @@ impl Case {
         })
     }
 
+    /// Those with one pressure all over, and that pressure.
     fn outlets(&self) -> impl Iterator<Item = (&str, f64)> {
-        self.boundaries.iter().filter_map(|boundary| match boundary.condition {
-            Condition::Outlet { pressure } => Some((boundary.name.as_str(), pressure)),
+        self.boundaries.iter().filter_map(|boundary| match &boundary.condition {
+            Condition::Outlet(outlet) => Some((boundary.name.as_str(), outlet.drive.uniform_pressure()?)),
             _ => None,
         })
     }
 
-    /// Each inlet's name, total pressure and total temperature.
+    /// Each uniform inlet's name, total pressure and total temperature.
     fn inlets(&self) -> impl Iterator<Item = (&str, f64, f64)> {
-        self.boundaries.iter().filter_map(|boundary| match boundary.condition {
-            Condition::Inlet { total_pressure, total_temperature, .. } => {
-                Some((boundary.name.as_str(), total_pressure, total_temperature))
+        self.boundaries.iter().filter_map(|boundary| match &boundary.condition {
+            Condition::Inlet(inlet) => {
+                Some((boundary.name.as_str(), inlet.drive.uniform_pressure()?, inlet.total_temperature.constant()?))
             }
             _ => None,
         })
@@ -50,10 +55,17 @@ impl Case {
     pub(super) fn contradictions(&self) -> Vec<String> {
         // Still air is what a jet blows into, and says nothing of the jet.
         let mut warnings = match self.freestream.filter(|stream| stream.mach > 0.0) {
+            // A rotor changes the totals on the way.
+            _ if self.turning_frame().is_some() => Vec::new(),
             Some(stream) => [self.inlets_against(stream), self.outlets_against(stream)].concat(),
             None => self.inlets_that_draw(),
         };
         warnings.extend(self.doubt_of_a_closed_domain());
+        if self.model.is_large_eddy() && !self.march.is_unsteady() {
+            warnings.push(
+                self.warning_at(&["physics", "model"], "resolves eddies, which a steady run cannot: add [unsteady]"),
+            );
+        }
         warnings
     }
 
@@ -84,7 +96,7 @@ impl Case {
 
     /// Where an outlet and a far field hold different pressures, by enough to change the Mach number.
     fn outlets_against(&self, stream: Freestream) -> Vec<String> {
-        let has_far_field = self.boundaries.iter().any(|boundary| boundary.condition == Condition::Farfield);
+        let has_far_field = self.has_far_field();
         let most = MACH_TOLERANCE * self.gas.gamma * stream.pressure * stream.mach * stream.mach;
         let text = |pressure| format!("is {pressure} Pa, but the far field's is {:.1} Pa", stream.pressure);
         (self.outlets().filter(|(_, pressure)| has_far_field && (pressure - stream.pressure).abs() > most))

@@ -29,6 +29,7 @@ impl Place {
 pub(super) enum Value {
     Number(f64),
     Text(String),
+    Flag(bool),
     /// The items are named by their positions, from 0.
     List(Vec<Node>),
     Table(Vec<Node>),
@@ -69,6 +70,19 @@ impl Node {
             Value::List(children) | Value::Table(children) => children,
             _ => &[],
         }
+    }
+
+    pub fn children_mut(&mut self) -> &mut [Self] {
+        match &mut self.value {
+            Value::List(children) | Value::Table(children) => children,
+            _ => &mut [],
+        }
+    }
+
+    /// Takes a value that the program itself wrote as TOML, as if it stood at this place.
+    pub fn set_toml(&mut self, text: &str) {
+        let (value, place) = (DeValue::parse(text).expect("the program writes valid TOML"), self.place.clone());
+        self.fill(value.get_ref(), &|_| place.clone());
     }
 
     /// The values at a dotted path, in which `*` stands for any name.
@@ -117,7 +131,7 @@ impl Node {
             DeValue::Float(float) => {
                 float.as_str().parse().map_or_else(|_| Value::Other(float.to_string()), Value::Number)
             }
-            DeValue::Boolean(flag) => Value::Other(flag.to_string()),
+            DeValue::Boolean(flag) => Value::Flag(*flag),
             DeValue::Datetime(date) => Value::Other(date.to_string()),
             DeValue::Array(items) => Value::List(
                 items.iter().enumerate().map(|(i, it)| child(&i.to_string(), it.span().start, it.get_ref())).collect(),

@@ -1,4 +1,4 @@
-//! Arithmetic in x, y, z and t, parsed by recursive descent.
+//! Arithmetic in x, y, z and either t or r, parsed by recursive descent.
 //!
 //! ```text
 //! sum     = product {("+" | "-") product}
@@ -17,7 +17,6 @@ type Binary = fn(f64, f64) -> f64;
 
 /// Bounds the recursion of parsing and evaluating alike.
 const MAX_NESTING: usize = 100;
-const VARIABLES: [&str; 4] = ["x", "y", "z", "t"];
 
 const UNARY: &[(&str, Unary)] = &[
     ("sqrt", f64::sqrt),
@@ -53,6 +52,17 @@ const BINARY: &[(&str, Binary)] = &[
 pub(super) enum Variables {
     Space,
     SpaceAndTime,
+    SpaceAndRadius,
+}
+
+impl Variables {
+    fn names(self) -> &'static [&'static str] {
+        match self {
+            Self::Space => &["x", "y", "z"],
+            Self::SpaceAndTime => &["x", "y", "z", "t"],
+            Self::SpaceAndRadius => &["x", "y", "z", "r"],
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -73,7 +83,7 @@ impl Expression {
         if parser.rest.is_empty() { Ok(expression) } else { Err(parser.expected("an operator")) }
     }
 
-    /// Its value at x, y, z and t.
+    /// Its value, given those of its variables.
     pub fn evaluate(&self, at: &[f64; 4]) -> f64 {
         match self {
             Self::Constant(value) => *value,
@@ -83,6 +93,15 @@ impl Expression {
             Self::Fold(first, rest) => {
                 rest.iter().fold(first.evaluate(at), |left, (operation, right)| operation(left, right.evaluate(at)))
             }
+        }
+    }
+
+    pub fn uses(&self, variable: usize) -> bool {
+        match self {
+            Self::Constant(_) => false,
+            Self::Variable(index) => *index == variable,
+            Self::Apply(_, inner) | Self::Power(inner, _) => inner.uses(variable),
+            Self::Fold(first, rest) => first.uses(variable) || rest.iter().any(|(_, right)| right.uses(variable)),
         }
     }
 
@@ -175,7 +194,7 @@ impl<'a> Parser<'a> {
     fn name(&mut self) -> Checked<Expression> {
         let start = *self;
         let name = self.take_until(self.rest.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_'));
-        let variables = &VARIABLES[..if self.variables == Variables::Space { 3 } else { 4 }];
+        let variables = self.variables.names();
         let misuse = |arguments| start.error(&format!("wrong call of `{name}`"), &format!("write {name}({arguments})"));
         if let Some(index) = variables.iter().position(|&variable| variable == name) {
             Ok(Expression::Variable(index))

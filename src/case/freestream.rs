@@ -1,7 +1,7 @@
 //! `[freestream]`, and the wind axes.
 
 use super::choice::choice;
-use super::{Checked, Gas, Node, State, Turbulence, UniformState};
+use super::{Checked, Gas, Node, State, Turbulence};
 use crate::math::Vec3;
 
 const X: Vec3 = Vec3::new(1.0, 0.0, 0.0);
@@ -43,7 +43,7 @@ pub struct Freestream {
 impl Freestream {
     /// Its density, velocity and pressure.
     pub fn state(&self, dimension: usize) -> State {
-        self.uniform().state(dimension)
+        State { density: self.density, velocity: self.velocity(dimension), pressure: self.pressure }
     }
 
     /// In m/s.
@@ -73,14 +73,6 @@ impl Freestream {
         match (self.up, dimension) {
             (Some(Up::Y), _) | (None, 2) => Vec3::new(0.0, 1.0, 0.0),
             _ => Vec3::new(0.0, 0.0, 1.0),
-        }
-    }
-
-    pub(super) fn uniform(&self) -> UniformState {
-        UniformState {
-            density: self.density,
-            pressure: self.pressure,
-            velocities: [self.velocity(2), self.velocity(3)],
         }
     }
 

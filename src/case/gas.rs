@@ -41,23 +41,6 @@ pub struct State {
     pub pressure: f64,
 }
 
-/// A state that is the same everywhere. Its velocity may be the free stream's, whose direction
-/// depends on the mesh's dimension.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct UniformState {
-    pub(super) density: f64,
-    pub(super) pressure: f64,
-    /// In 2D, and in 3D.
-    pub(super) velocities: [Vec3; 2],
-}
-
-impl UniformState {
-    /// The state on a mesh of this dimension.
-    pub fn state(&self, dimension: usize) -> State {
-        State { density: self.density, velocity: self.velocities[usize::from(dimension == 3)], pressure: self.pressure }
-    }
-}
-
 impl Gas {
     /// Dry air.
     pub const AIR: Self = Self {
@@ -71,6 +54,11 @@ impl Gas {
     /// The density at a pressure and temperature.
     pub fn density(&self, pressure: f64, temperature: f64) -> f64 {
         pressure / (self.gas_constant * temperature)
+    }
+
+    /// At constant pressure, in J/(kg K).
+    pub fn heat_capacity(&self) -> f64 {
+        self.gas_constant * self.gamma / (self.gamma - 1.0)
     }
 
     /// The speed of sound at a temperature.

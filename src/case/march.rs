@@ -16,6 +16,16 @@ choice! {
     }
 }
 
+choice! {
+    /// How time is followed.
+    UnsteadyMethod {
+        /// Runge-Kutta steps, as short as the fastest wave needs.
+        Explicit = "explicit",
+        /// Second-order backward differences, each step solved by Newton's method.
+        Bdf2 = "bdf2",
+    }
+}
+
 /// How to advance, and when to stop.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
@@ -33,6 +43,12 @@ pub enum March {
     },
     /// One time step for all cells.
     Unsteady {
+        /// How the steps are taken.
+        method: UnsteadyMethod,
+        /// The powers of ten by which the residual of an implicit step must drop.
+        inner_orders: f64,
+        /// The most Newton steps in one.
+        inner_iterations: usize,
         /// In seconds.
         end_time: f64,
         /// The size of a step.
@@ -53,6 +69,19 @@ pub enum Step {
 }
 
 impl March {
+    /// Whether its steps solve linear systems.
+    pub fn is_implicit(self) -> bool {
+        matches!(
+            self,
+            Self::Steady { method: SteadyMethod::Implicit, .. } | Self::Unsteady { method: UnsteadyMethod::Bdf2, .. }
+        )
+    }
+
+    /// Whether it follows time.
+    pub fn is_unsteady(self) -> bool {
+        matches!(self, Self::Unsteady { .. })
+    }
+
     pub(super) fn read(root: &Node, model: Model, warnings: &mut Vec<String>) -> Checked<Self> {
         let march = Self::read_tables(root, warnings)?;
         if matches!(model, Model::Sa | Model::Sst) {
@@ -62,14 +91,14 @@ impl March {
         Ok(march)
     }
 
-    /// Refuses `subject`, which `node` gives, unless this is the implicit steady method.
+    /// Refuses `subject`, which `node` gives, unless this is an implicit method.
     pub(super) fn require_implicit(self, node: &Node, subject: &str) -> Checked<()> {
         let help = match self {
-            Self::Steady { method: SteadyMethod::Implicit, .. } => return Ok(()),
+            _ if self.is_implicit() => return Ok(()),
             Self::Steady { .. } => "remove `steady.method`",
-            Self::Unsteady { .. } => "remove [unsteady]",
+            Self::Unsteady { .. } => "set `unsteady.method = \"bdf2\"`, or remove [unsteady]",
         };
-        Err(node.error(format!("{subject} needs the implicit steady method")).with_help(help))
+        Err(node.error(format!("{subject} needs an implicit method")).with_help(help))
     }
 
     fn read_tables(root: &Node, warnings: &mut Vec<String>) -> Checked<Self> {
@@ -93,14 +122,26 @@ impl March {
                 },
             });
         };
-        table.read("method", |word| word.one_of(&["explicit"], |name| name))?;
+        let method = table.read("method", UnsteadyMethod::read)?.unwrap_or(UnsteadyMethod::Explicit);
         table.exclude(&["cfl", "dt"], "keep one: each fixes the time step")?;
+        let step = match (table.read("dt", Node::positive)?, method) {
+            (Some(dt), _) => Step::Fixed(dt),
+            (None, UnsteadyMethod::Explicit) => Step::Cfl(table.read("cfl", cfl)?.unwrap_or(0.8)),
+            (None, UnsteadyMethod::Bdf2) => Step::Cfl(table.read("cfl", Node::positive)?.unwrap_or_else(|| {
+                warnings.push(table.warning("has no `dt`, so its implicit steps are as short as explicit ones"));
+                0.8
+            })),
+        };
+        if method == UnsteadyMethod::Explicit {
+            let idle = ["inner_orders", "inner_iterations"].into_iter().filter_map(|name| table.get(name));
+            warnings.extend(idle.map(|entry| entry.warning("has no effect with the explicit method")));
+        }
         Ok(Self::Unsteady {
+            method,
+            inner_orders: table.read("inner_orders", Node::positive)?.unwrap_or(3.0),
+            inner_iterations: table.read("inner_iterations", Node::count)?.unwrap_or(20),
             end_time: table.require("end_time", "0.2")?.positive()?,
-            step: match table.read("dt", Node::positive)? {
-                Some(dt) => Step::Fixed(dt),
-                None => Step::Cfl(table.read("cfl", cfl)?.unwrap_or(0.8)),
-            },
+            step,
             max_steps: table.read("max_steps", Node::count)?,
         })
     }

@@ -18,9 +18,13 @@ mod mesh_input;
 mod model;
 mod numerics;
 mod output;
+mod port;
+mod profile;
+mod profile_file;
 mod quantity;
 mod reference;
 mod resolved;
+mod rotation;
 mod schema;
 mod source;
 mod value;
@@ -32,13 +36,16 @@ pub use boundary::{Boundary, Condition, Periodic};
 pub use draft::Draft;
 pub use field::StateField;
 pub use freestream::{Freestream, Up};
-pub use gas::{Gas, State, UniformState, Viscosity};
-pub use march::{LARGEST_SAFE_CFL, March, SteadyMethod, Step};
+pub use gas::{Gas, State, Viscosity};
+pub use march::{LARGEST_SAFE_CFL, March, SteadyMethod, Step, UnsteadyMethod};
 pub use mesh_input::{MeshInput, MeshSource};
 pub use model::{Model, Turbulence};
 pub use numerics::{Flux, Gradient, Limiter, Numerics, Precision, Scatter, ShockFix};
 pub use output::{Output, Probe, Volume};
+pub use port::{Drive, Inlet, Outlet, SupersonicInlet};
+pub use profile::{Profile, VectorProfile};
 pub use reference::Reference;
+pub use rotation::{Axis, Rotation};
 pub use source::Source;
 pub use wall::{Wall, WallHeat, WallMotion};
 
@@ -55,8 +62,12 @@ type Checked<T> = std::result::Result<T, InputError>;
 pub struct Case {
     /// Where the mesh comes from.
     pub mesh: MeshInput,
-    /// The equations. With sa or sst, the march is steady and implicit.
+    /// The equations. With sa or sst, the march is implicit.
     pub model: Model,
+    /// Of a large-eddy model: its mixing length over the size of a cell.
+    pub subgrid_constant: f64,
+    /// How the mesh turns. Velocities stay absolute.
+    pub frame: Option<Rotation>,
     /// The fluid.
     pub gas: Gas,
     /// The flow far away. There is one whenever a boundary is a far field.
@@ -65,7 +76,7 @@ pub struct Case {
     pub initial: Option<StateField>,
     /// The solution to measure errors against.
     pub exact: Option<StateField>,
-    /// What is added to the equations. With it, the march is steady and implicit.
+    /// What is added to the equations. With it, the march is implicit.
     pub source: Option<Source>,
     /// The boundaries that are not periodic, in the order of the file.
     pub boundaries: Vec<Boundary>,
@@ -118,17 +129,24 @@ impl Case {
 
     /// The free stream's turbulence, else the first inlet's, else the defaults.
     pub fn turbulence(&self) -> Turbulence {
-        let of_inlet = |boundary: &Boundary| match boundary.condition {
-            Condition::Inlet { turbulence, .. } => Some(turbulence),
+        let of_inlet = |boundary: &Boundary| match &boundary.condition {
+            Condition::Inlet(inlet) => Some(inlet.turbulence),
             _ => None,
         };
         let of_stream = self.freestream.map(|stream| stream.turbulence);
         of_stream.or_else(|| self.boundaries.iter().find_map(of_inlet)).unwrap_or_default()
     }
 
-    fn read(document: Node, folder: &Path) -> Checked<Self> {
+    /// The frame, if it turns.
+    pub fn turning_frame(&self) -> Option<Rotation> {
+        self.frame.filter(|frame| frame.rate != 0.0)
+    }
+
+    fn read(mut document: Node, folder: &Path) -> Checked<Self> {
+        schema::check(&document)?;
+        profile_file::embed_tables(&mut document, folder)?;
         let (root, mut warnings) = (&document, Vec::new());
-        schema::check(root)?;
+        let frame = root.read("frame", Rotation::of_frame)?;
         let model = Model::of(root, &mut warnings)?;
         let march = March::read(root, model, &mut warnings)?;
         let mesh = MeshInput::read(root, folder)?;
@@ -138,33 +156,59 @@ impl Case {
         let mut case = Self {
             mesh,
             model,
+            subgrid_constant: root
+                .read("physics.subgrid_constant", Node::positive)?
+                .unwrap_or(model.subgrid_constant()),
+            frame,
             gas,
             freestream,
             initial: root.read("initial", |table| StateField::read(table, model, stream, Variables::Space))?,
             exact: root.read("exact", |table| StateField::read(table, model, stream, Variables::SpaceAndTime))?,
             source: root.read("source", |table| Source::read(table, model, march))?,
-            boundaries: Boundary::read_all(root, model, &gas, stream, &mut warnings)?,
+            boundaries: Boundary::read_all(root, model, &gas, stream, frame, &mut warnings)?,
             periodic: Periodic::read_all(root)?,
             reference: Reference::read(root, &mut warnings)?,
             numerics: Numerics::read(root, model, &mut warnings)?,
             march,
-            output: Output::read(root, &mut warnings)?,
+            output: Output::read(root, march, &mut warnings)?,
             warnings,
             document,
         };
         case.check_start()?;
+        case.check_pressure_level()?;
         case.warnings.extend(case.contradictions());
         Ok(case)
     }
 
     fn check_start(&self) -> Checked<()> {
-        let feeds = |it: &Boundary| matches!(it.condition, Condition::Inlet { .. } | Condition::SupersonicInlet(_));
+        let feeds = |it: &Boundary| it.condition.is_inlet();
         if self.initial.is_some() || self.freestream.is_some() || self.boundaries.iter().any(feeds) {
             return Ok(());
         }
         Err(self
             .error_at(&["initial"], "the case gives no state to start from")
             .with_help("add [freestream] with `mach`, [initial] with `pressure` and `temperature`, or an inlet"))
+    }
+
+    /// Mass flows alone leave the pressure open, unless a run follows time from a given state.
+    fn check_pressure_level(&self) -> Checked<()> {
+        let Some(port) = self.boundaries.iter().rfind(|it| it.condition.target_flow().is_some()) else { return Ok(()) };
+        let is_steady = matches!(self.march, March::Steady { .. });
+        let has_start = self.initial.is_some() || self.freestream.is_some();
+        let sets_level = |it: &Boundary| match &it.condition {
+            // The flow chokes on its way there, which takes a certain pressure.
+            Condition::SupersonicOutlet => has_start,
+            other => !other.is_solid() && other.target_flow().is_none(),
+        };
+        if self.boundaries.iter().any(sets_level) || (has_start && !is_steady) {
+            return Ok(());
+        }
+        Err(self
+            .error_at(
+                &["boundary", &port.name, "mass_flow"],
+                "no boundary gives a pressure, so mass flows fix no state",
+            )
+            .with_help("give the inlet a `total_pressure`, or the outlet a `pressure`"))
     }
 }
 

@@ -14,16 +14,21 @@ choice! {
         Sa = "sa",
         /// Reynolds-averaged flow with Menter's shear stress transport model.
         Sst = "sst",
+        /// Large eddies, with Smagorinsky's model for the rest.
+        Smagorinsky = "smagorinsky",
+        /// Large eddies, with Nicoud and Ducros's wall-adapting model for the rest.
+        Wale = "wale",
     }
 }
 
-const VISCOUS: &[Model] = &[Model::Laminar, Model::Sa, Model::Sst];
+const VISCOUS: &[Model] = &[Model::Laminar, Model::Sa, Model::Sst, Model::Smagorinsky, Model::Wale];
 
 /// Keys that only some models read. The others allow them, so that one case runs under every model.
 #[rustfmt::skip]
 const READ_BY: &[(&[&str], &[&str], &[Model])] = &[
     (&["gas"], &["prandtl"], VISCOUS),
-    (&["gas"], &["turbulent_prandtl"], &[Model::Sa, Model::Sst]),
+    (&["gas"], &["turbulent_prandtl"], &[Model::Sa, Model::Sst, Model::Smagorinsky, Model::Wale]),
+    (&["physics"], &["subgrid_constant"], &[Model::Smagorinsky, Model::Wale]),
     (&["freestream", "boundary.*"], &["nu_tilde_ratio"], &[Model::Sa]),
     (&["freestream", "boundary.*"], &["turbulence_intensity", "viscosity_ratio"], &[Model::Sst]),
     (&["initial", "exact", "source"], &["nu_tilde"], &[Model::Sa]),
@@ -33,10 +38,25 @@ impl Model {
     /// Five for the flow, and those of the turbulence.
     pub fn equations(self) -> usize {
         match self {
-            Self::Euler | Self::Laminar => 5,
             Self::Sa => 6,
             Self::Sst => 7,
+            _ => 5,
         }
+    }
+
+    /// Whether it resolves the large eddies, and models the rest.
+    pub fn is_large_eddy(self) -> bool {
+        matches!(self, Self::Smagorinsky | Self::Wale)
+    }
+
+    /// Whether it adds an eddy viscosity.
+    pub fn is_turbulent(self) -> bool {
+        !matches!(self, Self::Euler | Self::Laminar)
+    }
+
+    /// The values usual for flows along walls.
+    pub(super) fn subgrid_constant(self) -> f64 {
+        if self == Self::Wale { 0.325 } else { 0.1 }
     }
 
     pub(super) fn of(root: &Node, warnings: &mut Vec<String>) -> Checked<Self> {

@@ -14,6 +14,8 @@ choice! {
         Slau2 = "slau2",
         /// Local Lax-Friedrichs.
         Rusanov = "rusanov",
+        /// Roe's with little dissipation of velocity, for resolved turbulence.
+        LowDissipation = "low_dissipation",
     }
 }
 
@@ -78,7 +80,7 @@ choice! {
 choice! {
     /// What is done where the pressure rises by over half across a cell.
     ShockFix {
-        /// `rusanov` in a steady run, and `none` in an unsteady one.
+        /// `rusanov` in a steady or Reynolds-averaged run, and else `none`.
         Auto = "auto",
         /// The flux turns into Rusanov's, and the scheme falls to first order.
         Rusanov = "rusanov",
@@ -115,8 +117,9 @@ impl Numerics {
     pub(super) fn read(root: &Node, model: Model, warnings: &mut Vec<String>) -> Checked<Self> {
         let order = |order: &Node| order.number_that("1 or 2", |it| it == 1.0 || it == 2.0);
         let kappa = |kappa: &Node| kappa.number_that("a number from 0 to 1", |it| (0.0..=1.0).contains(&it));
+        let usual_flux = if model.is_large_eddy() { Flux::LowDissipation } else { Flux::Roe };
         let numerics = Self {
-            flux: root.read("numerics.flux", Flux::read)?.unwrap_or(Flux::Roe),
+            flux: root.read("numerics.flux", Flux::read)?.unwrap_or(usual_flux),
             order: root.read("numerics.order", order)?.map_or(2, |order| order as u8),
             gradient: root.read("numerics.gradient", Gradient::read)?.unwrap_or(Gradient::Auto),
             limiter: root.read("numerics.limiter", Limiter::read)?.unwrap_or(Limiter::Auto),

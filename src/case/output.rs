@@ -1,7 +1,7 @@
 //! `[output]`.
 
 use super::choice::choice;
-use super::{Checked, Node};
+use super::{Checked, March, Node};
 use crate::math::Vec3;
 
 choice! {
@@ -26,6 +26,8 @@ pub struct Output {
     pub every: Option<usize>,
     /// The steps between checkpoints. Without it, they go by the clock.
     pub checkpoint_every: Option<usize>,
+    /// The time from which an unsteady flow is averaged, in seconds.
+    pub average_from: Option<f64>,
     /// In the order of the file.
     pub probes: Vec<Probe>,
 }
@@ -41,13 +43,22 @@ pub struct Probe {
 }
 
 impl Output {
-    pub(super) fn read(root: &Node, warnings: &mut Vec<String>) -> Checked<Self> {
+    pub(super) fn read(root: &Node, march: March, warnings: &mut Vec<String>) -> Checked<Self> {
         let probe = |entry: &Node| Ok(Probe { name: entry.name.clone(), point: entry.vector()? });
         let volume = root.read("output.volume", Volume::read)?.unwrap_or(Volume::Vtkhdf);
         let idle = root.get("output.every").filter(|_| volume == Volume::None);
         warnings.extend(idle.map(|entry| entry.warning("has no effect without a volume file")));
+        let average_from = root.read("output.average_from", Node::non_negative)?;
+        let idle = match march {
+            March::Steady { .. } => Some("has no effect in a steady run"),
+            March::Unsteady { end_time, .. } => {
+                (average_from >= Some(end_time)).then_some("is not before the end time")
+            }
+        };
+        warnings.extend(root.get("output.average_from").zip(idle).map(|(entry, why)| entry.warning(why)));
         Ok(Self {
             volume,
+            average_from: average_from.filter(|_| march.is_unsteady()),
             every: root.read("output.every", Node::count)?,
             checkpoint_every: root.read("output.checkpoint_every", Node::count)?,
             probes: root.select("output.probes.*").into_iter().map(probe).collect::<Checked<_>>()?,

@@ -8,7 +8,7 @@ use crate::math::Vec3;
 
 #[derive(Debug, Clone)]
 pub(super) struct Quantity {
-    expression: Expression,
+    pub expression: Expression,
     origin: Origin,
 }
 

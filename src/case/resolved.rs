@@ -26,6 +26,7 @@ fn number(value: f64) -> Toml {
 fn as_toml(node: &Node) -> Toml {
     match &node.value {
         Value::Number(value) => number(*value),
+        Value::Flag(flag) => Toml::Boolean(*flag),
         Value::Text(text) | Value::Other(text) => text.as_str().into(),
         Value::List(items) => Toml::Array(items.iter().map(as_toml).collect()),
         Value::Table(entries) => Toml::Table(entries.iter().map(|it| (it.name.clone(), as_toml(it))).collect()),
@@ -100,7 +101,10 @@ impl Case {
         if *model != Model::Euler {
             all.extend([("gas.viscosity", "sutherland".into()), ("gas.prandtl", number(gas.prandtl))]);
         }
-        if matches!(model, Model::Sa | Model::Sst) {
+        if model.is_large_eddy() {
+            all.push(("physics.subgrid_constant", number(self.subgrid_constant)));
+        }
+        if model.is_turbulent() {
             all.push(("gas.turbulent_prandtl", number(gas.turbulent_prandtl)));
         }
         if let Some(stream) = self.freestream {
@@ -123,8 +127,12 @@ impl Case {
                 ("steady.orders", number(orders)),
                 ("steady.max_iterations", number(max_iterations as f64)),
             ]),
-            March::Unsteady { step, .. } => {
-                all.push(("unsteady.method", "explicit".into()));
+            March::Unsteady { method, inner_orders, inner_iterations, step, .. } => {
+                all.push(("unsteady.method", method.name().into()));
+                if self.march.is_implicit() {
+                    all.push(("unsteady.inner_orders", number(inner_orders)));
+                    all.push(("unsteady.inner_iterations", number(inner_iterations as f64)));
+                }
                 all.extend(if let Step::Cfl(cfl) = step { Some(("unsteady.cfl", number(cfl))) } else { None });
             }
         }

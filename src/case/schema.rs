@@ -1,20 +1,22 @@
-//! Which keys exist, and which are known but not supported.
+//! Which keys exist.
 
 use super::document::{Node, Value};
 use super::{Boundary, Checked, hint};
 use crate::InputError;
 
 const STATE: &[&str] = &["density", "pressure", "temperature", "velocity", "nu_tilde", "region"];
+const PROFILE: &[&str] = &["file", "column", "along", "points"];
+const CYLINDRICAL: &[&str] = &["radial", "tangential", "axial"];
 const REGION: &[&str] = &["min", "max", "density", "pressure", "temperature", "velocity"];
 
 /// Each table and its keys, outer tables first. `*` is any name or position.
 #[rustfmt::skip]
 const TABLES: &[(&str, &[&str])] = &[
-    ("", &["mesh", "physics", "gas", "freestream", "initial", "exact", "boundary", "periodic", "reference",
-           "numerics", "steady", "unsteady", "source", "output"]),
+    ("", &["mesh", "physics", "gas", "freestream", "initial", "exact", "frame", "boundary", "periodic",
+           "reference", "numerics", "steady", "unsteady", "source", "output"]),
     ("mesh", &["file", "box", "scale"]),
     ("mesh.box", &["cubes", "shape", "size"]),
-    ("physics", &["model"]),
+    ("physics", &["model", "subgrid_constant"]),
     ("gas", &["gamma", "gas_constant", "viscosity", "prandtl", "turbulent_prandtl"]),
     ("freestream", &["mach", "alpha", "beta", "up", "temperature", "pressure", "reynolds", "reynolds_length",
                      "nu_tilde_ratio", "turbulence_intensity", "viscosity_ratio"]),
@@ -22,9 +24,11 @@ const TABLES: &[(&str, &[&str])] = &[
     ("initial.region.*", REGION),
     ("exact", STATE),
     ("exact.region.*", REGION),
+    ("frame", &["rotation"]),
+    ("frame.rotation", &["axis", "origin", "rate"]),
     ("boundary.*", &["type", "pressure", "temperature", "velocity", "total_pressure", "total_temperature",
                      "direction", "nu_tilde_ratio", "turbulence_intensity", "viscosity_ratio", "heat_flux",
-                     "rotation"]),
+                     "rotation", "mass_flow", "radial_equilibrium", "backflow_temperature"]),
     ("boundary.*.rotation", &["axis", "origin", "rate"]),
     ("periodic.*", &["pair", "translation", "rotation"]),
     ("periodic.*.rotation", &["axis", "origin", "angle"]),
@@ -32,65 +36,41 @@ const TABLES: &[(&str, &[&str])] = &[
     ("numerics", &["flux", "order", "gradient", "limiter", "limiter_threshold", "kappa", "shock_fix", "scatter",
                    "precision"]),
     ("steady", &["method", "orders", "max_iterations", "cfl"]),
-    ("unsteady", &["method", "end_time", "cfl", "dt", "max_steps"]),
+    ("unsteady", &["method", "end_time", "cfl", "dt", "max_steps", "inner_orders", "inner_iterations"]),
     ("source", &["mass", "momentum", "energy", "nu_tilde"]),
-    ("output", &["volume", "every", "checkpoint_every", "probes"]),
+    ("output", &["volume", "every", "checkpoint_every", "average_from", "probes"]),
 ];
 
 /// Tables whose keys are the user's own names.
 const TABLES_OF_NAMES: &[&str] = &["boundary", "output.probes"];
 const LISTS_OF_TABLES: &[&str] = &["periodic", "initial.region", "exact.region"];
 
-/// When a key is refused.
-enum When {
-    Always,
-    Is(&'static [&'static str]),
-    IsTable,
-}
-
-/// What this version lacks: the table, its keys, when they are refused, and what to do instead.
-#[rustfmt::skip]
-const UNSUPPORTED: &[(&str, &[&str], When, &str)] = &[
-    ("physics", &["model"], When::Is(&["smagorinsky", "wale"]), "use \"laminar\", \"sa\" or \"sst\""),
-    ("unsteady", &["method"], When::Is(&["bdf2"]), "use \"explicit\""),
-    ("", &["frame"], When::Always, "remove it to solve in a frame at rest"),
-    ("boundary.*", &["mass_flow"], When::Always, "give an inlet `total_pressure`, and an outlet `pressure`"),
-    ("boundary.*", &["radial_equilibrium"], When::Always, "remove it for a uniform pressure"),
-    ("boundary.*", &["direction"], When::IsTable, "give it as [x, y, z]"),
+/// Values that may be written as tables, and the keys that they then take.
+const MAYBE_TABLES: &[(&str, &[&str])] = &[
+    ("boundary.*.total_pressure", PROFILE),
+    ("boundary.*.total_temperature", PROFILE),
+    ("boundary.*.pressure", PROFILE),
+    ("boundary.*.temperature", PROFILE),
+    ("boundary.*.direction", CYLINDRICAL),
+    ("boundary.*.direction.*", PROFILE),
+    ("boundary.*.velocity", CYLINDRICAL),
+    ("boundary.*.velocity.*", PROFILE),
 ];
 
-/// Refuses keys that are unknown or unsupported, and tables that are not tables.
+/// Refuses keys that are unknown, and tables that are not tables.
 pub(super) fn check(root: &Node) -> Checked<()> {
-    refuse_unsupported(root)?;
     for list in LISTS_OF_TABLES.iter().flat_map(|path| root.select(path)) {
         list.list_that("a list of tables", &format!("[[{}]], with double brackets", list.key), |_| true)?;
     }
     for table in TABLES_OF_NAMES.iter().flat_map(|path| root.select(path)) {
         entries(table)?;
     }
-    for (pattern, keys) in TABLES {
-        for table in root.select(pattern) {
+    for (pattern, keys) in TABLES.iter().chain(MAYBE_TABLES) {
+        let is_required = TABLES.iter().any(|(required, _)| required == pattern);
+        for table in root.select(pattern).into_iter().filter(|it| is_required || matches!(it.value, Value::Table(_))) {
             if let Some(entry) = entries(table)?.iter().find(|entry| !keys.contains(&entry.name.as_str())) {
                 let of_type = Boundary::keys_of(table).filter(|_| *pattern == "boundary.*");
                 return Err(unknown_key(entry, of_type.as_deref().unwrap_or(keys)));
-            }
-        }
-    }
-    Ok(())
-}
-
-fn refuse_unsupported(root: &Node) -> Checked<()> {
-    for (pattern, names, when, help) in UNSUPPORTED {
-        for table in root.select(pattern) {
-            for entry in names.iter().filter_map(|name| table.get(name)) {
-                let form = match (when, &entry.value) {
-                    (When::Always, _) => String::new(),
-                    (When::Is(words), Value::Text(word)) if words.contains(&word.as_str()) => format!(" = {word:?}"),
-                    (When::IsTable, Value::Table(_)) => " in cylindrical components".to_owned(),
-                    _ => continue,
-                };
-                let message = format!("`{}`{form} is not supported in this version", entry.key);
-                return Err(entry.error(message).with_help(*help));
             }
         }
     }

@@ -41,6 +41,7 @@ impl Node {
         let found = match &self.value {
             Value::Number(number) => format!("{number:?}").trim_end_matches(".0").to_owned(),
             Value::Text(text) => format!("{text:?}"),
+            Value::Flag(flag) => flag.to_string(),
             Value::List(items) => format!("a list of {}", items.len()),
             Value::Table(_) => "a table".to_owned(),
             Value::Other(written) => written.clone(),
@@ -72,6 +73,13 @@ impl Node {
     pub fn count(&self) -> Checked<usize> {
         let whole = |number: f64| number.fract() == 0.0 && (1.0..=1e15).contains(&number);
         Ok(self.number_that("a whole number from 1 to 1e15", whole)? as usize)
+    }
+
+    pub fn flag(&self) -> Checked<bool> {
+        match self.value {
+            Value::Flag(flag) => Ok(flag),
+            _ => Err(self.must_be("true or false", "write it in small letters, with no quotes")),
+        }
     }
 
     pub fn text(&self) -> Checked<&str> {
@@ -122,9 +130,13 @@ impl Node {
         // Dividing by the largest component first keeps the squares in range.
         let largest = vector.x.abs().max(vector.y.abs()).max(vector.z.abs());
         if largest == 0.0 {
-            let error = self.error(format!("`{}` is zero, so it points nowhere", self.key));
-            return Err(error.with_help("give a direction, like [1, 0, 0]"));
+            return Err(self.points_nowhere());
         }
         Ok((vector / largest).unit())
+    }
+
+    pub fn points_nowhere(&self) -> InputError {
+        self.error(format!("`{}` is zero, so it points nowhere", self.key))
+            .with_help("give a direction, like [1, 0, 0]")
     }
 }

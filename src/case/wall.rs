@@ -1,6 +1,6 @@
 //! The heat and motion of a wall.
 
-use super::{Checked, Node};
+use super::{Checked, Node, Rotation};
 use crate::math::Vec3;
 
 /// What a viscous flow meets at a wall. The euler model ignores it.
@@ -21,33 +21,27 @@ pub enum WallHeat {
     Temperature(f64),
 }
 
-/// The motion of a wall's surface. The mesh stays where it is.
+/// The motion of a wall's surface. It is absolute, and only slides over the mesh.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum WallMotion {
     /// In m/s. A wall at rest has 0.
     Velocity(Vec3),
     /// A right-handed spin.
-    Rotation {
-        /// The direction of the axis, of length 1.
-        axis: Vec3,
-        /// A point on the axis.
-        origin: Vec3,
-        /// In rad/s.
-        rate: f64,
-    },
+    Rotation(Rotation),
 }
 
 impl Wall {
     pub(super) const KEYS: [&str; 4] = ["temperature", "heat_flux", "velocity", "rotation"];
 
-    pub(super) fn read(table: &Node) -> Checked<Self> {
+    pub(super) fn read(table: &Node, frame: Option<Rotation>) -> Checked<Self> {
         table.exclude(&["temperature", "heat_flux"], "keep one: the flow decides the other")?;
         table.exclude(&["velocity", "rotation"], "keep one: a wall either slides or spins")?;
         let flux = WallHeat::Flux(table.read("heat_flux", Node::finite)?.unwrap_or(0.0));
-        let velocity = WallMotion::Velocity(table.read("velocity", Node::vector)?.unwrap_or(Vec3::ZERO));
+        let rotation = table.read("rotation", Rotation::read)?.or(frame.filter(|frame| frame.rate != 0.0));
+        let spinning = rotation.map_or(WallMotion::Velocity(Vec3::ZERO), WallMotion::Rotation);
         Ok(Self {
             heat: table.read("temperature", Node::positive)?.map_or(flux, WallHeat::Temperature),
-            motion: table.read("rotation", WallMotion::read_rotation)?.unwrap_or(velocity),
+            motion: table.read("velocity", Node::vector)?.map_or(spinning, WallMotion::Velocity),
         })
     }
 }
@@ -57,15 +51,12 @@ impl WallMotion {
     pub fn at(self, point: Vec3) -> Vec3 {
         match self {
             Self::Velocity(velocity) => velocity,
-            Self::Rotation { axis, origin, rate } => axis.cross(point - origin) * rate,
+            Self::Rotation(rotation) => rotation.at(point),
         }
     }
 
-    fn read_rotation(table: &Node) -> Checked<Self> {
-        Ok(Self::Rotation {
-            axis: table.require("axis", "[0, 0, 1]")?.direction()?,
-            origin: table.read("origin", Node::vector)?.unwrap_or(Vec3::ZERO),
-            rate: table.require("rate", "100")?.finite()?,
-        })
+    /// The wall's angular velocity.
+    pub fn spin(self) -> Vec3 {
+        if let Self::Rotation(rotation) = self { rotation.spin() } else { Vec3::ZERO }
     }
 }

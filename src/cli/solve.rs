@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use clap::Args;
-use faceflux::case::{LARGEST_SAFE_CFL, March, Precision, SteadyMethod, Step};
+use faceflux::case::{LARGEST_SAFE_CFL, March, Precision, Step};
 use faceflux::output::{Results, Seconds, Start, Summary};
 use faceflux::solver::{Options, Sample, Solver, Status};
 use faceflux::{Error, Result};
@@ -61,7 +61,7 @@ impl Solving {
         progress.say(format!("solving {cells} cells in {} precision on {place}", solver.precision().name()));
 
         let setup = begun.elapsed().as_secs_f64();
-        let mut fixed_step = matches!(march, March::Unsteady { step: Step::Fixed(_), .. });
+        let mut fixed_step = matches!(march, March::Unsteady { step: Step::Fixed(_), .. }) && !march.is_implicit();
         let status = solver.run(|view| {
             let latest = view.latest();
             if fixed_step && latest.cfl > LARGEST_SAFE_CFL {
@@ -95,7 +95,16 @@ fn outcome(summary: &Summary, latest: &Sample, march: March) -> String {
         _ => format!("time {:.4e} s", latest.time),
     };
     let loads = summary.coefficients.map(|it| format!(", CL {:.5}, CD {:.5}, CM {:.5}", it.cl, it.cd, it.cm));
-    format!("{status} after {steps} steps in {seconds:.2} s: {reached}{}", loads.unwrap_or_default())
+    let machine = summary.turbomachinery.and_then(|it| it.through_flow).map(|it| {
+        let efficiency = it.isentropic_efficiency.map(|efficiency| format!(", efficiency {efficiency:.4}"));
+        format!(
+            ", {:.5} kg/s, total pressure ratio {:.5}{}",
+            it.mass_flow,
+            it.total_pressure_ratio,
+            efficiency.unwrap_or_default()
+        )
+    });
+    format!("{status} after {steps} steps in {seconds:.2} s: {reached}{}", machine.or(loads).unwrap_or_default())
 }
 
 /// Says what is amiss with a run that has ended.
@@ -103,8 +112,11 @@ fn verdict(status: &Status, latest: &Sample, march: March) -> Exit {
     let drop = latest.residual_drop;
     match (status, march) {
         (Status::Diverged(divergence), _) => {
-            let is_implicit = matches!(march, March::Steady { method: SteadyMethod::Implicit, .. });
-            let step = if is_implicit { "" } else { "a lower CFL number, " };
+            let step = match (march.is_implicit(), march.is_unsteady()) {
+                (true, true) => "a shorter step, ",
+                (true, false) => "",
+                (false, _) => "a lower CFL number, ",
+            };
             let help = format!(
                 "look at the mesh and the conditions there, or try {step}the flux `hllc` or the limiter `van_albada`"
             );

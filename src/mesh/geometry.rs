@@ -48,6 +48,21 @@ pub(super) fn measure_face(nodes: &[Vec3], face: &[u32]) -> (Vec3, Vec3) {
     (normal, origin + (mean + (0..face.len()).map(moment).sum::<Vec3>() / (6.0 * normal.dot(normal))))
 }
 
+impl Mesh {
+    /// The integral of (x - origin) × n over a face: the moment of a unit pressure on it, and its sweep in a unit spin.
+    ///
+    /// By Stokes' theorem it depends on the edges alone, so it sums to zero over any cell, warped faces and all.
+    pub(crate) fn face_moment(&self, face: usize, origin: Vec3) -> Vec3 {
+        let (centre, nodes) = (self.face_centres[face], &self.face_nodes[face]);
+        let along_edge = |i: usize| {
+            let [from, to] = [i, (i + 1) % nodes.len()].map(|corner| self.nodes[nodes[corner] as usize]);
+            let (a, b) = (from - centre, to - centre);
+            (from - to) * (a.dot(a) + a.dot(b) + b.dot(b))
+        };
+        (centre - origin).cross(self.face_normals[face]) + (0..nodes.len()).map(along_edge).sum::<Vec3>() / 6.0
+    }
+}
+
 /// One cell's corners, measured from its first.
 pub(super) struct CellCorners<'a> {
     cell: Cell<'a>,

@@ -14,7 +14,7 @@ const COLOURS: usize = 4;
 const ANISOTROPY: f64 = 2.0;
 
 /// For each colour, its lines, longest first. Every cell of the range is in one, if only by itself.
-/// A line never crosses a periodic seam.
+/// A line may cross periodic seams, and one that closes on itself is cut open.
 pub fn coloured_lines(adjacency: &Adjacency, cells: Range<usize>) -> Vec<Ragged<u32>> {
     let lines = lines(adjacency, cells.clone());
     let mut colour_of = vec![NONE; cells.len()];
@@ -49,11 +49,13 @@ fn lines(adjacency: &Adjacency, cells: Range<usize>) -> Ragged<u32> {
             };
             adjacency.normal(cell, side).length() / offset.length()
         };
-        let weakest = adjacency.sides[cell].iter().map(|&side| coupling(side)).fold(f64::INFINITY, f64::min);
+        // A cell's coupling to its own image is part of its diagonal.
+        let is_own = |side: Side| adjacency.across(cell, side).is_some_and(|other| other.cell as usize == cell);
+        let sides = adjacency.sides[cell].iter().copied().filter(|&side| !is_own(side));
+        let weakest = sides.clone().map(coupling).fold(f64::INFINITY, f64::min);
         let mut best = [(ANISOTROPY * weakest, NONE); 2];
-        for &side in &adjacency.sides[cell] {
-            let other =
-                adjacency.across(cell, side).filter(|other| other.image == 0 && cells.contains(&(other.cell as usize)));
+        for side in sides {
+            let other = adjacency.across(cell, side).filter(|other| cells.contains(&(other.cell as usize)));
             // A boundary takes its place among the two, or lines would turn and run along walls.
             let found = (coupling(side), other.map_or(NONE, |other| other.cell));
             if found.0 > best[0].0 {

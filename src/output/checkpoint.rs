@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use bytemuck::Pod;
 use hdf5::Group;
 use ndarray::Array2;
 
 use crate::case::Case;
 use crate::hdf::{self, Format};
-use crate::solver::{Carried, Checkpoint, Sample};
+use crate::solver::{Averaged, Carried, Checkpoint, Sample};
 use crate::{InputError, Result};
 
 const FORMAT: Format = Format { mark: "faceflux_checkpoint_version", version: 1 };
@@ -17,7 +18,7 @@ const INCONSISTENT: &str = "its counts do not add up";
 type Column = (&'static str, usize, fn(&Sample) -> Vec<f64>, fn(&mut Sample, &[f64]));
 
 #[rustfmt::skip]
-const HISTORY: [Column; 9] = [
+const HISTORY: [Column; 10] = [
     ("iteration", 1, |it| vec![it.iteration as f64], |it, row| it.iteration = row[0] as usize),
     ("time", 1, |it| vec![it.time], |it, row| it.time = row[0]),
     ("cfl", 1, |it| vec![it.cfl], |it, row| it.cfl = row[0]),
@@ -27,6 +28,7 @@ const HISTORY: [Column; 9] = [
     ("force", 3, |it| it.force.to_array().into(), |it, row| it.force = bytemuck::cast_slice(row)[0]),
     ("friction", 3, |it| it.friction.to_array().into(), |it, row| it.friction = bytemuck::cast_slice(row)[0]),
     ("moment", 3, |it| it.moment.to_array().into(), |it, row| it.moment = bytemuck::cast_slice(row)[0]),
+    ("kinetic_energy", 1, |it| vec![it.kinetic_energy], |it, row| it.kinetic_energy = row[0]),
 ];
 
 impl Checkpoint {
@@ -44,7 +46,16 @@ impl Checkpoint {
             hdf::set(file, "smoothing_cfl", &self.carried.smoothing_cfl)?;
             hdf::set(file, "krylov_iterations", &(self.carried.krylov_iterations as u32))?;
             hdf::set(file, "first_steps_left", &(self.carried.first_steps_left as u32))?;
+            if let Some((step, rows)) = &self.earlier {
+                hdf::set(file, "last_step", step)?;
+                store_rows(file, "earlier_state", rows)?;
+            }
+            if let Some(Averaged { since, moments }) = &self.averages {
+                hdf::set(file, "averaged_since", since)?;
+                store_rows(file, "averages", moments)?;
+            }
             let history = file.create_group("history")?;
+            store_rows(&history, "probes", &self.probes)?;
             HISTORY.iter().try_for_each(|&(name, width, row_of, _)| {
                 hdf::store(&history, name, &self.history.iter().flat_map(row_of).collect::<Vec<_>>(), width)
             })
@@ -69,13 +80,27 @@ impl Checkpoint {
     fn from_file(file: &Group) -> hdf5::Result<Self> {
         let case =
             Case::parse(&hdf::fetch_text(file, "case")?, &[]).map_err(|error| format!("in its case, {error}"))?;
-        let (state, columns) = (hdf::fetch(file, "state")?, case.model.equations());
+        let (state, columns) = (hdf::fetch::<f64>(file, "state")?, case.model.equations());
+        let (group, cells) = (file.group("history")?, state.len() / columns);
+        let history = read_history(&group)?;
         Ok(Self {
+            probes: fetch_rows(&group, "probes", history.len() * case.output.probes.len())?,
+            earlier: match file.link_exists("earlier_state") {
+                true => Some((hdf::get(file, "last_step")?, fetch_rows(file, "earlier_state", cells)?)),
+                false => None,
+            },
+            averages: match file.link_exists("averages") {
+                true => Some(Averaged {
+                    since: hdf::get(file, "averaged_since")?,
+                    moments: fetch_rows(file, "averages", cells)?,
+                }),
+                false => None,
+            },
             case,
             mesh_digest: u128::from_str_radix(&hdf::fetch_text(file, "mesh_digest")?, 16)
                 .map_err(|_| "its digest is no number")?,
-            state: Array2::from_shape_vec((state.len() / columns, columns), state).map_err(|_| INCONSISTENT)?,
-            history: read_history(&file.group("history")?)?,
+            state: Array2::from_shape_vec((cells, columns), state).map_err(|_| INCONSISTENT)?,
+            history,
             carried: Carried {
                 cfl: hdf::get(file, "cfl")?,
                 smoothing_cfl: hdf::get(file, "smoothing_cfl")?,
@@ -87,6 +112,16 @@ impl Checkpoint {
             kept_totals: hdf::fetch(file, "kept_totals")?,
         })
     }
+}
+
+fn store_rows<T: Pod>(group: &Group, name: &str, rows: &[T]) -> hdf5::Result<()> {
+    hdf::store::<f64>(group, name, bytemuck::cast_slice(rows), size_of::<T>() / size_of::<f64>())
+}
+
+fn fetch_rows<T: Pod>(group: &Group, name: &str, count: usize) -> hdf5::Result<Vec<T>> {
+    let values = hdf::fetch::<f64>(group, name)?;
+    let rows = bytemuck::try_cast_slice(&values).ok().filter(|rows: &&[T]| rows.len() == count);
+    Ok(rows.ok_or(INCONSISTENT)?.to_vec())
 }
 
 fn read_history(group: &Group) -> hdf5::Result<Vec<Sample>> {

@@ -6,11 +6,13 @@ use ndarray::Array2;
 
 use super::coefficients::{dynamic_pressure, pressure_coefficient};
 use super::summary::{flow_in, heat_out};
-use super::{PointState, csv_text};
-use crate::backend::kernels::rows::Surface;
+use super::turbomachinery::{frame_velocity, tangential};
+use super::{PointState, Station, csv_text};
+use crate::backend::kernels::rows::{AVERAGED, Moments, Surface};
 use crate::case::Model;
 use crate::math::Vec3;
 use crate::mesh::CellField;
+use crate::physics::frame::seen_from;
 use crate::physics::gas::Primitive;
 use crate::solver::Problem;
 use crate::{Error, Result};
@@ -41,12 +43,18 @@ impl Friction {
     }
 }
 
+/// What the isentropic Mach number refers to, in a blade passage.
+fn inflow(problem: &Problem, surface: &[Option<Surface>]) -> Option<Station> {
+    tangential(problem, Vec3::ZERO).and_then(|_| Station::at_inlets(problem, surface))
+}
+
 /// `surface.csv`. With nothing to refer them to, the coefficients' columns are empty.
 pub fn write_walls(path: &Path, problem: &Problem, surface: &[Option<Surface>]) -> Result<()> {
     let mesh = &problem.mesh;
     let mut writer = csv::Writer::from_path(path).map_err(Error::writing(path))?;
     let header = ["boundary", "x", "y", "z", "pressure", "cp", "cf_x", "cf_y", "cf_z", "y_plus", "heat_flux"];
-    writer.write_record(header).map_err(Error::writing(path))?;
+    let inflow = inflow(problem, surface);
+    writer.write_record(header.into_iter().chain(inflow.map(|_| "isentropic_mach"))).map_err(Error::writing(path))?;
     for boundary in problem.walls().into_iter().map(|wall| &mesh.boundaries[wall]) {
         for (face, found) in
             boundary.faces.clone().filter_map(|face| Some((face, surface[face - mesh.interior_faces]?)))
@@ -62,6 +70,7 @@ pub fn write_walls(path: &Path, problem: &Problem, surface: &[Option<Surface>]) 
                 cf,
                 y_plus,
                 heat_flux,
+                Vec::from_iter(inflow.map(|it| it.isentropic_mach(problem, mesh.face_centres[face], pressure))),
             );
             writer.serialize(row).map_err(Error::writing(path))?;
         }
@@ -70,7 +79,7 @@ pub fn write_walls(path: &Path, problem: &Problem, surface: &[Option<Surface>]) 
 }
 
 pub fn in_volume(problem: &Problem, states: &Array2<f64>, eddy_viscosity: Option<Vec<f64>>) -> Vec<CellField> {
-    let mut fields = flow_fields(problem, states.nrows(), &|cell| flow_in(states, cell));
+    let mut fields = flow_fields(problem, &problem.mesh.cell_centres, &|cell| flow_in(states, cell));
     let names: &[&str] = if problem.case.model == Model::Sa { &["nu_tilde"] } else { &["k", "omega"] };
     let columns = names.iter().zip(5..states.ncols());
     fields
@@ -79,11 +88,35 @@ pub fn in_volume(problem: &Problem, states: &Array2<f64>, eddy_viscosity: Option
     fields
 }
 
+/// Before the averages start, the means are the state itself.
+pub fn averaged(problem: &Problem, states: &Array2<f64>, moments: Option<&[Moments]>) -> Vec<CellField> {
+    let (cells, per_kelvin) = (states.nrows(), problem.case.gas.gas_constant);
+    let moment = |cell: usize, column: usize| match (moments, column) {
+        (Some(moments), _) => moments[cell][column],
+        (None, ..5) => states[[cell, column]],
+        (None, 5) => states[[cell, 4]] / states[[cell, 0]],
+        (None, _) => 0.0,
+    };
+    let vector = |cell: usize, first: usize| Vec3::from([0, 1, 2].map(|i| moment(cell, first + i)));
+    vec![
+        CellField::scalars("mean_density", cells, |cell| moment(cell, 0)),
+        CellField::vectors("mean_velocity", cells, |cell| vector(cell, 1)),
+        CellField::scalars("mean_pressure", cells, |cell| moment(cell, 4)),
+        CellField::scalars("mean_temperature", cells, |cell| moment(cell, 5) / per_kelvin),
+        CellField::scalars("rms_density", cells, |cell| moment(cell, AVERAGED).sqrt()),
+        CellField::vectors("rms_velocity", cells, |cell| vector(cell, AVERAGED + 1).map(f64::sqrt)),
+        CellField::scalars("rms_pressure", cells, |cell| moment(cell, AVERAGED + 4).sqrt()),
+        CellField::scalars("rms_temperature", cells, |cell| moment(cell, AVERAGED + 5).sqrt() / per_kelvin),
+        CellField::vectors("velocity_covariance", cells, |cell| vector(cell, 2 * AVERAGED)),
+    ]
+}
+
 /// A periodic face shows the state of its cell.
 pub fn on_surface(problem: &Problem, states: &Array2<f64>, surface: &[Option<Surface>]) -> Vec<CellField> {
     let (first, count) = (problem.mesh.interior_faces, surface.len());
     let in_cell = |row: usize| flow_in(states, problem.mesh.face_cells[first + row][0] as usize);
-    let mut fields = flow_fields(problem, count, &|row| surface[row].map_or_else(|| in_cell(row), |found| found.state));
+    let state = |row: usize| surface[row].map_or_else(|| in_cell(row), |found| found.state);
+    let mut fields = flow_fields(problem, &problem.mesh.face_centres[first..], &state);
     if problem.case.model != Model::Euler {
         let friction =
             |row: usize| surface[row].map(|found| Friction::new(problem, first + row, found)).unwrap_or_default();
@@ -94,11 +127,17 @@ pub fn on_surface(problem: &Problem, states: &Array2<f64>, surface: &[Option<Sur
         fields.push(CellField::scalars("y_plus", count, |row| friction(row).y_plus));
         fields.push(CellField::scalars("heat_flux", count, |row| friction(row).heat_flux));
     }
+    if let Some(inflow) = inflow(problem, surface) {
+        let mach =
+            |row: usize| inflow.isentropic_mach(problem, problem.mesh.face_centres[first + row], state(row).pressure);
+        fields.push(CellField::scalars("isentropic_mach", count, mach));
+    }
     fields.push(CellField::scalars("boundary", count, |row| problem.boundary_of(first + row) as f64));
     fields
 }
 
-fn flow_fields(problem: &Problem, rows: usize, state: &dyn Fn(usize) -> Primitive) -> Vec<CellField> {
+fn flow_fields(problem: &Problem, places: &[Vec3], state: &dyn Fn(usize) -> Primitive) -> Vec<CellField> {
+    let rows = places.len();
     let point = |row: usize| PointState::new(&problem.case.gas, state(row));
     let mut fields = vec![
         CellField::scalars("density", rows, |row| state(row).density),
@@ -107,6 +146,13 @@ fn flow_fields(problem: &Problem, rows: usize, state: &dyn Fn(usize) -> Primitiv
         CellField::scalars("temperature", rows, |row| point(row).temperature),
         CellField::scalars("mach", rows, |row| point(row).mach),
     ];
+    if problem.case.turning_frame().is_some() {
+        let relative = |row: usize| {
+            PointState::new(&problem.case.gas, seen_from(state(row), frame_velocity(problem, places[row])))
+        };
+        fields.push(CellField::vectors("relative_velocity", rows, |row| relative(row).velocity));
+        fields.push(CellField::scalars("relative_mach", rows, |row| relative(row).mach));
+    }
     if dynamic_pressure(problem).is_some() {
         fields.push(CellField::scalars("cp", rows, |row| {
             pressure_coefficient(problem, state(row).pressure).unwrap_or_default()

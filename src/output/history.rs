@@ -1,42 +1,78 @@
-//! `history.csv`: a row for each state, written as the run goes.
+//! `history.csv` and `probes.csv`: a row for each state, written as the run goes.
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use super::Coefficients;
+use super::{Coefficients, PointState, csv_text};
 use crate::case::Model;
-use crate::solver::{Problem, Sample};
-use crate::{Error, Result};
+use crate::solver::{Problem, Sample, View};
+use crate::{Error, Result, file};
 
-pub struct History {
+const PROBE_COLUMNS: [&str; 7] =
+    ["density", "velocity_x", "velocity_y", "velocity_z", "pressure", "temperature", "mach"];
+
+struct Table {
     path: PathBuf,
     writer: csv::Writer<File>,
+}
+
+pub struct History {
+    history: Table,
+    probes: Option<Table>,
     written: usize,
 }
 
-impl History {
+impl Table {
     /// Its lock keeps a second run out of the folder, where the file system has locks.
-    pub fn create(path: &Path, problem: &Problem) -> Result<Self> {
-        let file = File::options().write(true).create(true).truncate(false).open(path).map_err(Error::writing(path))?;
+    fn create(path: PathBuf, names: impl Iterator<Item = String>) -> Result<Self> {
+        let file =
+            File::options().write(true).create(true).truncate(false).open(&path).map_err(Error::writing(&path))?;
         // Windows' locks would keep readers out too.
         if cfg!(unix) && matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
-            return Err(Error::writing(path)("another run is writing to this folder"));
+            return Err(Error::writing(&path)("another run is writing to this folder"));
         }
-        file.set_len(0).map_err(Error::writing(path))?;
+        file.set_len(0).map_err(Error::writing(&path))?;
         let mut writer = csv::Writer::from_writer(file);
-        let names = columns(problem, &Sample::default()).into_iter().map(|(name, _)| name);
-        writer.write_record(["iteration"].into_iter().chain(names)).map_err(Error::writing(path))?;
-        Ok(Self { path: path.to_owned(), writer, written: 0 })
+        writer.write_record(["iteration".to_owned()].into_iter().chain(names)).map_err(Error::writing(&path))?;
+        Ok(Self { path, writer })
     }
 
-    /// Writes those of `history` that are new.
-    pub fn extend(&mut self, problem: &Problem, history: &[Sample]) -> Result<()> {
-        for sample in &history[self.written..] {
-            let values: Vec<_> = columns(problem, sample).into_iter().map(|(_, value)| value).collect();
-            self.writer.serialize((sample.iteration, values)).map_err(Error::writing(&self.path))?;
+    fn extend(&mut self, mut rows: impl Iterator<Item = impl serde::Serialize>) -> Result<()> {
+        rows.try_for_each(|row| self.writer.serialize(row)).map_err(Error::writing(&self.path))?;
+        self.writer.flush().map_err(Error::writing(&self.path))
+    }
+}
+
+impl History {
+    pub fn create(folder: &Path, problem: &Problem) -> Result<Self> {
+        let names = columns(problem, &Sample::default()).into_iter().map(|(name, _)| name.to_owned());
+        let history = Table::create(folder.join("history.csv"), names)?;
+        let (path, probes) = (folder.join("probes.csv"), &problem.case.output.probes);
+        file::remove(&path)?;
+        let names =
+            probes.iter().flat_map(|probe| PROBE_COLUMNS.map(|column| csv_text(&format!("{}.{column}", probe.name))));
+        let probes = (!probes.is_empty()).then(|| Table::create(path, ["time".to_owned()].into_iter().chain(names)));
+        Ok(Self { history, probes: probes.transpose()?, written: 0 })
+    }
+
+    /// Writes the states that are new.
+    pub fn extend(&mut self, view: &View) -> Result<()> {
+        let (problem, history) = (view.solver().problem(), view.history());
+        let values = |sample| columns(problem, sample).into_iter().map(|(_, value)| value).collect::<Vec<_>>();
+        self.history.extend(history[self.written..].iter().map(|sample| (sample.iteration, values(sample))))?;
+        if let Some(table) = &mut self.probes {
+            let cells = |&state| {
+                let PointState { density, velocity: u, pressure, temperature, mach } =
+                    PointState::new(&problem.case.gas, state);
+                [density, u.x, u.y, u.z, pressure, temperature, mach].map(|value| Some(value).filter(|it| !it.is_nan()))
+            };
+            let row = |index: usize| view.probes_at(index).iter().flat_map(cells).collect::<Vec<_>>();
+            table.extend(
+                (self.written..history.len()).map(|index| (history[index].iteration, history[index].time, row(index))),
+            )?;
         }
         self.written = history.len();
-        self.writer.flush().map_err(Error::writing(&self.path))
+        Ok(())
     }
 }
 
@@ -45,7 +81,7 @@ pub fn columns(problem: &Problem, sample: &Sample) -> Vec<(&'static str, f64)> {
     let turbulence: &[&str] = match problem.case.model {
         Model::Sa => &["residual_nu_tilde"],
         Model::Sst => &["residual_k", "residual_omega"],
-        Model::Euler | Model::Laminar => &[],
+        _ => &[],
     };
     let mut columns = vec![("time", sample.time), ("cfl", sample.cfl)];
     columns.extend(flow.chain(turbulence.iter().copied()).zip(sample.residuals));
@@ -53,5 +89,6 @@ pub fn columns(problem: &Problem, sample: &Sample) -> Vec<(&'static str, f64)> {
     if let Some(Coefficients { cl, cd, cm, .. }) = Coefficients::of(problem, sample) {
         columns.extend([("cl", cl), ("cd", cd), ("cm", cm)]);
     }
+    columns.extend(problem.case.march.is_unsteady().then_some(("kinetic_energy", sample.kinetic_energy)));
     columns
 }

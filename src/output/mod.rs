@@ -7,15 +7,18 @@ mod fields;
 mod history;
 mod report;
 mod results;
+mod shortfalls;
 mod summary;
 mod sweep;
+mod turbomachinery;
 mod volume;
 mod vtkhdf;
 
 pub use coefficients::Coefficients;
 pub use results::{CHECKPOINT, Results, Start};
-pub use summary::{BoundarySummary, Errors, Integrals, Norms, PointState, Seconds, Summary};
+pub use summary::{BoundarySummary, Errors, Integrals, MeanLoads, Norms, PointState, Seconds, Summary};
 pub use sweep::SweepTable;
+pub use turbomachinery::{Shaft, Station, ThroughFlow, Turbomachinery, Wheel};
 
 /// Text for a cell of a CSV file. A spreadsheet would take some for a formula, unless an apostrophe comes first.
 fn csv_text(text: &str) -> String {

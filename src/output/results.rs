@@ -48,7 +48,7 @@ impl Results {
     /// Makes the folder and starts its files, so that a place that cannot be written to fails before the run.
     pub fn create(folder: &Path, view: &mut View, start: Start) -> Result<Self> {
         fs::create_dir_all(folder).map_err(Error::writing(folder))?;
-        let history = History::create(&folder.join("history.csv"), view.solver().problem())?;
+        let history = History::create(folder, view.solver().problem())?;
         // An earlier run's files must not stand beside this one's history.
         FINAL_FILES.iter().try_for_each(|name| file::remove(&folder.join(name)))?;
         let mut warnings = Vec::new();
@@ -71,7 +71,8 @@ impl Results {
         Ok(results)
     }
 
-    /// What the user should hear of, since the last call: each file that was kept under another name.
+    /// What the user should hear of, since the last call: each file that was kept under another name, and at the
+    /// end what the run fell short of.
     pub fn take_warnings(&mut self) -> Vec<String> {
         std::mem::take(&mut self.warnings)
     }
@@ -79,7 +80,7 @@ impl Results {
     /// Adds the steps since the last call to the history, and writes a snapshot or a checkpoint if one is due.
     pub fn observe(&mut self, view: &mut View) -> Result<()> {
         let problem = view.solver().problem().clone();
-        self.history.extend(&problem, view.history())?;
+        self.history.extend(view)?;
         let (output, step) = (&problem.case.output, view.latest().iteration);
         let is_due = |every: usize| step.is_multiple_of(every);
         if output.every.is_some_and(is_due) {
@@ -103,6 +104,7 @@ impl Results {
         let (states, surface) = (view.state()?, view.surface()?);
         let summary = Summary::of(view, &states, &surface, seconds)?;
 
+        self.warnings.extend(summary.shortfalls.iter().cloned());
         fields::write_walls(&self.folder.join("surface.csv"), &problem, &surface)?;
         let (mesh, on_faces) = (&problem.mesh, fields::on_surface(&problem, &states, &surface));
         let grid = Grid::of_faces(mesh, mesh.interior_faces..mesh.faces());

@@ -6,14 +6,14 @@ use ndarray::Array2;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::Coefficients;
+use super::{Coefficients, Turbomachinery, shortfalls};
 use crate::Result;
 use crate::backend::kernels::rows::Surface;
-use crate::case::{self, Condition, March};
+use crate::case::{self, March};
 use crate::math::Vec3;
 use crate::mesh::{Boundary, Mesh};
 use crate::physics::gas::{Gas, Primitive, conserved};
-use crate::solver::{Divergence, Problem, Status, View};
+use crate::solver::{Divergence, Problem, Sample, Status, View};
 
 /// The contents of `summary.json`, in SI. `docs/results.md` defines each member.
 #[derive(Debug, Clone, Serialize)]
@@ -38,11 +38,29 @@ pub struct Summary {
     pub state_digest: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub coefficients: Option<Coefficients>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub turbomachinery: Option<Turbomachinery>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub averages: Option<MeanLoads>,
     pub boundaries: BTreeMap<String, BoundarySummary>,
     pub probes: BTreeMap<String, PointState>,
     pub integrals: Integrals,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub errors: Option<Errors>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shortfalls: Vec<String>,
+}
+
+/// The loads on the boundaries that the coefficients are taken over, averaged in time.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the manual defines them")]
+pub struct MeanLoads {
+    pub from: f64,
+    pub force: Vec3,
+    pub moment: Vec3,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coefficients: Option<Coefficients>,
 }
 
 /// By the host's clock.
@@ -134,11 +152,11 @@ impl Summary {
         seconds: Seconds,
     ) -> Result<Self> {
         let (problem, latest) = (view.solver().problem().clone(), view.latest());
-        let mut probes = BTreeMap::new();
-        for (probe, &cell) in problem.case.output.probes.iter().zip(&problem.probe_cells) {
-            probes.insert(probe.name.clone(), PointState::new(&problem.case.gas, view.state_at(cell, probe.point)?));
-        }
+        let states_at_probes =
+            view.probes_at(view.history().len() - 1).iter().map(|&it| PointState::new(&problem.case.gas, it));
+        let probes = problem.case.output.probes.iter().map(|probe| probe.name.clone()).zip(states_at_probes).collect();
         let open = problem.mesh.boundaries.iter().zip(&problem.conditions).filter(|(_, condition)| condition.is_some());
+        let boundaries = open.map(|(it, _)| (it.name.clone(), BoundarySummary::new(&problem, it, surface))).collect();
         let solver = view.solver();
         Ok(Self {
             status: view.status().name(),
@@ -157,7 +175,10 @@ impl Summary {
             seconds,
             state_digest: format!("{:032x}", xxh3_128(bytemuck::cast_slice(states.as_slice().unwrap_or_default()))),
             coefficients: Coefficients::of(&problem, &latest),
-            boundaries: open.map(|(it, _)| (it.name.clone(), BoundarySummary::new(&problem, it, surface))).collect(),
+            turbomachinery: Turbomachinery::of(&problem, surface, &boundaries),
+            averages: view.averaged_since().map(|since| MeanLoads::new(&problem, view.history(), since)),
+            shortfalls: shortfalls::of(view, &boundaries),
+            boundaries,
             probes,
             integrals: Integrals::new(&problem, states),
             errors: Errors::new(&problem, states, latest.time),
@@ -165,10 +186,31 @@ impl Summary {
     }
 }
 
+impl MeanLoads {
+    /// As in the fields, each state counts by the step that led to it.
+    fn new(problem: &Problem, history: &[Sample], since: f64) -> Self {
+        let (from, end) = (since.max(history[0].time), history[history.len() - 1]);
+        let mut mean = if end.time > from { Sample::default() } else { end };
+        for pair in history.windows(2).filter(|pair| pair[1].time > from) {
+            let share = (pair[1].time - pair[0].time.max(from)) / (end.time - from);
+            mean.force += pair[1].force * share;
+            mean.friction += pair[1].friction * share;
+            mean.moment += pair[1].moment * share;
+        }
+        Self { from, force: mean.force, moment: mean.moment, coefficients: Coefficients::of(problem, &mean) }
+    }
+}
+
 impl PointState {
     pub(super) fn new(gas: &case::Gas, Primitive { density, velocity, pressure }: Primitive) -> Self {
         let temperature = pressure / (density * gas.gas_constant);
         Self { density, velocity, pressure, temperature, mach: velocity.length() / gas.sound_speed(temperature) }
+    }
+
+    /// Its total pressure and total temperature.
+    pub(super) fn totals(self, gas: &case::Gas) -> [f64; 2] {
+        let heating = 1.0 + 0.5 * (gas.gamma - 1.0) * self.mach * self.mach;
+        [self.pressure * heating.powf(gas.gamma / (gas.gamma - 1.0)), self.temperature * heating]
     }
 }
 
@@ -179,23 +221,27 @@ impl BoundarySummary {
         let area = mesh.area(boundary);
         let crossing: f64 = faces().map(|(face, row)| row.flux.mass.abs() * mesh.face_normals[face].length()).sum();
         let ambient = case.freestream.map_or(0.0, |stream| stream.pressure);
-        let is_port = problem.conditions[problem.boundary_of(boundary.faces.start)].is_some_and(Condition::is_port);
+        let is_port = problem.conditions[problem.boundary_of(boundary.faces.start)]
+            .as_ref()
+            .is_some_and(|it| it.is_inlet() || it.is_outlet());
         let mut sum = Self { area, is_port, ..Self::default() };
         for (face, found @ Surface { state, flux, viscous }) in faces() {
             let (normal, face_area) = (mesh.face_normals[face], mesh.face_normals[face].length());
-            let force = normal * (state.pressure - ambient) + viscous.momentum * face_area;
-            sum.force += force;
-            sum.moment += (mesh.face_centres[face] - case.reference.origin).cross(force);
+            let (pressure, friction, origin) =
+                (state.pressure - ambient, viscous.momentum * face_area, case.reference.origin);
+            sum.force += normal * pressure + friction;
+            sum.moment +=
+                mesh.face_moment(face, origin) * pressure + (mesh.face_centres[face] - origin).cross(friction);
             sum.mass_flow += flux.mass * face_area;
             sum.heat_flow += heat_out(found) * face_area;
             sum.pressure += state.pressure * face_area / area;
 
             let share = face_area * if crossing > 0.0 { flux.mass.abs() / crossing } else { 1.0 / area };
-            let PointState { temperature, mach, .. } = PointState::new(&case.gas, state);
-            let heating = 1.0 + 0.5 * (case.gas.gamma - 1.0) * mach * mach;
-            sum.total_pressure += share * state.pressure * heating.powf(case.gas.gamma / (case.gas.gamma - 1.0));
-            sum.total_temperature += share * temperature * heating;
-            sum.mach += share * mach;
+            let point = PointState::new(&case.gas, state);
+            let [total_pressure, total_temperature] = point.totals(&case.gas);
+            sum.total_pressure += share * total_pressure;
+            sum.total_temperature += share * total_temperature;
+            sum.mach += share * point.mach;
             sum.velocity += state.velocity * share;
         }
         sum

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::chart::{self, Chart, Curve, Scale};
-use super::{Summary, csv_text};
+use super::{Summary, Turbomachinery, csv_text};
 use crate::{Result, file};
 
 struct Row {
@@ -74,12 +74,21 @@ impl SweepTable {
             })
         };
         let wanted = [(None, "cl"), (None, "cd"), (Some("cd"), "cl"), (None, "cm"), (None, "iterations")];
+        let speed_line =
+            ["total_pressure_ratio", "isentropic_efficiency", "loss_coefficient"].into_iter().filter_map(|y| {
+                let flow = |flow: &str| chart(Some(&format!("turbomachinery.{flow}")), &format!("turbomachinery.{y}"));
+                let found = flow("wheel.mass_flow").or_else(|| flow("mass_flow"))?;
+                Some(Chart { x: "mass flow, kg/s".into(), y: y.replace('_', " "), ..found })
+            });
         let open = sound()
             .take(1)
             .flat_map(|(_, row)| &row.numbers)
             .filter(|(name, flow)| name.ends_with(".mass_flow") && *flow > 0.0);
         let lines = open.filter_map(|(name, _)| chart(Some(name), &name.replace(".mass_flow", ".total_pressure")));
-        wanted.into_iter().filter_map(|(x, y)| chart(x, y)).chain(lines.take(2)).collect()
+        let mut charts: Vec<_> = speed_line.collect();
+        charts.extend(lines.take(if charts.is_empty() { 2 } else { 0 }));
+        charts.extend(wanted.into_iter().filter_map(|(x, y)| chart(x, y)));
+        charts
     }
 }
 
@@ -106,6 +115,8 @@ fn numbers(summary: &Summary) -> Vec<(String, f64)> {
         ]);
     }
     let mut all: Vec<_> = plain.into_iter().map(|(name, number)| (name.to_owned(), number)).collect();
+    let figures = summary.turbomachinery.iter().flat_map(Turbomachinery::figures);
+    all.extend(figures.map(|(key, number)| (format!("turbomachinery.{key}"), number)));
     for (name, it) in summary.boundaries.iter().filter(|(_, it)| it.is_port) {
         let values = [
             ("mass_flow", it.mass_flow),

@@ -35,7 +35,12 @@ fn index_entries(folder: &Path) -> Vec<(usize, String)> {
 
 fn fields_of(view: &mut View) -> Result<Vec<CellField>> {
     let problem = view.solver().problem().clone();
-    Ok(fields::in_volume(&problem, &view.state()?, view.eddy_viscosity()?))
+    let states = view.state()?;
+    let mut all = fields::in_volume(&problem, &states, view.eddy_viscosity()?);
+    if problem.case.output.average_from.is_some() {
+        all.extend(fields::averaged(&problem, &states, view.averages()?.as_ref().map(|it| &it.moments[..])));
+    }
+    Ok(all)
 }
 
 impl VolumeFiles {

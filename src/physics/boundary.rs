@@ -62,6 +62,30 @@ pub fn outlet_state<R: Real>(gas: Gas<R>, inside: Primitive<R>, pressure: R, nor
     }
 }
 
+/// The normal Mach number of a backflow that has all of the reservoir's temperature and direction.
+const FULL_BACKFLOW: f64 = 0.02;
+
+/// As [`outlet_state`], but gas that flows back comes along the normal from a reservoir of this pressure and p / ρ.
+/// Were it taken from the inside, it would feed on itself.
+pub fn outlet_or_backflow_state<R: Real>(
+    gas: Gas<R>,
+    inside: Primitive<R>,
+    pressure: R,
+    temperature: R,
+    normal: Vec3<R>,
+) -> Primitive<R> {
+    let speed = inside.velocity.dot(normal).min(R::ZERO);
+    let cooled = (temperature - R::HALF * speed * speed / gas.enthalpy_factor).max(R::HALF * temperature);
+    let state = outlet_state(gas, inside, pressure / (R::ONE + R::HALF * speed * speed / cooled), normal);
+    let along = (-speed / (R::of(FULL_BACKFLOW) * sound_speed(gas, inside))).min(R::ONE);
+    let share = along * along * (R::of(3.0) - R::TWO * along);
+    Primitive {
+        density: state.density + (state.pressure / cooled - state.density) * share,
+        velocity: state.velocity + (normal * state.velocity.dot(normal) - state.velocity) * share,
+        ..state
+    }
+}
+
 /// The gas between the two acoustic waves, where subsonic `inside` meets `outside`. It comes from the first if `leaving`
 /// is positive.
 pub fn meeting_state<R: Real>(

@@ -1,5 +1,6 @@
 //! A calorically perfect gas, and the two forms of its state.
 
+use super::elementary::power;
 use crate::math::{Mat3, Real, Vec3};
 
 #[derive(Debug, Clone, Copy)]
@@ -57,6 +58,12 @@ pub fn sound_speed<R: Real>(gas: Gas<R>, state: Primitive<R>) -> R {
 #[inline(always)]
 pub fn total_enthalpy<R: Real>(gas: Gas<R>, state: Primitive<R>) -> R {
     gas.enthalpy_factor * state.pressure / state.density + R::HALF * state.velocity.dot(state.velocity)
+}
+
+#[inline(always)]
+pub fn total_pressure<R: Real>(gas: Gas<R>, state: Primitive<R>) -> R {
+    let heating = total_enthalpy(gas, state) * state.density / (gas.enthalpy_factor * state.pressure);
+    state.pressure * power(heating, gas.enthalpy_factor)
 }
 
 #[inline(always)]

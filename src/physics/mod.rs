@@ -5,6 +5,7 @@
 pub mod boundary;
 pub mod elementary;
 pub mod flux;
+pub mod frame;
 pub mod gas;
 pub mod limiter;
 pub mod reconstruction;

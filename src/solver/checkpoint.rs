@@ -1,12 +1,15 @@
 //! All that a run's next step depends on, taken from one solver and given to another.
 
+use std::array::from_fn;
+
 use ndarray::Array2;
 
 use super::progress::{Carried, Progress};
-use super::{Problem, Sample, Solver, Stepper, View};
+use super::{Averaged, Problem, Sample, Solver, Stepper, View};
 use crate::backend::Values;
 use crate::backend::kernels::rows::Unknowns;
-use crate::case::{Case, Condition, March};
+use crate::case::{Case, March};
+use crate::physics::gas::Primitive;
 use crate::{InputError, Result};
 
 const SYNC_POINT: &str = "restart";
@@ -22,6 +25,11 @@ pub struct Checkpoint {
     pub(crate) state: Array2<f64>,
     /// The last is of the state.
     pub(crate) history: Vec<Sample>,
+    /// For each sample, the state at each of the case's probes.
+    pub(crate) probes: Vec<Primitive>,
+    /// After an implicit step in time: its length, and the state before it.
+    pub(crate) earlier: Option<(f64, Vec<Unknowns>)>,
+    pub(crate) averages: Option<Averaged>,
     pub(crate) carried: Carried,
     pub(crate) evaluations: usize,
     /// The mass and then the energy, as far as a closed domain keeps them.
@@ -51,9 +59,21 @@ impl Checkpoint {
         Err(error.with_help("use the mesh that it was made on, or start afresh").into())
     }
 
+    /// The samples at the probes of `case`, for the last `samples` states. A probe that is new or has moved has NaNs.
+    fn probes_for(&self, case: &Case, samples: usize) -> Vec<Primitive> {
+        let own = &self.case.output.probes;
+        let places: Vec<_> =
+            case.output.probes.iter().map(|probe| own.iter().position(|it| it.point == probe.point)).collect();
+        let unknown = Primitive::<f64>::default().map(|_| f64::NAN);
+        let row = |sample: usize| {
+            places.iter().map(move |place| place.map_or(unknown, |it| self.probes[sample * own.len() + it]))
+        };
+        (self.history.len() - samples..self.history.len()).flat_map(row).collect()
+    }
+
     /// By how much density and pressure rise where a free stream sets them, as it does with its Reynolds number.
     fn rise_to(&self, case: &Case) -> [f64; 2] {
-        let is_open = case.boundaries.iter().any(|boundary| boundary.condition == Condition::Farfield);
+        let is_open = case.has_far_field();
         match (self.case.freestream, case.freestream, case.march) {
             (Some(old), Some(new), March::Steady { .. }) if is_open => {
                 [new.density / old.density, new.pressure / old.pressure]
@@ -70,12 +90,18 @@ fn units_of_totals(problem: &Problem) -> [f64; 2] {
 impl View<'_> {
     /// Brings the state to the host.
     pub fn checkpoint(&mut self) -> Result<Checkpoint> {
-        let state = self.state()?;
+        let (state, averages) = (self.state()?, self.averages()?);
         let Solver { system, stepper, progress, .. } = &mut *self.solver;
-        let mut kept_totals = Vec::new();
+        let (mut kept_totals, mut earlier) = (Vec::new(), None);
         if let Stepper::Implicit(method) = stepper {
             for (&field, unit) in method.moves.totals.iter().zip(units_of_totals(&system.problem)) {
                 kept_totals.push(system.device.read_rows::<f64>(field, 0..1)?[0] * unit);
+            }
+            if let Some(dual_time) = method.dual_time.as_ref().filter(|dual_time| dual_time.last_step > 0.0) {
+                let (scales, units) = (system.problem.scales, system.problem.scales.unknowns());
+                let rows = system.domain.read_cells::<Unknowns>(&mut system.device, &system.residual.last_states())?;
+                let rows = rows.into_iter().map(|row| from_fn(|i| row[i] * units[i])).collect();
+                earlier = Some((dual_time.last_step * scales.time(), rows));
             }
         }
         Ok(Checkpoint {
@@ -83,6 +109,9 @@ impl View<'_> {
             mesh_digest: system.problem.mesh_digest,
             state,
             history: progress.history.clone(),
+            probes: progress.probes.clone(),
+            earlier,
+            averages,
             carried: progress.carried,
             kept_totals,
             evaluations: self.solver.residual_evaluations(),
@@ -134,21 +163,23 @@ impl Solver {
         self.system.device.sync(SYNC_POINT);
         self.replace_state(&rows)?;
 
-        self.progress = Progress { history, ..Progress::new(problem.case.march) };
+        let probes = checkpoint.probes_for(&problem.case, history.len());
+        self.progress = Progress { history, probes, ..Progress::new(problem.case.march) };
         if is_exact {
             self.progress.carried = checkpoint.carried;
         } else if is_same_march(&problem.case, &checkpoint.case) {
             let peaks = self.progress.carried.peaks.iter_mut().zip(checkpoint.carried.peaks);
             peaks.take(columns - 2).for_each(|(peak, stored)| *peak = stored * harder);
         }
-        let Sample { iteration, time, .. } = self.progress.latest();
-        match &mut self.stepper {
-            Stepper::Explicit(method) => {
-                method.set_clock(&mut self.system.device, iteration, time / problem.scales.time())?
-            }
-            Stepper::Implicit(method) => method.steps = iteration,
-        }
+        let latest = self.progress.latest();
+        self.load_time(checkpoint, latest)?;
         self.catch_up(SYNC_POINT)?;
+        // The residual that an implicit step left cannot be found again from its result.
+        if is_exact && problem.is_implicit() && problem.case.march.is_unsteady() {
+            let last = self.progress.history.last_mut().expect("the state has been evaluated");
+            *last = Sample { cfl: last.cfl, ..latest };
+            self.progress.carried = checkpoint.carried;
+        }
         if let (Stepper::Implicit(method), true) = (&self.stepper, is_exact) {
             for ((&field, total), unit) in
                 method.moves.totals.iter().zip(&checkpoint.kept_totals).zip(units_of_totals(&problem))
@@ -157,6 +188,26 @@ impl Solver {
             }
         }
         Ok(())
+    }
+
+    /// Sets the clock to a sample's, and takes up what the checkpoint remembers of earlier times if that is its own.
+    fn load_time(&mut self, checkpoint: &Checkpoint, Sample { iteration, time, .. }: Sample) -> Result<()> {
+        let (problem, system) = (self.problem().clone(), &mut self.system);
+        let (unit, goes_on) = (problem.scales.time(), time > 0.0);
+        let is_same_average = goes_on && checkpoint.case.output.average_from == problem.case.output.average_from;
+        system.write_averages(checkpoint.averages.as_ref().filter(|_| is_same_average), time)?;
+        let method = match &mut self.stepper {
+            Stepper::Explicit(method) => return method.set_clock(&mut system.device, iteration, time / unit),
+            Stepper::Implicit(method) => method,
+        };
+        method.steps = iteration;
+        let Some(dual_time) = &mut method.dual_time else { return Ok(()) };
+        dual_time.time = time / unit;
+        let earlier = checkpoint.earlier.as_ref().filter(|_| goes_on && checkpoint.case.model == problem.case.model);
+        let (Some((step, rows)), units) = (earlier, problem.scales.unknowns()) else { return Ok(()) };
+        dual_time.last_step = step / unit;
+        let scaled = |cell: usize| -> Unknowns { from_fn(|i| rows[cell][i] / units[i]) };
+        system.domain.write_cells(&mut system.device, &system.residual.last_states(), scaled)
     }
 }
 

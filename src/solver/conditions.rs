@@ -1,9 +1,9 @@
 //! A case's boundaries and gas, as the kernels want them.
 
 use super::Problem;
-use crate::Result;
+use super::frame::face_speed;
 use crate::backend::kernels::BoundaryKind;
-use crate::backend::kernels::rows::{Unknowns, unknowns_of};
+use crate::backend::kernels::rows::Given;
 use crate::case::{Condition, Model, Turbulence, Viscosity, WallHeat};
 use crate::math::Vec3;
 use crate::physics::gas::Primitive;
@@ -15,83 +15,89 @@ impl Problem {
         self.mesh.boundaries.partition_point(|boundary| boundary.faces.end <= face)
     }
 
-    /// The state that a condition brings into the domain, in SI. An inlet's is its reservoir at rest.
-    pub(super) fn outside(&self, condition: Condition) -> Option<Primitive> {
-        let dimension = self.mesh.dimension;
-        match condition {
-            Condition::Farfield => self.case.freestream.map(|stream| stream.state(dimension).into()),
-            Condition::SupersonicInlet(given) => Some(given.state(dimension).into()),
-            Condition::Inlet { total_pressure: pressure, total_temperature, .. } => Some(Primitive {
-                density: self.case.gas.density(pressure, total_temperature),
-                velocity: Vec3::ZERO,
-                pressure,
-            }),
-            Condition::Outlet { pressure } => Some(Primitive { pressure, ..Primitive::default() }),
-            _ => None,
+    /// The kind of a boundary face, and what it is given, scaled.
+    pub(super) fn boundary_data(&self, face: usize) -> (BoundaryKind, Given) {
+        let (scales, gas, boundary) = (self.scales, &self.case.gas, self.boundary_of(face));
+        let per_kelvin = gas.gas_constant / scales.speed.powi(2);
+        let outside = self.outside[face - self.mesh.interior_faces];
+        let speed = self.case.turning_frame().map_or(0.0, |frame| face_speed(&self.mesh, face, frame) / scales.speed);
+        let mut given = Given { speed, ..Given::default() };
+        if outside.pressure > 0.0 {
+            given.state = scales.scaled(outside.state(gas));
+            given.temperature = outside.temperature * per_kelvin;
+            given.turbulence = scales.scaled_turbulence(self.inflow_turbulence(boundary));
         }
-    }
-
-    /// The kind of a boundary face, and what [`BoundaryKind`] says it is given, scaled.
-    pub(super) fn boundary_data(&self, face: usize) -> (BoundaryKind, Unknowns) {
-        let (scales, outward) = (self.scales, self.mesh.face_normals[face].unit());
-        let condition = self.conditions[self.boundary_of(face)].unwrap_or(Condition::Slip);
-        let mut given = scales.scaled(self.outside(condition).unwrap_or_default());
-        let mut turbulence = self.inflow_turbulence(condition);
-        let kind = match condition {
-            Condition::Wall(wall) if self.case.model != Model::Euler => {
-                // A wall can only slide: the mesh does not move.
+        let kind = match &self.conditions[boundary] {
+            Some(Condition::Wall(wall)) if self.case.model != Model::Euler => {
+                // A wall can only slide over its face, which moves with the frame.
+                let outward = self.mesh.face_normals[face].unit();
                 let velocity = wall.motion.at(self.mesh.face_centres[face]) / scales.speed;
-                given.velocity = velocity - outward * velocity.dot(outward);
-                turbulence = [0.0; 2];
+                given.state.velocity = velocity - outward * (velocity.dot(outward) - speed);
+                given.spin = wall.motion.spin() * scales.time();
                 match wall.heat {
                     WallHeat::Flux(flux) => {
-                        given.pressure = flux / (scales.pressure() * scales.speed);
+                        given.heat_flux = flux / (scales.pressure() * scales.speed);
                         BoundaryKind::HeatedWall
                     }
                     WallHeat::Temperature(temperature) => {
-                        given.density = self.case.gas.gas_constant * temperature / scales.speed.powi(2);
+                        given.temperature = temperature * per_kelvin;
                         BoundaryKind::IsothermalWall
                     }
                 }
             }
-            Condition::Wall(_) | Condition::Slip | Condition::Symmetry => BoundaryKind::Slip,
-            Condition::Farfield => BoundaryKind::Farfield,
-            Condition::SupersonicInlet(_) => BoundaryKind::SupersonicInlet,
-            Condition::SupersonicOutlet => BoundaryKind::SupersonicOutlet,
-            Condition::Outlet { .. } => BoundaryKind::Outlet,
-            Condition::Inlet { direction, .. } => {
-                given.velocity = direction.unwrap_or(-outward);
+            Some(Condition::Wall(_) | Condition::Slip | Condition::Symmetry) | None => BoundaryKind::Slip,
+            Some(Condition::Farfield) => BoundaryKind::Farfield,
+            Some(Condition::SupersonicInlet(_)) => BoundaryKind::SupersonicInlet,
+            Some(Condition::SupersonicOutlet) => BoundaryKind::SupersonicOutlet,
+            Some(Condition::Outlet(_)) => BoundaryKind::Outlet,
+            Some(Condition::Inlet(_)) => {
+                given.state.velocity = outside.velocity;
                 BoundaryKind::Inlet
             }
         };
-        (kind, unknowns_of(given, scales.scaled_turbulence(turbulence)))
+        (kind, given)
     }
 
     /// In SI. What flows back through an outlet is as turbulent as the start.
-    fn inflow_turbulence(&self, condition: Condition) -> [f64; 2] {
-        match (condition, self.outside(condition)) {
-            (Condition::Inlet { turbulence, .. }, Some(reservoir)) => {
-                self.turbulence_in(self.typical_inflow(reservoir), turbulence)
-            }
-            (Condition::Farfield | Condition::SupersonicInlet(_), Some(state)) => {
-                self.turbulence_in(state, self.case.turbulence())
+    fn inflow_turbulence(&self, boundary: usize) -> [f64; 2] {
+        let outside = self.mean_outside[boundary].state(&self.case.gas);
+        match &self.conditions[boundary] {
+            Some(Condition::Inlet(inlet)) => self.turbulence_in(self.typical_inflow(outside), inlet.turbulence),
+            Some(Condition::Farfield | Condition::SupersonicInlet(_)) => {
+                self.turbulence_in(outside, self.case.turbulence())
             }
             _ => self.ambient_turbulence,
         }
     }
 
-    /// The free stream, or else a reservoir's gas at the speed that the lowest outlet pressure gives it, up to
-    /// Mach 0.3: most of a passage's fall in pressure comes after its inlet.
+    /// The free stream, or else a reservoir's gas at the speed that the lowest outlet pressure or the inlets suggest, up
+    /// to Mach 0.3: most of a passage's fall in pressure comes after its inlet.
     pub(super) fn typical_inflow(&self, reservoir: Primitive) -> Primitive {
         if let Some(stream) = self.case.freestream.filter(|stream| stream.mach > 0.0) {
             return stream.state(self.mesh.dimension).into();
         }
-        let outlets = self.conditions.iter().flatten().filter(|it| matches!(it, Condition::Outlet { .. }));
-        let lowest =
-            outlets.filter_map(|&outlet| self.outside(outlet)).fold(f64::INFINITY, |low, it| low.min(it.pressure));
+        let outlets = self.means_where(|it| matches!(it, Condition::Outlet(_)));
+        let lowest = outlets.fold(f64::INFINITY, |low, it| low.min(it.pressure));
         let sound = (self.case.gas.gamma * reservoir.pressure / reservoir.density).sqrt();
-        let speed = (2.0 * (reservoir.pressure - lowest) / reservoir.density).max(0.0).sqrt().min(0.3 * sound);
-        Primitive { velocity: Vec3::new(speed, 0.0, 0.0), ..reservoir }
+        let by_pressure = (2.0 * (reservoir.pressure - lowest) / reservoir.density).max(0.0).sqrt();
+        Primitive { velocity: Vec3::new(by_pressure.max(self.inlet_speed).min(0.3 * sound), 0.0, 0.0), ..reservoir }
+    }
+
+    /// The speed through the inlets that a given mass flow suggests, or else half that of the frame there.
+    pub(super) fn suggested_inlet_speed(&self) -> f64 {
+        let (mesh, mut area, mut mass, mut swept) = (&self.mesh, 0.0, 0.0, 0.0);
+        let is_inlet = |&face: &usize| matches!(self.conditions[self.boundary_of(face)], Some(Condition::Inlet(_)));
+        for face in (mesh.interior_faces..mesh.faces()).filter(is_inlet) {
+            let (part, outside) = (mesh.face_normals[face].length(), self.outside[face - mesh.interior_faces]);
+            area += part;
+            mass += part * outside.state(&self.case.gas).density;
+            swept += part * self.case.frame.map_or(0.0, |frame| frame.at(mesh.face_centres[face]).length());
+        }
+        match self.conditions.iter().flatten().find_map(Condition::target_flow) {
+            _ if area == 0.0 => 0.0,
+            Some(flow) => flow.abs() / mass,
+            None => 0.5 * swept / area,
+        }
     }
 
     /// The model's variables in SI, in gas of this state. An intensity refers to at least Mach 0.01.
@@ -103,7 +109,7 @@ impl Problem {
         match self.case.model {
             Model::Sa => [levels.nu_tilde_ratio * nu, 0.0],
             Model::Sst => [k, k / (levels.viscosity_ratio * nu)],
-            Model::Euler | Model::Laminar => [0.0; 2],
+            _ => [0.0; 2],
         }
     }
 
@@ -133,27 +139,5 @@ impl Problem {
     /// The pressure that coefficients are taken relative to.
     pub(crate) fn ambient_pressure(&self) -> f64 {
         self.case.freestream.map(|stream| stream.pressure).or(self.case.reference.pressure).unwrap_or(0.0)
-    }
-
-    /// An inlet's direction must enter through every face. A supersonic inlet may also be grazed.
-    pub(super) fn check_inlets(&self) -> Result<()> {
-        for (boundary, &condition) in self.mesh.boundaries.iter().zip(&self.conditions) {
-            let (key, direction, allowed) = match condition {
-                Some(Condition::Inlet { direction: Some(direction), .. }) => ("direction", direction, 0.0),
-                Some(Condition::SupersonicInlet(given)) => {
-                    let velocity = given.state(self.mesh.dimension).velocity;
-                    ("velocity", velocity, 0.5 * velocity.length())
-                }
-                _ => continue,
-            };
-            let outward = |face: usize| self.mesh.face_normals[face].unit();
-            if let Some(face) = boundary.faces.clone().find(|&face| direction.dot(outward(face)) >= allowed) {
-                let place = self.mesh.face_centres[face];
-                let message = format!("the {key} of `{}` does not enter the domain at {place}", boundary.name);
-                let error = self.case.error_at(&["boundary", &boundary.name, key], message);
-                return Err(error.with_help(format!("the inward normal there is {}", -outward(face))).into());
-            }
-        }
-        Ok(())
     }
 }

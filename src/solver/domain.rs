@@ -33,6 +33,8 @@ pub struct Part {
     /// For fixed-point sums.
     pub exponents: Option<Field>,
     pub viscous_weights: Option<Field>,
+    /// In a turning frame: each face's speed along its normal.
+    pub face_speeds: Option<Field>,
 }
 
 /// The ghosts of one block that come from one block, maybe the same.
@@ -65,7 +67,7 @@ pub struct Domain {
     links: Vec<Link>,
     slot_links: Vec<Link>,
     /// Of each periodic image, unless none turns.
-    rotations: Option<Field>,
+    pub rotations: Option<Field>,
     /// By field.
     sites: HashMap<usize, (usize, Site)>,
 }
@@ -104,7 +106,7 @@ impl Domain {
                     Result::Ok(Link { source, target, first_ghost, picks })
                 };
                 links.push(link(&|row| row, cells.len())?);
-                if let Some(plan) = line_plans.get(source) {
+                if let Some(plan) = line_plans.get(source).filter(|_| source != target) {
                     slot_links.push(link(&|row| plan.slot_of[row as usize], plan.slots)?);
                 }
                 first_ghost += ghosts.len();
@@ -148,29 +150,28 @@ impl Domain {
     /// The launches that bring the ghosts of these fields up to date: one packs and turns each link's rows,
     /// and one unpacks them.
     pub fn exchange(&mut self, device: &mut Device, fields: &[Field]) -> Result<Vec<Launch>> {
-        self.exchange_along(device, &self.links.clone(), fields)
+        self.exchange_along(device, &self.links.clone(), fields, self.rotations)
     }
 
-    /// Likewise, for fields in the order of the lines.
+    /// Likewise between blocks, for fields in the order of the lines, whose vectors are not turned.
     pub fn exchange_slots(&mut self, device: &mut Device, fields: &[Field]) -> Result<Vec<Launch>> {
-        self.exchange_along(device, &self.slot_links.clone(), fields)
+        self.exchange_along(device, &self.slot_links.clone(), fields, None)
     }
 
-    fn exchange_along(&mut self, device: &mut Device, links: &[Link], fields: &[Field]) -> Result<Vec<Launch>> {
+    fn exchange_along(
+        &mut self,
+        device: &mut Device,
+        links: &[Link],
+        fields: &[Field],
+        rotations: Option<Field>,
+    ) -> Result<Vec<Launch>> {
         let mut launches = Vec::new();
         for link in links {
             let (source, target, part, rows) =
                 (fields[link.source], fields[link.target], &self.parts[link.target], link.picks.rows);
             let halo = device.zeros("halo", rows, source.row, source.element)?;
             self.sites.insert(halo.id, (link.target, Site::Halo(part.cells.len() + link.first_ghost)));
-            let pack = CopyRows {
-                rows,
-                source,
-                picks: Some(link.picks),
-                rotations: self.rotations,
-                copies: halo,
-                first_copy: 0,
-            };
+            let pack = CopyRows { rows, source, picks: Some(link.picks), rotations, copies: halo, first_copy: 0 };
             launches.extend(device.prepare(pack)?);
             launches.extend(device.prepare(CopyRows::plain(
                 halo,
@@ -204,14 +205,6 @@ impl Domain {
             self.order[part.cells.clone()].iter().zip(rows).for_each(|(&cell, row)| values[cell as usize] = row);
         }
         Ok(values)
-    }
-
-    /// One cell of the mesh, from cell fields.
-    pub fn read_cell<T: Pod>(&self, device: &mut Device, fields: &[Field], cell: usize) -> Result<T> {
-        let place = self.order.iter().take_while(|&&other| other as usize != cell).count();
-        let index = self.parts.partition_point(|part| part.cells.end <= place);
-        let row = place - self.parts[index].cells.start;
-        Ok(device.read_rows(fields[index], row..row + 1)?[0])
     }
 
     /// The mesh's cell that a row stands for or lies next to, unless the field is a reduction.
@@ -249,6 +242,7 @@ impl Part {
             inverse_volumes: geometry.inverse_volumes(device)?,
             exponents: fixed_point.then(|| geometry.sum_exponents(device)).transpose()?,
             viscous_weights: viscous.then(|| geometry.viscous_weights(device, sticks)).transpose()?,
+            face_speeds: problem.case.turning_frame().map(|frame| geometry.face_speeds(device, frame)).transpose()?,
         })
     }
 
@@ -257,7 +251,7 @@ impl Part {
         let (kinds, given): (Vec<_>, Vec<_>) = data.map(|(kind, given)| ([kind as u32], given)).unzip();
         Ok(Conditions {
             kinds: device.indices("boundary_kinds", kinds, [BoundaryKind::ALL.len()])?,
-            given: device.reals("boundary_given", Row::Unknowns, device.widths.real, given)?,
+            given: device.reals("boundary_given", Row::Given, device.widths.real, given)?,
         })
     }
 }

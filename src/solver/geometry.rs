@@ -2,12 +2,14 @@
 
 use rayon::prelude::*;
 
+use super::frame::face_speed;
 use super::scales::Scales;
 use super::tiling::Tiling;
 use crate::Result;
 use crate::backend::kernels::rows::Arms;
 use crate::backend::kernels::{self, Faces, SUM_HEADROOM, Sides};
 use crate::backend::{Device, Field, Row, TILE, Widths};
+use crate::case::Rotation;
 use crate::math::Vec3;
 use crate::mesh::adjacency::Adjacency;
 use crate::mesh::block::{Block, HeldFace, Place};
@@ -83,6 +85,16 @@ impl Geometry<'_> {
         let arms = device.reals("face_arms", Row::Arms, narrow, arms)?;
         let (interior, boundary) = (self.block.interior.items().len(), self.block.boundary.items().len());
         Ok(Faces { interior, boundary, cells, normals, arms })
+    }
+
+    pub fn face_speeds(&self, device: &mut Device, frame: Rotation) -> Result<Field> {
+        let adjacency = self.adjacency;
+        let speeds = self.for_faces(|face| {
+            let (left, index) = (Block::pair(adjacency, face)[0].cell as usize, face.side.face as usize);
+            let speed = face_speed(adjacency.mesh, index, frame) / self.scales.speed;
+            if adjacency.mesh.face_cells[index][0] == adjacency.order[left] { speed } else { -speed }
+        });
+        device.reals("face_speeds", Row::Scalar, device.widths.real, speeds)
     }
 
     pub fn sides(&self, device: &mut Device, faces: Faces) -> Result<Sides> {

@@ -29,6 +29,8 @@ pub struct LinePlan {
     /// For each cell, on the host and on the device.
     pub slot_of: Vec<u32>,
     pub slot_field: Field,
+    /// As [`Ghosts`](crate::backend::kernels::Ghosts) has them, if there are any.
+    pub ghost_origins: Option<Field>,
 }
 
 impl LinePlan {
@@ -66,7 +68,9 @@ impl LinePlan {
             slots += layout.rows();
         }
         let place_of = |neighbour: Neighbour| {
-            let row = block.row(neighbour) as usize;
+            // A periodic image of one of the block's own cells needs no copy: the Jacobian turns its couplings.
+            let is_own = block.cells.contains(&(neighbour.cell as usize));
+            let row = block.row(if is_own { Neighbour { image: 0, ..neighbour } } else { neighbour }) as usize;
             slot_of.get(row).copied().unwrap_or_else(|| (slots + row - slot_of.len()) as u32)
         };
 
@@ -78,7 +82,15 @@ impl LinePlan {
             first_slot += rows;
         }
         let slot_field = device.indices("slots", slot_of.iter().map(|&slot| [slot]).collect(), [slots])?;
-        Ok(Self { groups, slots, slot_of, slot_field })
+        let origin = |ghost: &Neighbour| {
+            let row = (ghost.cell as usize).wrapping_sub(block.cells.start).min(block.cells.len());
+            [row as u32, ghost.image]
+        };
+        let (origins, bounds) =
+            (block.ghosts.iter().map(origin).collect(), [block.cells.len() + 1, adjacency.images.len()]);
+        let ghost_origins =
+            (!block.ghosts.is_empty()).then(|| device.indices("ghost_origins", origins, bounds)).transpose()?;
+        Ok(Self { groups, slots, slot_of, slot_field, ghost_origins })
     }
 }
 
@@ -97,10 +109,11 @@ fn upload(
     for (system, line) in batch.iter().enumerate() {
         for (k, &cell) in line.iter().enumerate() {
             let side_to = |other: Option<&u32>| {
-                let wanted = other.map(|&cell| Neighbour { cell, image: 0 });
                 let mut across =
                     adjacency.sides[cell as usize].iter().map(|&side| adjacency.across(cell as usize, side));
-                across.position(|found| found.is_some() && found == wanted).map_or(NO_SIDE, |side| side as u32)
+                across
+                    .position(|found| found.is_some_and(|found| Some(&found.cell) == other))
+                    .map_or(NO_SIDE, |side| side as u32)
             };
             cells[layout.row(system, k)] = [cell - block.cells.start as u32];
             turns[layout.row(system, k)] = [side_to(line[..k].last()), side_to(line.get(k + 1))];
@@ -113,6 +126,7 @@ fn upload(
             .zip(sides)
             .filter(move |(k, _)| !turns.contains(k))
             .filter_map(move |(_, &side)| adjacency.across(cell, side))
+            .filter(move |other| other.cell as usize != cell)
     };
     let tiling = Tiling::new(layout.rows(), |slot| off_line(slot).count());
     let neighbours =

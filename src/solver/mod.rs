@@ -23,19 +23,26 @@
 //! # Ok::<(), faceflux::Error>(())
 //! ```
 
+mod averages;
 mod bench;
 mod checkpoint;
 mod compare;
 mod conditions;
 mod divergence;
 mod domain;
+mod dual_time;
+mod frame;
 mod geometry;
+mod implicit;
 mod krylov;
 mod line_plan;
 mod monitor;
 mod moves;
 mod newton;
 mod options;
+mod outside;
+mod ports;
+mod probes;
 mod problem;
 mod progress;
 mod reduction;
@@ -52,11 +59,12 @@ mod view;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+pub(crate) use averages::Averaged;
 pub use bench::{Bench, bench};
 pub use checkpoint::Checkpoint;
 pub use compare::{Comparison, Difference, compare};
 pub use divergence::Divergence;
-use newton::Newton;
+use implicit::Implicit;
 pub use options::Options;
 use options::Scheme;
 pub use problem::Problem;
@@ -74,7 +82,7 @@ use crate::{Result, memory};
 
 enum Stepper {
     Explicit(Box<RungeKutta>),
-    Implicit(Box<Newton>),
+    Implicit(Box<Implicit>),
 }
 
 /// A problem being solved on one backend.
@@ -118,7 +126,7 @@ impl Solver {
     fn of(mut system: System) -> Result<Self> {
         let problem = system.problem.clone();
         let stepper = match problem.is_implicit() {
-            true => Stepper::Implicit(Box::new(Newton::new(&mut system)?)),
+            true => Stepper::Implicit(Box::new(Implicit::new(&mut system)?)),
             false => Stepper::Explicit(Box::new(RungeKutta::new(&mut system)?)),
         };
         system.write_state(&problem.initial_state()?)?;
@@ -255,9 +263,7 @@ impl Solver {
             return Ok(());
         }
         let widths = self.system.device.widths;
-        for (iteration, &record) in (news.steps + 1 - news.records.len()..).zip(&news.records) {
-            self.progress.record(&self.system.problem, iteration, record, widths);
-        }
+        self.progress.hear(&self.system.problem, &news, widths);
         let status = self.progress.judge(&self.system.problem, widths);
         self.progress.status = self.divergence(&news, &status)?.map_or(status, Status::Diverged);
         Ok(())

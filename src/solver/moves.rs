@@ -12,15 +12,14 @@ use crate::backend::{Element, Field, Launch, Row, Values, Widths};
 pub const SYNC_POINT: &str = "newton";
 /// The shares of a direction that the line search tries.
 const SHARES: [f64; 3] = [1.0, 0.5, 0.2];
-const LINEAR_TOLERANCE: f64 = 0.05;
 /// A linear solve that leaves more than this gives no direction worth trying.
 const USELESS: f64 = 0.95;
 const SMOOTHING_SWEEPS: usize = 15;
 
 /// Where a move's direction comes from.
 pub enum Direction<'a> {
-    /// The true Jacobian. The count is the Krylov iterations to expect, and is brought up to date.
-    Newton(&'a mut usize),
+    /// The true Jacobian, solved to a tolerance. `guess` is the Krylov iterations to expect, and is brought up to date.
+    Newton { tolerance: f64, guess: &'a mut usize },
     /// Relaxation on the first-order Jacobian, with damping. It cannot converge fast, but it clears up local errors.
     Smoothing,
 }
@@ -43,8 +42,9 @@ pub struct Moves {
     share: Field,
     /// The squares of [`Taken`]'s two norms.
     merit: Field,
-    /// Evaluates a new state, and notes what it must keep.
+    /// Notes what a new state must keep.
     start: Vec<Launch>,
+    evaluate: Vec<Launch>,
     linearise: Vec<Launch>,
     relax: Vec<Launch>,
     trial: Vec<Launch>,
@@ -54,12 +54,14 @@ pub struct Moves {
     recall: Vec<Launch>,
     /// Of mass and then energy, as far as they are kept: the amount to keep, and the present one.
     pub totals: Vec<Field>,
+    /// What a step in time adds to the diagonal, per volume.
+    pub time_rate: f64,
     pub evaluations: usize,
     /// Of the present state.
     pub present: Record,
 }
 
-fn send(system: &mut System, field: Field, values: &[f64]) -> Result<()> {
+pub fn send(system: &mut System, field: Field, values: &[f64]) -> Result<()> {
     system.device.sync(SYNC_POINT);
     system.device.write(field, Values::reals(field.element, values.to_vec()))
 }
@@ -112,9 +114,12 @@ impl Moves {
 
         let reach = Reach::Trial { share };
         let displace = |b: usize, direction| Displace { flow: flows[b], base: bases[b], direction, reach, faults };
-        let (mut start, mut trial) = (evaluate.clone(), system.for_blocks(|b| displace(b, work[b]))?);
+        let (mut start, mut trial) = (Vec::new(), system.for_blocks(|b| displace(b, work[b]))?);
         let case = &system.problem.case;
-        let kept = [(Amount::Mass, case.is_closed()), (Amount::Energy, case.is_isolated())];
+        let kept = [
+            (Amount::Mass, case.is_closed() && !(case.source.is_some() && case.march.is_unsteady())),
+            (Amount::Energy, case.is_isolated()),
+        ];
         let mut totals = Vec::new();
         for (amount, _) in kept.into_iter().filter(|&(_, is_kept)| is_kept) {
             let field = system.device.zeros("totals", 2, Row::Scalar, real)?;
@@ -133,7 +138,7 @@ impl Moves {
         })?);
         trial.extend(krylov.squared_norm(system, &defects, merit, 1)?);
         // With a share of zero any direction will do, as long as it is finite.
-        let restore = [system.for_blocks(|b| displace(b, sizes[b]))?, evaluate].concat();
+        let restore = [system.for_blocks(|b| displace(b, sizes[b]))?, evaluate.clone()].concat();
         let save = system.for_blocks(|b| CopyRows::plain(unknowns[b], saved[b], 0))?;
         let recall = system.for_blocks(|b| CopyRows::plain(saved[b], unknowns[b], 0))?;
         let present = Record::default();
@@ -144,6 +149,7 @@ impl Moves {
             share,
             merit,
             start,
+            evaluate,
             linearise,
             relax,
             trial,
@@ -151,6 +157,7 @@ impl Moves {
             save,
             recall,
             totals,
+            time_rate: 0.0,
             evaluations: 0,
             present,
         })
@@ -158,7 +165,12 @@ impl Moves {
 
     /// Evaluates a state that the host has just written.
     pub fn start(&mut self, system: &mut System) -> Result<()> {
-        system.device.run(&self.start)?;
+        system.device.run(&self.start).and_then(|()| self.evaluate(system))
+    }
+
+    /// Brings `present` up to date.
+    pub fn evaluate(&mut self, system: &mut System) -> Result<()> {
+        system.device.run(&self.evaluate)?;
         self.look(system).map(|(record, _)| self.present = record)
     }
 
@@ -172,15 +184,15 @@ impl Moves {
     ) -> Result<Option<Taken>> {
         // Undamped, the error of a first-order Jacobian would alternate in sign and never fade.
         let (damping, relaxation) = match direction {
-            Direction::Newton(_) => ([0.0, 0.0], 1.0),
-            Direction::Smoothing => ([0.1, 0.5], 0.8),
+            Direction::Newton { .. } => ([0.0, 0.0, self.time_rate], 1.0),
+            Direction::Smoothing => ([0.1, 0.5, self.time_rate], 0.8),
         };
         send(system, self.cfl, &[cfl])?;
         send(system, self.krylov.relaxation.damping, &damping)?;
         system.device.run(&self.linearise)?;
         let left = match direction {
-            Direction::Newton(guess) => {
-                let solved = self.krylov.solve(system, LINEAR_TOLERANCE, *guess)?;
+            Direction::Newton { tolerance, guess } => {
+                let solved = self.krylov.solve(system, tolerance, *guess)?;
                 *guess = solved.needed;
                 self.evaluations += solved.iterations;
                 solved.left

@@ -1,4 +1,4 @@
-//! Steady states by Newton's method in pseudo-time, with a CFL number that looks after itself.
+//! Newton's method in pseudo-time, with a CFL number that looks after itself.
 //!
 //! A Newton step that must lower the residual moves a shock by about one cell. So a step here may raise it, a few
 //! smoothing moves then clear up around the shock, and the step is judged by what is left.
@@ -6,9 +6,8 @@
 use super::System;
 use super::krylov::LOOSE_TOLERANCE;
 use super::moves::{Direction, Moves, Taken};
-use super::progress::{Carried, News};
+use super::progress::Carried;
 use crate::Result;
-use crate::backend::kernels::rows::Record;
 
 pub const FIRST_CFL: f64 = 10.0;
 /// Smoothing alone takes the first steps, until the CFL number is this or it has taken this many.
@@ -16,19 +15,14 @@ const NEWTON_CFL: f64 = 200.0;
 pub const MOST_FIRST_STEPS: usize = 10;
 /// Below this, the run has diverged.
 const LEAST_CFL: f64 = 1e-4;
-const MOST_CFL: f64 = 1e10;
+pub const MOST_CFL: f64 = 1e10;
 pub const MOST_SMOOTHING_CFL: f64 = 50.0;
 /// A smoothing CFL number below this shows a violent transient.
 const STRUGGLING_CFL: f64 = 10.0;
 /// How many times the residual a move may leave.
 const NEWTON_LENIENCY: f64 = 3.0;
 const SMOOTHING_LENIENCY: f64 = 1.2;
-
-pub struct Newton {
-    pub moves: Moves,
-    pub steps: usize,
-    unread: Vec<Record>,
-}
+pub const LINEAR_TOLERANCE: f64 = 0.05;
 
 impl Taken {
     /// Whether Newton's method is converging by itself.
@@ -37,80 +31,66 @@ impl Taken {
     }
 }
 
-impl Newton {
-    pub fn new(system: &mut System) -> Result<Self> {
-        Ok(Self { moves: Moves::new(system)?, steps: 0, unread: Vec::new() })
+impl Carried {
+    /// Whether no step, however short, could be taken.
+    pub(super) fn is_halted(&self) -> bool {
+        self.smoothing_cfl < LEAST_CFL
     }
+}
 
-    /// Evaluates a state that the host has just written, in place of the present one.
-    pub fn start(&mut self, system: &mut System, carried: &Carried) -> Result<()> {
-        self.moves.start(system)?;
-        self.unread = vec![Record { step: carried.cfl, ..self.moves.present }];
-        Ok(())
+/// One step towards a steady state.
+pub fn steady_step(moves: &mut Moves, system: &mut System, carried: &mut Carried) -> Result<()> {
+    match carried.first_steps_left {
+        0 => newton_step(moves, system, carried, LINEAR_TOLERANCE).map(drop),
+        _ => first_step(moves, system, carried),
     }
+}
 
-    pub fn advance(&mut self, system: &mut System, carried: &mut Carried, steps: usize) -> Result<()> {
-        let halted = |carried: &Carried| carried.smoothing_cfl < LEAST_CFL;
-        for _ in 0..steps {
-            if halted(carried) {
-                break;
-            }
-            if carried.first_steps_left > 0 { self.first_step(system, carried) } else { self.step(system, carried) }?;
-            self.steps += 1;
-            self.unread.push(Record { step: if halted(carried) { 0.0 } else { carried.cfl }, ..self.moves.present });
+fn first_step(moves: &mut Moves, system: &mut System, carried: &mut Carried) -> Result<()> {
+    carried.cfl *= match moves.attempt(system, carried.cfl, Direction::Smoothing, SMOOTHING_LENIENCY)? {
+        Some(taken) if taken.share == 1.0 => 2.0,
+        Some(_) => 1.0,
+        None => 0.2,
+    };
+    carried.first_steps_left = if carried.cfl > NEWTON_CFL { 0 } else { carried.first_steps_left - 1 };
+    Ok(())
+}
+
+/// Tells whether Newton's method is converging by itself.
+pub fn newton_step(moves: &mut Moves, system: &mut System, carried: &mut Carried, tolerance: f64) -> Result<bool> {
+    let (before, direction) = (moves.present, Direction::Newton { tolerance, guess: &mut carried.krylov_iterations });
+    let mut taken = moves.attempt(system, carried.cfl, direction, NEWTON_LENIENCY)?;
+    let mut after = 0.0;
+    if !taken.is_some_and(Taken::is_clean) {
+        moves.save(system)?;
+        after = smooth(moves, system, carried)?;
+        if taken.is_some_and(|taken| taken.defect > taken.norm && after > 2.0 * taken.norm) {
+            moves.revert(system, before)?;
+            taken = None;
         }
-        Ok(())
+        if carried.smoothing_cfl < STRUGGLING_CFL {
+            carried.cfl = carried.cfl.min(10.0 * carried.smoothing_cfl);
+        }
     }
+    carried.cfl = (carried.cfl * growth(taken, after)).clamp(0.1 * carried.smoothing_cfl, MOST_CFL);
+    Ok(taken.is_some_and(Taken::is_clean))
+}
 
-    pub fn news(&mut self) -> News {
-        News { steps: self.steps, records: std::mem::take(&mut self.unread), faults: Vec::new() }
-    }
-
-    fn first_step(&mut self, system: &mut System, carried: &mut Carried) -> Result<()> {
-        carried.cfl *= match self.moves.attempt(system, carried.cfl, Direction::Smoothing, SMOOTHING_LENIENCY)? {
-            Some(taken) if taken.share == 1.0 => 2.0,
-            Some(_) => 1.0,
-            None => 0.2,
+/// Gives the residual's norm before the last move that was kept, or NaN if none was.
+fn smooth(moves: &mut Moves, system: &mut System, carried: &mut Carried) -> Result<f64> {
+    let mut norm = f64::NAN;
+    for _ in 0..if carried.smoothing_cfl < STRUGGLING_CFL { 12 } else { 3 } {
+        let cfl = carried.cfl.min(carried.smoothing_cfl);
+        let taken = moves.attempt(system, cfl, Direction::Smoothing, SMOOTHING_LENIENCY)?;
+        norm = taken.map_or(norm, |taken| taken.norm);
+        let factor = match taken {
+            Some(taken) if taken.share == 1.0 && taken.defect < 1.05 * taken.norm => 1.5,
+            Some(_) => 0.7,
+            None => 0.3,
         };
-        carried.first_steps_left = if carried.cfl > NEWTON_CFL { 0 } else { carried.first_steps_left - 1 };
-        Ok(())
+        carried.smoothing_cfl = (cfl * factor).min(MOST_SMOOTHING_CFL);
     }
-
-    fn step(&mut self, system: &mut System, carried: &mut Carried) -> Result<()> {
-        let (before, direction) = (self.moves.present, Direction::Newton(&mut carried.krylov_iterations));
-        let mut taken = self.moves.attempt(system, carried.cfl, direction, NEWTON_LENIENCY)?;
-        let mut after = 0.0;
-        if !taken.is_some_and(Taken::is_clean) {
-            self.moves.save(system)?;
-            after = self.smooth(system, carried)?;
-            if taken.is_some_and(|taken| taken.defect > taken.norm && after > 2.0 * taken.norm) {
-                self.moves.revert(system, before)?;
-                taken = None;
-            }
-            if carried.smoothing_cfl < STRUGGLING_CFL {
-                carried.cfl = carried.cfl.min(10.0 * carried.smoothing_cfl);
-            }
-        }
-        carried.cfl = (carried.cfl * growth(taken, after)).clamp(0.1 * carried.smoothing_cfl, MOST_CFL);
-        Ok(())
-    }
-
-    /// Gives the residual's norm before the last move that was kept, or NaN if none was.
-    fn smooth(&mut self, system: &mut System, carried: &mut Carried) -> Result<f64> {
-        let mut norm = f64::NAN;
-        for _ in 0..if carried.smoothing_cfl < STRUGGLING_CFL { 12 } else { 3 } {
-            let cfl = carried.cfl.min(carried.smoothing_cfl);
-            let taken = self.moves.attempt(system, cfl, Direction::Smoothing, SMOOTHING_LENIENCY)?;
-            norm = taken.map_or(norm, |taken| taken.norm);
-            let factor = match taken {
-                Some(taken) if taken.share == 1.0 && taken.defect < 1.05 * taken.norm => 1.5,
-                Some(_) => 0.7,
-                None => 0.3,
-            };
-            carried.smoothing_cfl = (cfl * factor).min(MOST_SMOOTHING_CFL);
-        }
-        Ok(norm)
-    }
+    Ok(norm)
 }
 
 /// The factor on the CFL number after a Newton step that smoothing brought to a residual of `after`.

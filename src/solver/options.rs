@@ -5,7 +5,7 @@ use crate::Result;
 use crate::backend::cpu::Cpu;
 use crate::backend::gpu::{Gpu, Settings};
 use crate::backend::{Adapter, AdapterKind, Backend, Element, Features, Widths};
-use crate::case::{Flux, Gradient, Limiter, March, Model, Numerics, Precision, Scatter, ShockFix};
+use crate::case::{Flux, Gradient, Limiter, Model, Numerics, Precision, Scatter, ShockFix};
 use crate::mesh::stencil::GradientMethod;
 
 /// How to run a solver. The default is the CPU.
@@ -85,9 +85,10 @@ pub(super) struct Scheme {
 impl Scheme {
     pub fn new(problem: &Problem, options: &Options) -> Result<Self> {
         let numerics = problem.case.numerics;
-        let steady = matches!(problem.case.march, March::Steady { .. });
+        // Reynolds-averaged steps in time are long, and often start from a steady state.
+        let steady = !problem.case.march.is_unsteady() || problem.equations() > 5;
         let precision = match (numerics.precision, options.usable_features().f64) {
-            (Precision::Auto, true) if steady => Precision::F64,
+            (Precision::Auto, true) if steady || problem.is_implicit() => Precision::F64,
             (Precision::Auto, true) => Precision::Mixed,
             (Precision::Auto | Precision::F32, _) => Precision::F32,
             (wide, true) => wide,
@@ -110,7 +111,7 @@ impl Scheme {
         };
         let threshold = match limiter {
             Limiter::BarthJespersen => 1e-4,
-            _ if steady => 0.08,
+            _ if steady || numerics.flux == Flux::LowDissipation => 0.08,
             _ => 0.01,
         };
         Ok(Self {

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::outside::Outside;
 use super::scales::Scales;
-use crate::case::{Case, Condition, March, MeshSource, SteadyMethod};
+use crate::case::{Case, Condition, March, MeshSource, Model};
 use crate::math::Vec3;
 use crate::mesh::{Mesh, PeriodicPair};
 use crate::{Error, InputError, Result};
@@ -18,6 +19,11 @@ pub struct Problem {
     pub(crate) pairs: Vec<PeriodicPair>,
     /// For each of the mesh's boundaries. A periodic one has none.
     pub(crate) conditions: Vec<Option<Condition>>,
+    /// For each boundary face, and its mean by area over each boundary.
+    pub(super) outside: Vec<Outside>,
+    pub(super) mean_outside: Vec<Outside>,
+    /// A guess, before there is any flow.
+    pub(super) inlet_speed: f64,
     /// The cell of each probe.
     pub(crate) probe_cells: Vec<usize>,
     /// For each cell, if the model needs them.
@@ -76,31 +82,38 @@ impl Problem {
         like: Option<&Self>,
     ) -> Result<Self> {
         let names = checked_names(&case, &mesh)?;
-        let condition =
-            |name: &String| case.boundaries.iter().find(|given| given.name == *name).map(|given| given.condition);
+        let condition = |name: &String| {
+            case.boundaries.iter().find(|given| given.name == *name).map(|given| given.condition.clone())
+        };
         let conditions = names.iter().map(condition).collect();
         let probe_cells = locate_probes(&case, &mesh)?;
 
-        let (wall_distances, ambient_turbulence) = Default::default();
+        let (outside, mean_outside, inlet_speed, wall_distances, ambient_turbulence) = Default::default();
         let mut problem = Self {
             case,
             mesh,
             mesh_digest,
             pairs,
             conditions,
+            outside,
+            mean_outside,
+            inlet_speed,
             probe_cells,
             wall_distances,
             ambient_turbulence,
             scales: Scales::UNIT,
         };
-        problem.check_inlets()?;
+        problem.check_frame()?;
+        problem.evaluate_boundaries()?;
+        problem.check_radial_equilibrium()?;
+        problem.inlet_speed = problem.suggested_inlet_speed();
         let start = problem.initial_flow()?;
         let inflow = if start[0].velocity == Vec3::ZERO { problem.typical_inflow(start[0]) } else { start[0] };
         problem.ambient_turbulence = problem.turbulence_in(inflow, problem.case.turbulence());
-        let outside = problem.conditions.iter().flatten().filter_map(|&condition| problem.outside(condition));
+        let outside = problem.outside.iter().filter(|it| it.pressure > 0.0).map(|it| it.state(&problem.case.gas));
         problem.scales = Scales::new(&problem.mesh, &problem.case, start.into_iter().chain(outside));
-        if problem.equations() > 5 {
-            let known = like.filter(|like| like.equations() > 5 && like.walls() == problem.walls());
+        if matches!(problem.case.model, Model::Sa | Model::Sst | Model::Smagorinsky) {
+            let known = like.filter(|like| !like.wall_distances.is_empty() && like.walls() == problem.walls());
             problem.wall_distances = match known {
                 Some(like) => like.wall_distances.clone(),
                 None => problem.mesh.wall_distances(&problem.walls(), &problem.pairs),
@@ -138,7 +151,7 @@ impl Problem {
     }
 
     pub(super) fn is_implicit(&self) -> bool {
-        matches!(self.case.march, March::Steady { method: SteadyMethod::Implicit, .. })
+        self.case.march.is_implicit()
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::array::from_fn;
 
-use super::newton::{FIRST_CFL, MOST_FIRST_STEPS, MOST_SMOOTHING_CFL};
+use super::newton::{FIRST_CFL, MOST_CFL, MOST_FIRST_STEPS, MOST_SMOOTHING_CFL};
 use super::{Divergence, Problem};
 use crate::backend::kernels::rows::{Record, Unknowns};
 use crate::backend::{Element, Widths};
 use crate::case::March;
 use crate::math::Vec3;
+use crate::physics::gas::Primitive;
 
 const EQUATIONS: usize = 5;
 
@@ -28,7 +29,8 @@ pub struct Sample {
     /// The L2 norm of the cells' net fluxes, for mass, momentum, energy and two turbulence variables. Those that the
     /// model lacks are zero.
     pub residuals: [f64; EQUATIONS],
-    /// The orders that the residuals have dropped from their largest values: the least of them.
+    /// The orders that the residuals have dropped from their largest values: the least of them. In an implicit
+    /// step in time, it is how far they dropped together within that step.
     pub residual_drop: f64,
     /// Whether each residual is as small as rounding allows.
     pub at_floor: [bool; EQUATIONS],
@@ -38,6 +40,8 @@ pub struct Sample {
     pub friction: Vec3,
     /// Of the force, about the reference origin.
     pub moment: Vec3,
+    /// Over the whole mesh, in J.
+    pub kinetic_energy: f64,
 }
 
 /// Whether a run goes on, and if not, why.
@@ -70,10 +74,15 @@ impl Status {
 }
 
 /// What a method tells at a sync point.
+#[derive(Default)]
 pub struct News {
     pub steps: usize,
     /// The last is that of the present state. There is none if that is told already.
     pub records: Vec<Record>,
+    /// For each record, the scaled state at each probe.
+    pub probes: Vec<Primitive>,
+    /// For each record of an implicit step in time, the orders by which its residual dropped.
+    pub inner_orders: Vec<f64>,
     pub faults: Vec<u32>,
 }
 
@@ -94,6 +103,8 @@ pub struct Carried {
 /// All that the host knows of a run, as of the last sync point.
 pub(super) struct Progress {
     pub history: Vec<Sample>,
+    /// For each sample, the state at each probe.
+    pub probes: Vec<Primitive>,
     pub status: Status,
     pub carried: Carried,
 }
@@ -105,10 +116,14 @@ fn by_equation([mass, x, y, z, energy, first, second]: Unknowns) -> [f64; EQUATI
 
 impl Progress {
     pub fn new(march: March) -> Self {
-        let cfl = if let March::Steady { cfl: Some(cfl), .. } = march { cfl } else { FIRST_CFL };
-        let (smoothing_cfl, first_steps_left) = (MOST_SMOOTHING_CFL, MOST_FIRST_STEPS);
+        let (cfl, first_steps_left) = match march {
+            March::Steady { cfl, .. } => (cfl.unwrap_or(FIRST_CFL), MOST_FIRST_STEPS),
+            // A step in time starts near its answer.
+            March::Unsteady { .. } => (MOST_CFL, 0),
+        };
+        let smoothing_cfl = MOST_SMOOTHING_CFL;
         let carried = Carried { cfl, krylov_iterations: 0, smoothing_cfl, first_steps_left, peaks: [0.0; EQUATIONS] };
-        Self { history: Vec::new(), status: Status::Running, carried }
+        Self { history: Vec::new(), probes: Vec::new(), status: Status::Running, carried }
     }
 
     pub fn latest(&self) -> Sample {
@@ -120,17 +135,27 @@ impl Progress {
         from_fn(|i| if residuals[i] == 0.0 { 16.0 } else { (self.carried.peaks[i] / residuals[i]).log10().max(0.0) })
     }
 
-    /// Takes in the record of the state that `iteration` steps led to.
-    pub fn record(&mut self, problem: &Problem, iteration: usize, record: Record, widths: Widths) {
+    /// Takes in the states that a method tells of. The first may replace the latest.
+    pub fn hear(&mut self, problem: &Problem, news: &News, widths: Widths) {
+        let first = news.steps + 1 - news.records.len();
+        self.history.truncate(self.history.partition_point(|sample| sample.iteration < first));
+        self.probes.truncate(self.history.len() * problem.probe_cells.len());
+        self.probes.extend(news.probes.iter().map(|&state| problem.scales.state_in_si(state)));
+        for (index, &record) in news.records.iter().enumerate() {
+            let sample = self.sample(problem, first + index, record, widths);
+            let residual_drop = news.inner_orders.get(index).copied().unwrap_or(sample.residual_drop);
+            self.history.push(Sample { residual_drop, ..sample });
+        }
+    }
+
+    /// Of the state that `iteration` steps led to. It raises the peaks.
+    fn sample(&mut self, problem: &Problem, iteration: usize, record: Record, widths: Widths) -> Sample {
         let (scales, units) = (problem.scales, problem.scales.residuals());
         let residuals = by_equation(from_fn(|i| record.measure.squares[i] * units[i] * units[i])).map(f64::sqrt);
         self.carried.peaks = from_fn(|i| self.carried.peaks[i].max(residuals[i]));
-        // A Newton step sees the rounding of the gradients too.
-        let epsilon = if problem.is_implicit() { widths.narrow } else { widths.real }.epsilon();
-        let floor = (FLOOR_IN_BITS * epsilon).powi(2) * problem.mesh.cells() as f64;
+        let floor = rounding_floor(problem, widths);
         let steady = matches!(problem.case.march, March::Steady { .. });
-        self.history.truncate(self.history.partition_point(|sample| sample.iteration < iteration));
-        self.history.push(Sample {
+        Sample {
             iteration,
             time: record.time * scales.time(),
             cfl: if steady { record.step } else { record.step * record.measure.rate },
@@ -140,7 +165,8 @@ impl Progress {
             force: record.load.force * scales.force(),
             friction: record.load.friction * scales.force(),
             moment: record.load.moment * (scales.force() * scales.length),
-        });
+            kinetic_energy: record.measure.kinetic_energy * scales.force() * scales.length,
+        }
     }
 
     /// Whether a residual has been at its floor long enough to show that it falls no further.
@@ -172,6 +198,13 @@ impl Progress {
             _ => Status::Running,
         }
     }
+}
+
+/// Of the sum of an equation's relative squares.
+pub(super) fn rounding_floor(problem: &Problem, widths: Widths) -> f64 {
+    // A Newton step sees the rounding of the gradients too.
+    let epsilon = if problem.is_implicit() { widths.narrow } else { widths.real }.epsilon();
+    (FLOOR_IN_BITS * epsilon).powi(2) * problem.mesh.cells() as f64
 }
 
 pub(super) fn step_limit(march: March) -> usize {

@@ -3,7 +3,7 @@
 use super::System;
 use super::tridiagonal::{Batch, Method, Tridiagonal};
 use crate::Result;
-use crate::backend::kernels::{Base, GatherDirection, Jacobian, LineRhs, Lines};
+use crate::backend::kernels::{Base, GatherDirection, Ghosts, Jacobian, LineRhs, Lines};
 use crate::backend::{Element, Field, Launch, Row};
 use crate::case::Flux;
 
@@ -19,7 +19,7 @@ pub struct Relaxation {
     /// For each block, the answer so far: by slot, and then its ghosts.
     relaxed: Vec<Field>,
     exchange: Vec<Launch>,
-    /// Two numbers, as [`Jacobian`] takes it.
+    /// Three numbers, as [`Jacobian`] takes it.
     pub damping: Field,
     /// Forms and factors the matrix at the present state.
     pub rebuild: Vec<Launch>,
@@ -28,10 +28,10 @@ pub struct Relaxation {
 impl Relaxation {
     pub fn new(system: &mut System, bases: &[Base], step: f64) -> Result<Self> {
         let System { problem, scheme, device, domain, residual, .. } = system;
-        let damping = device.zeros("damping", 2, Row::Scalar, device.widths.real)?;
+        let damping = device.zeros("damping", 3, Row::Scalar, device.widths.real)?;
         let size = problem.equations();
-        // At low Mach numbers SLAU2 has too little dissipation for relaxation to converge.
-        let flux = if scheme.flux == Flux::Slau2 { Flux::Roe } else { scheme.flux };
+        // At low Mach numbers these have too little dissipation for relaxation to converge.
+        let flux = if matches!(scheme.flux, Flux::Slau2 | Flux::LowDissipation) { Flux::Roe } else { scheme.flux };
         let (mut groups, mut relaxed, mut rebuild) = (Vec::new(), Vec::new(), Vec::new());
         for (block, (part, plan)) in domain.parts.iter().zip(&domain.line_plans).enumerate() {
             let solution = device.zeros("relaxed", plan.slots + part.ghosts.len(), Row::Numbers(size), Element::F32)?;
@@ -60,6 +60,7 @@ impl Relaxation {
                     base: bases[block],
                     step,
                     damping,
+                    ghosts: plan.ghost_origins.map(|origins| Ghosts { origins, rotations: domain.rotations }),
                     lines,
                     lower: systems.lower,
                     diagonal: systems.diagonal,

@@ -3,11 +3,12 @@
 use super::Problem;
 use super::domain::{Domain, Site};
 use super::options::Scheme;
+use super::ports::adjust_ports;
 use crate::Result;
 use crate::backend::kernels::rows::{Unknowns, flow_part, unknowns_of};
 use crate::backend::kernels::{
-    BoundaryFluxes, CollectResidual, Conditions, FAULT_WORDS, FaceFluxes, FindShocks, Flow, Gradients, Net,
-    TransportCells,
+    BoundaryFluxes, CollectResidual, Conditions, FAULT_WORDS, FaceFluxes, FindShocks, Flow, Frame, Gradients, Net,
+    Past, TransportCells,
 };
 use crate::backend::{Device, Element, Field, Launch, Row, Values, Widths};
 use crate::case::Model;
@@ -15,12 +16,12 @@ use crate::physics::gas::Primitive;
 
 /// A scaled wall distance is at most this, so that its square fits in f32 where there is no wall.
 const FARTHEST: f64 = 1e12;
+const KARMAN: f64 = 0.41;
 
 /// Each list has an entry for each block.
 pub struct Residual {
     pub states: Vec<Field>,
     turbulence: Option<Vec<Field>>,
-    pub gradients: Option<Vec<Field>>,
     pub distances: Option<Vec<Field>>,
     pub flows: Vec<Flow>,
     pub conditions: Vec<Conditions>,
@@ -28,12 +29,26 @@ pub struct Residual {
     pub surfaces: Vec<Field>,
     /// The residual of every equation. An explicit stage collects its own, and has none.
     pub collected: Vec<Field>,
+    /// For implicit steps in time, and else empty.
+    pub pasts: Vec<Past>,
     pub faults: Field,
     pub launches: Vec<Launch>,
 }
 
 fn of(fields: &Option<Vec<Field>>, block: usize) -> Option<Field> {
     fields.as_ref().map(|fields| fields[block])
+}
+
+/// The distance to a wall, or a large-eddy model's mixing length. Smagorinsky's is at most Prandtl's, or it would not
+/// fade at a wall.
+fn model_length(problem: &Problem, cell: usize) -> f64 {
+    let Problem { case, mesh, wall_distances, .. } = problem;
+    let mixing = || case.subgrid_constant * mesh.cell_volumes[cell].powf(1.0 / mesh.dimension as f64);
+    match case.model {
+        Model::Wale => mixing(),
+        Model::Smagorinsky => mixing().min(KARMAN * wall_distances[cell]),
+        _ => wall_distances[cell],
+    }
 }
 
 impl Residual {
@@ -58,13 +73,20 @@ impl Residual {
         let transport = fields_if(model != Model::Euler, "transport", Site::CellsAndGhosts, Row::Transport, real)?;
         let turbulence = fields_if(turbulent, "turbulence", Site::CellsAndGhosts, Row::Turbulence, real)?;
         let exchanges = fields_if(turbulent, "exchanges", Site::Faces, Row::Exchange, real)?;
-        let distances = fields_if(turbulent, "wall_distance", Site::Cells, Row::Scalar, real)?;
+        let distances = fields_if(model.is_turbulent(), "distances", Site::Cells, Row::Scalar, real)?;
         let sources = fields_if(problem.case.source.is_some(), "sources", Site::Cells, Row::Unknowns, real)?;
         let collected =
             fields_if(problem.is_implicit(), "residual", Site::Cells, Row::Unknowns, real)?.unwrap_or_default();
+        let remembers = problem.is_implicit() && problem.case.march.is_unsteady();
+        let mut past =
+            |name| fields_if(remembers, name, Site::Cells, Row::Unknowns, real).map(Option::unwrap_or_default);
+        let (last, before_last) = (past("last")?, past("before_last")?);
+        let weights = device.zeros("time_weights", 3, Row::Scalar, real)?;
+        let pasts: Vec<_> =
+            last.into_iter().zip(before_last).map(|(last, before_last)| Past { last, before_last, weights }).collect();
         if let Some(fields) = &distances {
             domain.write_cells(device, fields, |cell| {
-                (problem.wall_distances[cell] / problem.scales.length).min(FARTHEST)
+                (model_length(problem, cell) / problem.scales.length).min(FARTHEST)
             })?;
         }
         if let Some((fields, values)) = sources.as_ref().zip(problem.sources()?) {
@@ -91,6 +113,8 @@ impl Residual {
                 fluid: problem.fluid(),
                 turbulence: of(&turbulence, block),
                 transport: of(&transport, block),
+                frame: (problem.case.frame.zip(part.face_speeds))
+                    .map(|(frame, speeds)| Frame { spin: frame.spin() * problem.scales.time(), speeds }),
             });
             nets.push(match part.exponents {
                 Some(exponents) => Net::FixedPoint { sums: outflow, exponents, faults },
@@ -130,6 +154,7 @@ impl Residual {
         for fields in [&shocks, &gradients, &shares, &transport].into_iter().flatten() {
             launches.extend(domain.exchange(device, fields)?);
         }
+        launches.extend(adjust_ports(device, domain, problem, &flows, &conditions)?);
         for (block, part) in domain.parts.iter().enumerate() {
             let (flow, net, faces, exchanges) = (flows[block], nets[block], part.faces, of(&exchanges, block));
             let Scheme { flux, kappa, .. } = scheme;
@@ -147,6 +172,7 @@ impl Residual {
                     distances,
                     inverse_volumes,
                     sources,
+                    past: pasts.get(block).copied(),
                     residual,
                 })?);
             }
@@ -154,13 +180,13 @@ impl Residual {
         Ok(Self {
             states,
             turbulence,
-            gradients,
             distances,
             flows,
             conditions,
             nets,
             surfaces,
             collected,
+            pasts,
             faults,
             launches,
         })
@@ -186,6 +212,11 @@ impl Residual {
         let turbulence = self.turbulence.as_ref().map(|fields| domain.read_cells(device, fields)).transpose()?;
         let turbulence = turbulence.into_iter().flatten().chain(std::iter::repeat([0.0; 2]));
         Ok(flow.into_iter().zip(turbulence).map(|(flow, turbulence)| unknowns_of(flow, turbulence)).collect())
+    }
+
+    /// For each block, the unknowns before the last implicit step in time.
+    pub fn last_states(&self) -> Vec<Field> {
+        self.pasts.iter().map(|past| past.last).collect()
     }
 
     /// Forgets the sums and faults that the last state left.

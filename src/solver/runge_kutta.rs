@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use super::System;
 use super::domain::{Domain, Site};
 use super::monitor::Monitor;
+use super::probes::ProbeSamples;
 use super::progress::News;
 use super::residual::Residual;
+use super::{Problem, System};
 use crate::Result;
 use crate::backend::kernels::rows::Clock;
 use crate::backend::kernels::{EndStep, HISTORY_PAGE, Stepping, Update};
@@ -23,6 +24,7 @@ struct Page {
     history: Field,
     end_step: Launch,
     start: Launch,
+    probes: ProbeSamples,
 }
 
 pub struct RungeKutta {
@@ -38,17 +40,22 @@ pub struct RungeKutta {
     unread: Range<usize>,
 }
 
+/// Scaled.
+pub fn stepping(problem: &Problem) -> Stepping {
+    let unit = problem.scales.time();
+    match problem.case.march {
+        March::Steady { cfl, .. } => Stepping::Local { cfl: cfl.unwrap_or(STEADY_CFL) },
+        March::Unsteady { end_time, step: Step::Cfl(cfl), .. } => Stepping::Global { cfl, end: end_time / unit },
+        March::Unsteady { end_time, step: Step::Fixed(dt), .. } => {
+            Stepping::Fixed { step: dt / unit, end: end_time / unit }
+        }
+    }
+}
+
 impl RungeKutta {
     pub fn new(system: &mut System) -> Result<Self> {
         let System { problem, device, domain, residual, .. } = system;
-        let (real, unit) = (device.widths.real, problem.scales.time());
-        let stepping = match problem.case.march {
-            March::Steady { cfl, .. } => Stepping::Local { cfl: cfl.unwrap_or(STEADY_CFL) },
-            March::Unsteady { end_time, step: Step::Cfl(cfl), .. } => Stepping::Global { cfl, end: end_time / unit },
-            March::Unsteady { end_time, step: Step::Fixed(dt), .. } => {
-                Stepping::Fixed { step: dt / unit, end: end_time / unit }
-            }
-        };
+        let (real, stepping) = (device.widths.real, stepping(problem));
         let local = matches!(stepping, Stepping::Local { .. });
         let paces = local.then(|| domain.fields(device, "pace", Site::Cells, Row::Scalar, real)).transpose()?;
         let monitor = Monitor::new(device, domain, problem, residual, paces.as_deref())?;
@@ -75,14 +82,17 @@ impl RungeKutta {
             stages.extend(&residual.launches);
         }
         stages.extend(&monitor.launches);
+        stages.extend(system.accumulate(clock)?);
         let mut made = Self { monitor, stepping, clock, steps, stages, pages: Vec::new(), unread: 0..0 };
-        made.reserve(device, residual, HISTORY_PAGE)?;
+        made.reserve(system, HISTORY_PAGE)?;
         Ok(made)
     }
 
     /// Makes room for the records of this many more states.
-    fn reserve(&mut self, device: &mut Device, residual: &Residual, states: usize) -> Result<()> {
+    fn reserve(&mut self, system: &mut System, states: usize) -> Result<()> {
         while self.pages.len() <= (self.unread.len() + states).div_ceil(HISTORY_PAGE) {
+            let probes = ProbeSamples::new(system, Some(self.steps))?;
+            let System { device, residual, .. } = system;
             let history = device.zeros("history", HISTORY_PAGE, Row::Record, device.widths.real)?;
             let Self { stepping, clock, steps, monitor: Monitor { measure, load, .. }, .. } = *self;
             let end_step =
@@ -92,6 +102,7 @@ impl RungeKutta {
                 history,
                 end_step: prepare(end_step)?,
                 start: prepare(EndStep { counts: false, ..end_step })?,
+                probes,
             });
         }
         Ok(())
@@ -111,37 +122,39 @@ impl RungeKutta {
     pub fn start(&mut self, system: &mut System, steps: usize) -> Result<()> {
         let System { device, residual, .. } = system;
         self.unread = steps..steps + 1;
-        device.run(&[&residual.launches, &self.monitor.launches, &[self.page(steps).start][..]].concat())
+        let page = self.page(steps);
+        device.run(&[&residual.launches, &self.monitor.launches, &[page.start][..], &page.probes.launches].concat())
     }
 
     pub fn advance(&mut self, system: &mut System, steps: usize) -> Result<()> {
-        let System { device, residual, .. } = system;
-        self.reserve(device, residual, steps)?;
+        self.reserve(system, steps)?;
         for first in (0..steps).step_by(HISTORY_PAGE) {
             let states = self.unread.end..self.unread.end + HISTORY_PAGE.min(steps - first);
             self.unread.end = states.end;
-            let launches: Vec<_> =
-                states.flat_map(|state| self.stages.iter().copied().chain([self.page(state).end_step])).collect();
-            device.run(&launches)?;
+            let step = |page: &Page| [&self.stages, &[page.end_step][..], &page.probes.launches].concat();
+            system.device.run(&states.flat_map(|state| step(self.page(state))).collect::<Vec<_>>())?;
         }
         Ok(())
     }
 
     pub fn news(&mut self, system: &mut System) -> Result<News> {
-        let System { device, residual, .. } = system;
+        let System { problem, device, residual, .. } = system;
         let pages = self.unread.end.div_ceil(HISTORY_PAGE) - self.unread.start / HISTORY_PAGE;
         let mut requests = vec![self.steps.whole(), residual.faults.whole()];
         requests.extend(self.pages[..pages].iter().map(|page| page.history.whole()));
+        requests.extend(self.pages[..pages].iter().filter_map(|page| page.probes.samples).map(Field::whole));
         let mut fetched = device.read(&requests)?.into_iter().map(Values::into_rows::<f64>);
         let mut counts = || fetched.next().into_iter().flatten().map(|count| count as u32).collect::<Vec<_>>();
         let (steps, faults) = (counts()[0] as usize, counts());
 
         // A halted clock stops short of the steps that were queued.
-        let records: Vec<f64> = fetched.flatten().collect();
-        let first = self.unread.start % HISTORY_PAGE;
-        let records = bytemuck::cast_slice(&records)[first..][..steps + 1 - self.unread.start].to_vec();
+        let (first, count) = (self.unread.start % HISTORY_PAGE, steps + 1 - self.unread.start);
+        let records: Vec<f64> = fetched.by_ref().take(pages).flatten().collect();
+        let records = bytemuck::cast_slice(&records)[first..][..count].to_vec();
+        let (samples, probes): (Vec<f64>, _) = (fetched.flatten().collect(), problem.probe_cells.len());
+        let probes = bytemuck::cast_slice(&samples)[first * probes..][..count * probes].to_vec();
         self.unread = steps + 1..steps + 1;
-        Ok(News { steps, records, faults })
+        Ok(News { steps, records, probes, faults, inner_orders: Vec::new() })
     }
 }
 
@@ -154,6 +167,7 @@ pub fn forward_euler(domain: &Domain, residual: &Residual, block: usize, clock: 
         net: residual.nets[block],
         clock,
         pace: part.inverse_volumes,
+        inverse_volumes: part.inverse_volumes,
         saved: None,
         start: None,
         keep: 0.0,

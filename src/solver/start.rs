@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::Problem;
+use super::outside::Outside;
 use crate::backend::kernels::rows::{Unknowns, unknowns_of};
 use crate::case::{Condition, Model, State, StateField};
 use crate::math::Vec3;
@@ -67,10 +68,12 @@ impl Problem {
 
     /// The free stream, else a supersonic inlet's state, else an inlet's reservoir at rest.
     fn uniform_start(&self) -> Primitive {
-        let first = |wanted: fn(&Condition) -> bool| self.conditions.iter().flatten().copied().find(wanted);
-        let inlet = first(|it| matches!(it, Condition::SupersonicInlet(_)))
-            .or(first(|it| matches!(it, Condition::Inlet { .. })));
-        let freestream = self.outside(Condition::Farfield);
-        freestream.or(inlet.and_then(|inlet| self.outside(inlet))).expect("the case was checked to have one of them")
+        let supersonic = self.means_where(|it| matches!(it, Condition::SupersonicInlet(_)));
+        let reservoirs = self.means_where(|it| matches!(it, Condition::Inlet(_)));
+        let mut inlets = supersonic.chain(reservoirs.map(|it| Outside { velocity: Vec3::ZERO, ..it }));
+        let freestream = self.case.freestream.map(|stream| stream.state(self.mesh.dimension).into());
+        freestream
+            .or(inlets.next().map(|it| it.state(&self.case.gas)))
+            .expect("the case was checked to have one of them")
     }
 }

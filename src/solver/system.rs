@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Problem;
+use super::averages::Averages;
 use super::domain::Domain;
 use super::options::Scheme;
 use super::residual::Residual;
@@ -17,6 +18,7 @@ pub struct System {
     pub device: Device,
     pub domain: Domain,
     pub residual: Residual,
+    pub averages: Option<Averages>,
     /// Of the device, when it held the domain and no more.
     mark: [usize; 2],
 }
@@ -34,6 +36,7 @@ impl System {
                 problem.case.model,
                 problem.is_implicit(),
                 problem.walls(),
+                problem.case.turning_frame().map(|frame| (frame, problem.scales.speed)),
                 scheme.gradient,
                 scheme.atomic,
             )
@@ -49,7 +52,8 @@ impl System {
         let mut domain = domain.map_or_else(|| Domain::new(&mut device, &problem, scheme), Ok)?;
         let mark = device.mark();
         let residual = Residual::new(&mut device, &mut domain, &problem, scheme)?;
-        Ok(Self { problem, scheme, device, domain, residual, mark })
+        let averages = Averages::new(&mut device, &mut domain, &problem)?;
+        Ok(Self { problem, scheme, device, domain, residual, averages, mark })
     }
 
     /// Readies a kernel for each block.

@@ -2,12 +2,10 @@
 
 use ndarray::{Array2, ArrayView2};
 
-use super::{Problem, Sample, Solver, Status, System};
+use super::{Averaged, Problem, Sample, Solver, Status, Stepper, System};
 use crate::backend::kernels::Fault;
 use crate::backend::kernels::rows::{Surface, Transport, Unknowns, flow_part};
-use crate::math::Vec3;
 use crate::physics::gas::Primitive;
-use crate::physics::reconstruction::{Gradient, change_along, face_state};
 use crate::{InputError, Result};
 
 /// A solver at a sync point. Each field crosses the bus only when asked for.
@@ -65,19 +63,26 @@ impl<'a> View<'a> {
     /// Each cell's eddy viscosity, if the model has one.
     pub(crate) fn eddy_viscosity(&mut self) -> Result<Option<Vec<f64>>> {
         let System { problem, device, domain, residual, .. } = &mut self.solver.system;
-        let fields: Option<Vec<_>> = residual.flows.iter().map(|flow| flow.turbulence.and(flow.transport)).collect();
+        let fields: Option<Vec<_>> =
+            residual.flows.iter().map(|flow| flow.transport.filter(|_| flow.model.is_turbulent())).collect();
         let rows = fields.map(|fields| domain.read_cells::<Transport>(device, &fields)).transpose()?;
         Ok(rows.map(|rows| rows.iter().map(|row| row.eddy * problem.scales.viscosity()).collect()))
     }
 
-    /// The state at a point of a cell, as the scheme reconstructs it.
-    pub(crate) fn state_at(&mut self, cell: usize, point: Vec3) -> Result<Primitive> {
-        let System { problem, device, domain, residual, .. } = &mut self.solver.system;
-        let state = domain.read_cell(device, &residual.states, cell)?;
-        let gradient = residual.gradients.as_ref().map(|fields| domain.read_cell::<Gradient>(device, fields, cell));
-        let arm = (point - problem.mesh.cell_centres[cell]) / problem.scales.length;
-        let change = change_along(gradient.transpose()?.unwrap_or_default(), arm);
-        Ok(problem.scales.state_in_si(face_state(state, change)))
+    /// The state at each probe, for one of the history's samples. It is NaN before a restart that added the probe.
+    pub(crate) fn probes_at(&self, sample: usize) -> &[Primitive] {
+        let count = self.solver.problem().probe_cells.len();
+        &self.solver.progress.probes[sample * count..][..count]
+    }
+
+    /// The time that the averages start from, once the run has passed it.
+    pub(crate) fn averaged_since(&self) -> Option<f64> {
+        self.solver.system.averages.as_ref().map(|averages| averages.since).filter(|&since| since < self.latest().time)
+    }
+
+    pub(crate) fn averages(&mut self) -> Result<Option<Averaged>> {
+        let time = self.latest().time;
+        self.solver.system.read_averages(time)
     }
 
     /// For each of the mesh's boundary faces, the state and the flux that the solver applies. Periodic ones have none.
@@ -110,6 +115,9 @@ impl Solver {
                 .into());
         }
         system.write_state(rows)?;
+        if let Stepper::Implicit(method) = &mut self.stepper {
+            method.dual_time.iter_mut().for_each(|dual_time| dual_time.last_step = 0.0);
+        }
         self.fresh = true;
         system.residual.clear(&mut system.device)
     }

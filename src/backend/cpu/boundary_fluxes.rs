@@ -5,7 +5,7 @@ use super::closure::Closure;
 use super::deposit::{FaceFlux, deposit_all};
 use super::reconstruct::reconstructed;
 use super::{Float, Mirror, Store, TASK};
-use crate::backend::kernels::rows::{Arms, Exchange, Surface, Unknowns};
+use crate::backend::kernels::rows::{Arms, Exchange, Given, Surface};
 use crate::backend::kernels::{BoundaryFluxes, BoundaryKind};
 use crate::math::Vec3;
 use crate::physics::reconstruction::Gradient;
@@ -18,7 +18,7 @@ impl Mirror for BoundaryFluxes {
         let face_arms = &*store.read::<Arms<N>>(self.faces.arms);
         let normals = &*store.read::<Vec3<R>>(self.faces.normals);
         let kinds = &*store.read::<u32>(self.conditions.kinds);
-        let given = &*store.read::<Unknowns<R>>(self.conditions.given);
+        let given = &*store.read::<Given<R>>(self.conditions.given);
         let surface = &mut *store.write::<Surface<R>>(self.surface);
         let mut exchanges = vec![Exchange::default(); surface.len()];
         Closure::<R>::with(store, self.flow, |closure| {

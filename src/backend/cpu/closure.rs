@@ -1,7 +1,7 @@
 //! What each model adds at a cell and on a face. The residual and the Jacobian share it.
 
 use super::{Float, Store};
-use crate::backend::kernels::rows::{Exchange, Transport};
+use crate::backend::kernels::rows::{Exchange, Given, Transport};
 use crate::backend::kernels::{BoundaryKind, Flow};
 use crate::case::Model;
 use crate::math::Vec3;
@@ -78,6 +78,7 @@ impl<R: Float> Closure<'_, R> {
         match self.model {
             Model::Sa => density * sa_eddy_viscosity(first, point.transport.viscosity / density),
             Model::Sst => density * sst_eddy_viscosity(first, second, point.transport.shear),
+            Model::Smagorinsky | Model::Wale => density * point.transport.shear,
             Model::Euler | Model::Laminar => R::ZERO,
         }
     }
@@ -92,7 +93,7 @@ impl<R: Float> Closure<'_, R> {
             Model::Sst => {
                 sst_sources(first, second, transport.eddy / density, vorticity, alignment(transport), transport.blend)
             }
-            Model::Euler | Model::Laminar => [R::ZERO; 2],
+            _ => [R::ZERO; 2],
         };
         sources.map(|source| source * density)
     }
@@ -105,7 +106,7 @@ impl<R: Float> Closure<'_, R> {
         let [first, second] = match self.model {
             Model::Sa => [first.abs() + nu, R::ONE],
             Model::Sst => [first.abs() + R::of(0.01) * nu * second, second],
-            Model::Euler | Model::Laminar => [R::ONE; 2],
+            _ => [R::ONE; 2],
         };
         let speed = state.velocity.length() + sound_speed(self.gas, state);
         [state.density, speed, speed, speed, state.pressure, first, second]
@@ -151,7 +152,7 @@ impl<R: Float> Closure<'_, R> {
                 let both = |i: usize| viscosity + R::HALF * (a.eddy * from_left[i] + b.eddy * from_right[i]);
                 [[both(0), both(1)]; 2]
             }
-            Model::Euler | Model::Laminar => return (flux, Exchange::default()),
+            _ => return (flux, Exchange::default()),
         };
         // ω is so steep that the correction for skewness would drive it below zero.
         let jump = change.scalars;
@@ -173,23 +174,23 @@ impl<R: Float> Closure<'_, R> {
         &self,
         kind: BoundaryKind,
         own: &Point<R>,
-        given: Primitive<R>,
+        given: Given<R>,
         arm: Vec3<R>,
         normal: Vec3<R>,
     ) -> Point<R> {
         let mut point = *own;
         if kind == BoundaryKind::Slip {
-            point.state.velocity = own.state.velocity - normal * own.state.velocity.dot(normal);
+            point.state.velocity = own.state.velocity - normal * (own.state.velocity.dot(normal) - given.speed);
         } else if kind.is_no_slip() {
             let height = arm.dot(normal).abs();
-            let mut temperature = given.density;
+            let mut temperature = given.temperature;
             if kind == BoundaryKind::HeatedWall {
                 let inside = own.state.pressure / own.state.density;
-                let rise = given.pressure * height / (viscosity(self.fluid, inside) * self.fluid.conduction);
+                let rise = given.heat_flux * height / (viscosity(self.fluid, inside) * self.fluid.conduction);
                 temperature = (inside + rise).max(R::HALF * inside);
             }
             point.state =
-                Primitive { density: own.state.pressure / temperature, velocity: given.velocity, ..own.state };
+                Primitive { density: own.state.pressure / temperature, velocity: given.state.velocity, ..own.state };
             point.transport.viscosity = viscosity(self.fluid, temperature);
             if self.model == Model::Sa {
                 point.transport.blend = R::ZERO;

@@ -4,8 +4,9 @@ use rayon::prelude::*;
 
 use super::store::entries;
 use super::{Float, Store};
-use crate::backend::kernels::{Net, Sides};
-use crate::physics::gas::{Conserved, add, times};
+use crate::backend::kernels::{Flow, Net, Sides};
+use crate::physics::frame::with_turning;
+use crate::physics::gas::{Conserved, Primitive, add, times};
 
 pub(super) enum Outflow<'a, R> {
     Stored { offsets: &'a [u32], side_faces: &'a [u32], fluxes: &'a [Conserved<R>] },
@@ -28,8 +29,16 @@ impl<R: Float> Outflow<'_, R> {
         }
     }
 
+    /// With what a turning frame adds.
     #[inline(always)]
-    pub fn of(&self, cell: usize) -> Conserved<R> {
+    pub fn in_frame(&self, flow: &Flow, cell: usize, state: Primitive<R>, inverse_volumes: &[R]) -> Conserved<R> {
+        let (outflow, momentum) = (self.of(cell), state.velocity * state.density);
+        flow.frame
+            .map_or(outflow, |frame| with_turning(outflow, momentum, frame.spin.map(R::of), inverse_volumes[cell]))
+    }
+
+    #[inline(always)]
+    fn of(&self, cell: usize) -> Conserved<R> {
         match *self {
             Self::Stored { offsets, side_faces, fluxes } => {
                 entries(offsets, cell).fold(Conserved::default(), |net, entry| {

@@ -5,26 +5,24 @@ use super::{Float, Mirror, Store, TASK};
 use crate::backend::Row;
 use crate::backend::kernels::CopyRows;
 use crate::backend::kernels::rows::Transport;
-use crate::math::{Mat3, Vec3};
+use crate::math::Mat3;
 use crate::physics::gas::{Primitive, turned_state};
 use crate::physics::reconstruction::{Gradient, turned_gradient};
 use crate::physics::viscous::turned_slopes;
 
-/// Changes the part of a row's bytes that is a `T`, from this byte on.
-fn change<T: Pod>(row: &mut [u8], start: usize, changed: impl Fn(T) -> T) {
-    let value = bytemuck::from_bytes_mut(&mut row[start..][..size_of::<T>()]);
+fn change<T: Pod>(row: &mut [u8], changed: impl Fn(T) -> T) {
+    let value = bytemuck::from_bytes_mut(row);
     *value = changed(*value);
 }
 
 impl Mirror for CopyRows {
     fn run<R: Float, N: Float>(&self, store: &Store) {
         let turn = |row: &mut [u8], rotation: Mat3<R>| match self.source.row {
-            Row::Primitive => change(row, 0, |state: Primitive<R>| turned_state(state, rotation)),
-            Row::Gradient => change(row, 0, |gradient: Gradient<N>| turned_gradient(gradient, rotation.map(R::cast))),
+            Row::Primitive => change(row, |state: Primitive<R>| turned_state(state, rotation)),
+            Row::Gradient => change(row, |gradient: Gradient<N>| turned_gradient(gradient, rotation.map(R::cast))),
             Row::Transport => {
-                change(row, 0, |it: Transport<R>| Transport { slopes: turned_slopes(it.slopes, rotation), ..it })
+                change(row, |it: Transport<R>| Transport { slopes: turned_slopes(it.slopes, rotation), ..it })
             }
-            Row::Numbers(_) => change(row, size_of::<f32>(), |velocity: Vec3<f32>| rotation.map(R::cast) * velocity),
             _ => {}
         };
         let size = self.source.row_bytes() as usize;

@@ -1,6 +1,6 @@
 use super::closure::Closure;
 use super::deposit::{FaceFlux, deposit_all};
-use super::interior_face::inviscid_flux;
+use super::interior_face::InteriorFaces;
 use super::reconstruct::reconstructed;
 use super::{Float, Mirror, Store};
 use crate::backend::kernels::FaceFluxes;
@@ -15,11 +15,12 @@ impl Mirror for FaceFluxes {
         let gradients = &*store.read_any::<Gradient<N>>(self.flow.gradients);
         let shares = &*store.read_any::<Vec3<N>>(self.flow.shares);
         let shocks = &*store.read_any::<R>(self.flow.shocks);
+        let speeds = &*store.read_any::<R>(self.flow.face_speeds());
         let face_cells = &*store.read::<[u32; 2]>(self.faces.cells);
         let face_arms = &*store.read::<Arms<N>>(self.faces.arms);
         let normals = &*store.read::<Vec3<R>>(self.faces.normals);
         Closure::<R>::with(store, self.flow, |closure| {
-            let state = closure.state;
+            let (state, faces) = (closure.state, InteriorFaces { flux: self.flux, gas: closure.gas, shocks, speeds });
             deposit_all(store, self.net, self.flow, self.exchanges, 0..self.faces.interior, &|face| {
                 let (cells, arms, area) = (face_cells[face], face_arms[face], normals[face].length());
                 let (a, b) = (cells[0] as usize, cells[1] as usize);
@@ -32,7 +33,7 @@ impl Mirror for FaceFluxes {
                     let right = biased_change(gradients[b], shares[b], across.map(|v| -v), arms.right, -offset, kappa);
                     (face_state(state[a], left.map(N::cast)), face_state(state[b], right.map(N::cast)))
                 };
-                let flux = inviscid_flux(self.flux, closure.gas, shocks, cells, left, right, normal);
+                let flux = faces.inviscid_flux(face, cells, [left, right], normal, R::ONE);
                 if closure.model == Model::Euler {
                     return FaceFlux { cells, flux, area, exchange: Exchange::default() };
                 }

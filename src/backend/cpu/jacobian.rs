@@ -3,15 +3,15 @@ use rayon::prelude::*;
 use super::amounts::change_in_amounts;
 use super::boundary_face::on_boundary;
 use super::closure::{Closure, Point};
-use super::interior_face::inviscid_flux;
+use super::interior_face::InteriorFaces;
 use super::store::{across, entries};
 use super::{Float, Mirror, Store};
 use crate::backend::TILE;
-use crate::backend::kernels::rows::{Arms, Unknowns, equations_of, flow_part, unknowns_of};
+use crate::backend::kernels::rows::{Arms, Given, Unknowns, equations_of, flow_part, unknowns_of};
 use crate::backend::kernels::{BoundaryKind, Jacobian};
 use crate::case::Model;
-use crate::math::Vec3;
-use crate::physics::gas::{add, conserved, times};
+use crate::math::{Mat3, Vec3};
+use crate::physics::gas::{Primitive, add, conserved, times, turned_state};
 
 /// A face, as one of its cells sees it.
 struct Seen<R> {
@@ -19,6 +19,8 @@ struct Seen<R> {
     /// To the other cell, or to a boundary face.
     offset: Vec3<R>,
     normal: Vec3<R>,
+    /// -1 if the cell is on the face's right.
+    sign: R,
     /// A speed of scalar dissipation.
     damping: R,
 }
@@ -49,13 +51,18 @@ impl Jacobian {
         let face_arms = &*store.read::<Arms<N>>(self.faces.arms);
         let normals = &*store.read::<Vec3<R>>(self.faces.normals);
         let kinds = &*store.read::<u32>(self.conditions.kinds);
-        let given = &*store.read::<Unknowns<R>>(self.conditions.given);
+        let given = &*store.read::<Given<R>>(self.conditions.given);
         let shocks = &*store.read_any::<R>(self.flow.shocks);
+        let speeds = &*store.read_any::<R>(self.flow.face_speeds());
+        let faces = InteriorFaces { flux: self.flux, gas: closure.gas, shocks, speeds };
+        let origins = &*store.read_any::<[u32; 2]>(self.ghosts.map(|ghosts| ghosts.origins));
+        let rotations = &*store.read_any::<Mat3<R>>(self.ghosts.and_then(|ghosts| ghosts.rotations));
+        let spin = self.flow.frame.map_or(Vec3::ZERO, |frame| frame.spin.map(R::of));
         let distances = &*store.read_any::<R>(self.distances);
         let inverse_volumes = &*store.read::<R>(self.inverse_volumes);
         let weights = &*store.read::<Unknowns<R>>(self.base.weights);
         let inertia = &*store.read::<Unknowns<R>>(self.base.inertia);
-        let [damping, source_damping] = store.read::<[R; 2]>(self.damping)[0];
+        let [damping, source_damping, time_rate] = store.read::<[R; 3]>(self.damping)[0];
         let slot_cells = &*store.read::<u32>(self.lines.cells);
         let turns = &*store.read::<[u32; 2]>(self.lines.turns);
 
@@ -65,11 +72,18 @@ impl Jacobian {
             point.transport.slopes = Default::default();
             point
         };
-        // One unknown moved by a finite difference. The viscosities stay.
-        let nudged = |point: &Point<R>, sizes: &Unknowns<R>, unknown: usize| {
-            let mut all = unknowns_of(point.state, point.turbulence);
-            all[unknown] = all[unknown] + step * sizes[unknown];
-            Point { state: flow_part(all), turbulence: [all[5], all[6]], transport: point.transport }
+        // One unknown moved by a finite difference, as a ghost with this rotation feels it. The viscosities stay.
+        let nudged = |point: &Point<R>, sizes: &Unknowns<R>, unknown: usize, rotation: Option<&Mat3<R>>| {
+            let mut change = [R::ZERO; 7];
+            change[unknown] = step * sizes[unknown];
+            let by = flow_part(change);
+            let by = rotation.map_or(by, |&rotation| turned_state(by, rotation));
+            let state = Primitive {
+                density: point.state.density + by.density,
+                velocity: point.state.velocity + by.velocity,
+                pressure: point.state.pressure + by.pressure,
+            };
+            Point { state, turbulence: [0, 1].map(|i| point.turbulence[i] + change[5 + i]), transport: point.transport }
         };
         // Per area.
         let outflow: &Outflow<'_, R> = &|seen, own, other| {
@@ -81,15 +95,7 @@ impl Jacobian {
             }
             let fall = add(conserved(closure.gas, own.state), times(conserved(closure.gas, other.state), -R::ONE));
             let flux = add(
-                inviscid_flux(
-                    self.flux,
-                    closure.gas,
-                    shocks,
-                    face_cells[seen.face],
-                    own.state,
-                    other.state,
-                    seen.normal,
-                ),
+                faces.inviscid_flux(seen.face, face_cells[seen.face], [own.state, other.state], seen.normal, seen.sign),
                 times(fall, seen.damping),
             );
             if closure.model == Model::Euler {
@@ -106,13 +112,18 @@ impl Jacobian {
                 (0..size).for_each(|i| block[i * size + j] = (column[i] * weights[cell][i] / step).cast());
             };
 
-            // Pseudo-time, and those sources that damp. The others would take from the diagonal what relaxation needs.
+            // Time, pseudo-time, the frame, and those sources that damp.
+            // The others would take from the diagonal what relaxation needs.
             let mut diagonal = [[R::ZERO; 7]; 7];
             for (j, column) in diagonal.iter_mut().enumerate().take(size) {
-                let moved = nudged(&whole, &sizes, j);
+                let moved = nudged(&whole, &sizes, j, None);
                 let [before, after] = [&whole, &moved].map(|point| unknowns_of(point.state, point.turbulence));
                 let change = change_in_amounts(closure.gas, before, after);
-                *column = std::array::from_fn(|i| inertia[cell][i] * change[i]);
+                let turning = spin.cross(flow_part(change).velocity);
+                let turning = unknowns_of(Primitive { velocity: turning, ..Primitive::default() }, [R::ZERO; 2]);
+                *column = std::array::from_fn(|i| {
+                    inertia[cell][i] * change[i] + (time_rate * change[i] + turning[i]) / inverse_volumes[cell]
+                });
                 if j >= 5 {
                     let [before, after] =
                         [&whole, &moved].map(|point| closure.turbulence_sources(point, distances[cell])[j - 5]);
@@ -138,24 +149,36 @@ impl Jacobian {
                 let (interior, Arms { left, right }, area) =
                     (face < self.faces.interior, face_arms[face], normals[face].length());
                 let offset = (if interior { left - right } else { left }).map(N::cast) * sign;
-                let seen = Seen { face, offset, normal: normals[face] * (sign / area), damping: damping / area };
-                let other = thin(across(face_cells[face], side));
+                let seen = Seen { face, offset, normal: normals[face] * (sign / area), sign, damping: damping / area };
+                let row = across(face_cells[face], side);
+                let (other, origin) = (thin(row), row.checked_sub(self.flow.cells).map(|ghost| origins[ghost]));
                 let base = outflow(&seen, &own, &other);
                 let change =
                     |found: Unknowns<R>| -> Unknowns<R> { std::array::from_fn(|i| (found[i] - base[i]) * area) };
                 for (j, column) in diagonal.iter_mut().enumerate().take(size) {
-                    let change = change(outflow(&seen, &nudged(&own, &sizes, j), &other));
+                    let change = change(outflow(&seen, &nudged(&own, &sizes, j, None), &other));
                     *column = std::array::from_fn(|i| column[i] + change[i]);
                 }
+                if !interior {
+                    continue;
+                }
+                let (sizes, rotation) =
+                    (closure.sizes(&other), origin.and_then(|[_, turn]| rotations.get(turn as usize)));
+                let column = |j: usize| change(outflow(&seen, &own, &nudged(&other, &sizes, j, rotation)));
                 let block = match turns[slot] {
-                    _ if !interior => None,
+                    // In a passage one cell wide, a cell is its own neighbour.
+                    _ if origin.is_some_and(|[source, _]| source as usize == cell) => None,
                     [back, _] if back == k => Some(&mut *blocks.lower),
                     [_, on] if on == k => Some(&mut *blocks.upper),
                     _ => couplings.next(),
                 };
-                let Some(block) = block else { continue };
-                let sizes = closure.sizes(&other);
-                (0..size).for_each(|j| put(block, j, change(outflow(&seen, &own, &nudged(&other, &sizes, j)))));
+                match block {
+                    Some(block) => (0..size).for_each(|j| put(block, j, column(j))),
+                    None => (0..size).for_each(|j| {
+                        let change = column(j);
+                        diagonal[j] = std::array::from_fn(|i| diagonal[j][i] + change[i]);
+                    }),
+                }
             }
             (0..size).for_each(|j| put(blocks.diagonal, j, diagonal[j]));
         };

@@ -25,6 +25,7 @@ impl MeasureCells {
         let side_faces = &*store.read::<u32>(self.sides.faces);
         let face_cells = &*store.read::<[u32; 2]>(self.faces.cells);
         let normals = &*store.read::<Vec3<R>>(self.faces.normals);
+        let speeds = &*store.read_any::<R>(self.flow.face_speeds());
         let surface = &*store.read::<Surface<R>>(self.surface);
         let inverse_volumes = &*store.read::<R>(self.inverse_volumes);
 
@@ -46,9 +47,11 @@ impl MeasureCells {
                     Some(index) => surface[index].state,
                 };
                 let (normal, area) = (normals[face], normals[face].length());
-                let from_own = own.velocity.dot(normal).abs() + sound * area;
-                sweep =
-                    sweep + R::HALF * from_own.max(other.velocity.dot(normal).abs() + sound_speed(gas, other) * area);
+                let swept = speeds.get(face).map_or(R::ZERO, |&speed| speed * area);
+                let from_own = (own.velocity.dot(normal) - swept).abs() + sound * area;
+                sweep = sweep
+                    + R::HALF
+                        * from_own.max((other.velocity.dot(normal) - swept).abs() + sound_speed(gas, other) * area);
                 let mut viscous = point.transport.viscosity + point.transport.eddy;
                 if face > self.faces.interior && closure.model != Model::Euler {
                     // A wall is half as far as a neighbour, and may be far hotter.
@@ -57,11 +60,14 @@ impl MeasureCells {
                 sweep = sweep + diffusion * viscous * area * area;
             }
 
-            let residual = residual.get(cell).copied().unwrap_or_else(|| equations_of(outflow.of(cell), [R::ZERO; 2]));
+            let residual = residual.get(cell).copied().unwrap_or_else(|| {
+                equations_of(outflow.in_frame(&self.flow, cell, own, inverse_volumes), [R::ZERO; 2])
+            });
             let amounts = closure.amounts(&point);
             let relative: Unknowns<R> = std::array::from_fn(|i| residual[i] / (amounts[i] * sweep));
             let [squares, relative_squares] = [residual, relative].map(|values| values.map(|value| value * value));
-            (Measure { squares, relative_squares, rate: sweep * inverse_volumes[cell] }, R::ONE / sweep)
+            let kinetic_energy = R::HALF * own.density * own.velocity.dot(own.velocity) / inverse_volumes[cell];
+            (Measure { squares, relative_squares, kinetic_energy, rate: sweep * inverse_volumes[cell] }, R::ONE / sweep)
         };
         fill_both(&mut store.write(self.measures), store.write_any(self.pace).as_deref_mut(), || (), kernel);
     }

@@ -1,6 +1,9 @@
 //! The rayon backend. Each kernel's file is the twin of the one in `shaders/kernels`.
 
+mod accumulate;
+mod adjust_port;
 mod amounts;
+mod begin_step;
 mod boundary_face;
 mod boundary_fluxes;
 mod closure;
@@ -26,8 +29,10 @@ mod line_rhs;
 mod linearise;
 mod loads;
 mod measure_cells;
+mod measure_port;
 mod reconstruct;
 mod reduce;
+mod sample_probes;
 mod store;
 mod thomas;
 mod transport_cells;

@@ -1,11 +1,12 @@
 use super::closure::{Closure, alignment, change_between};
 use super::store::{across, entries, fill};
 use super::{Float, Mirror, Store};
-use crate::backend::kernels::rows::{Arms, Unknowns, flow_part};
+use crate::backend::kernels::rows::{Arms, Given};
 use crate::backend::kernels::{BoundaryKind, TransportCells};
 use crate::case::Model;
 use crate::math::Vec3;
 use crate::physics::turbulence::sst::sst_blends;
+use crate::physics::turbulence::subgrid::{smagorinsky_rate, wale_rate};
 use crate::physics::viscous::{Slopes, viscosity, vorticity};
 
 impl Mirror for TransportCells {
@@ -16,7 +17,7 @@ impl Mirror for TransportCells {
         let face_arms = &*store.read::<Arms<N>>(self.faces.arms);
         let normals = &*store.read::<Vec3<R>>(self.faces.normals);
         let kinds = &*store.read::<u32>(self.conditions.kinds);
-        let given = &*store.read::<Unknowns<R>>(self.conditions.given);
+        let given = &*store.read::<Given<R>>(self.conditions.given);
         let weights = &*store.read::<Vec3<R>>(self.weights);
         let shocks = &*store.read_any::<R>(self.flow.shocks);
         let distances = &*store.read_any::<R>(self.distances);
@@ -34,7 +35,7 @@ impl Mirror for TransportCells {
                                 (BoundaryKind::ALL[kinds[index] as usize], face_arms[face].left.map(N::cast));
                             change_between(
                                 &own,
-                                &closure.boundary_point(kind, &own, flow_part(given[index]), arm, normals[face].unit()),
+                                &closure.boundary_point(kind, &own, given[index], arm, normals[face].unit()),
                             )
                         }
                     };
@@ -61,6 +62,10 @@ impl Mirror for TransportCells {
                         R::of(self.least_cross_diffusion),
                     );
                     (own.transport.blend, own.transport.shear) = (f1, f2 * vorticity(slopes));
+                }
+                if closure.model.is_large_eddy() {
+                    let rate = if closure.model == Model::Wale { wale_rate } else { smagorinsky_rate };
+                    own.transport.shear = distances[cell] * distances[cell] * rate(slopes.velocity);
                 }
                 own.transport.eddy = closure.eddy_viscosity(&own);
                 own.transport

@@ -25,6 +25,7 @@ impl Update {
     fn advance<R: Float>(&self, store: &Store, outflow: &Outflow<R>, step: R) {
         let gas = Gas::new(self.flow.gamma);
         let pace = &*store.read::<R>(self.pace);
+        let inverse_volumes = &*store.read::<R>(self.inverse_volumes);
         let start = self.start.map(|field| store.read::<Primitive<R>>(field));
         let start = start.as_deref();
         let mut faults = store.write::<u32>(self.faults);
@@ -37,7 +38,10 @@ impl Update {
                 saved.copy_from_slice(states);
             }
             for (cell, state) in (task * TASK..).zip(states) {
-                let mut change = times(outflow.of(cell), -R::of(self.weight) * step * pace[cell]);
+                let mut change = times(
+                    outflow.in_frame(&self.flow, cell, *state, inverse_volumes),
+                    -R::of(self.weight) * step * pace[cell],
+                );
                 if let Some(start) = start {
                     let back = add(conserved(gas, start[cell]), times(conserved(gas, *state), -R::ONE));
                     change = add(change, times(back, R::of(self.keep)));

@@ -16,17 +16,20 @@ macro_rules! wgsl {
 const COMMON: &str = wgsl!(
     "physics/elementary",
     "physics/gas",
+    "physics/frame",
     "physics/reconstruction",
     "physics/limiter",
     "physics/flux/roe",
     "physics/flux/hllc",
     "physics/flux/slau2",
     "physics/flux/rusanov",
+    "physics/flux/low_dissipation",
     "physics/shock",
     "physics/boundary",
     "physics/viscous",
     "physics/turbulence/spalart_allmaras",
     "physics/turbulence/sst",
+    "physics/turbulence/subgrid",
     "kernels/rows",
     "kernels/launch"
 );

@@ -4,6 +4,7 @@ use super::{BoundaryFluxes, BoundaryKind, Fault, OVERFLOW_WORD};
 use crate::backend::description::{Access, Description};
 use crate::backend::{Field, Row};
 use crate::case::{Flux, Model};
+use crate::math::Vec3;
 use crate::physics::gas::Gas;
 use crate::physics::viscous::Fluid;
 
@@ -52,6 +53,14 @@ impl Faces {
     }
 }
 
+/// A frame that turns, and the mesh with it.
+#[derive(Debug, Clone, Copy)]
+pub struct Frame {
+    pub spin: Vec3,
+    /// Of each face, along its normal.
+    pub speeds: Field,
+}
+
 /// A block's own cells, and then its ghosts.
 #[derive(Debug, Clone, Copy)]
 pub struct Flow {
@@ -72,9 +81,16 @@ pub struct Flow {
     pub turbulence: Option<Field>,
     /// Absent in inviscid flow.
     pub transport: Option<Field>,
+    pub frame: Option<Frame>,
 }
 
-/// For each boundary face, its [`BoundaryKind`], and a state with the turbulence that enters with it.
+impl Flow {
+    pub fn face_speeds(&self) -> Option<Field> {
+        self.frame.map(|frame| frame.speeds)
+    }
+}
+
+/// For each boundary face, its [`BoundaryKind`] and what it is given.
 #[derive(Debug, Clone, Copy)]
 pub struct Conditions {
     pub kinds: Field,
@@ -128,7 +144,9 @@ impl Description {
             .may_bind("transport", flow.transport, Row::Transport, Access::Read)
             .constant("VISCOUS", flow.model != Model::Euler)
             .constant("SA", flow.model == Model::Sa)
-            .constant("SST", flow.model == Model::Sst);
+            .constant("SST", flow.model == Model::Sst)
+            .constant("SMAGORINSKY", flow.model == Model::Smagorinsky)
+            .constant("WALE", flow.model == Model::Wale);
         BoundaryKind::ALL
             .iter()
             .fold(described, |d, &kind| d.constant(&format!("{kind:?}"), format!("{}u", kind as u32)))
@@ -141,6 +159,19 @@ impl Description {
             .count("first_boundary", faces.first_boundary())
     }
 
+    /// Defines `TURNS` and `the_spin()`.
+    pub(super) fn spin(self, flow: Flow) -> Self {
+        let spin = flow.frame.map_or(Vec3::ZERO, |frame| frame.spin);
+        let line =
+            "fn the_spin() -> vec3<real> { return vec3(parameters.spin_x, parameters.spin_y, parameters.spin_z); }";
+        let described = self.real("spin_x", spin.x).real("spin_y", spin.y).real("spin_z", spin.z);
+        described.constant("TURNS", flow.frame.is_some()).defines(line.to_owned())
+    }
+
+    pub(super) fn face_speeds(self, flow: Flow) -> Self {
+        self.may_bind("face_speeds", flow.face_speeds(), Row::Scalar, Access::Read)
+    }
+
     /// Defines `on_boundary`.
     pub(super) fn conditions(self, conditions: Conditions) -> Self {
         self.with_source(wgsl!("boundary_face"))
@@ -151,7 +182,7 @@ impl Description {
 
     /// Defines `inviscid_flux`.
     pub(super) fn interior_faces(self, flow: Flow, flux: Flux) -> Self {
-        let described = self.with_source(wgsl!("interior_face"));
+        let described = self.with_source(wgsl!("interior_face")).face_speeds(flow);
         described.may_bind("shocks", flow.shocks, Row::Scalar, Access::Read).defines(format!(
             "fn riemann_flux(gas: Gas, left: Primitive, right: Primitive, normal: vec3<real>) -> Conserved \
              {{ return {}(gas, left, right, normal); }}",
@@ -202,8 +233,13 @@ impl Description {
         }
     }
 
-    /// Defines `net_outflow(cell)` and `clear_outflow(cell)`. The caller binds the sides if fluxes are stored.
-    pub(super) fn collects(self, net: Net, clears: bool) -> Self {
+    /// Defines `outflow_in_frame(cell, state)` and `clear_outflow(cell)`. The caller binds the inverse volumes, and the
+    /// sides if fluxes are stored.
+    pub(super) fn collects(self, flow: Flow, net: Net, clears: bool) -> Self {
+        self.spin(flow).with_source(wgsl!("collect/in_frame")).net_outflow(net, clears)
+    }
+
+    fn net_outflow(self, net: Net, clears: bool) -> Self {
         let access = if clears { Access::Update } else { Access::Read };
         let described = match net {
             Net::Stored { fluxes } => return self.with_source(wgsl!("collect/stored")).reads("fluxes", fluxes),

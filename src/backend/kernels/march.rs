@@ -56,6 +56,7 @@ pub struct Update {
     pub clock: Field,
     /// One over the volume, or the local time step per volume at a CFL number of 1.
     pub pace: Field,
+    pub inverse_volumes: Field,
     /// Gets the state before this stage.
     pub saved: Option<Field>,
     pub start: Option<Field>,
@@ -69,9 +70,10 @@ impl Update {
     pub(super) fn describe(&self) -> Description {
         let described = Description::new("update", self.flow.cells, wgsl!("update"))
             .flow(self.flow, Access::Update)
-            .collects(self.net, true)
+            .collects(self.flow, self.net, true)
             .reads("clock", self.clock)
             .reads("pace", self.pace)
+            .may_bind("inverse_volumes", self.flow.frame.and(Some(self.inverse_volumes)), Row::Scalar, Access::Read)
             .may_bind("saved", self.saved, Row::Primitive, Access::Write)
             .may_bind("start", self.start, Row::Primitive, Access::Read)
             .finds_faults(self.faults)

@@ -11,19 +11,23 @@ mod arguments;
 mod march;
 mod monitor;
 mod newton;
+mod port;
 mod relaxation;
 mod residual;
 pub mod rows;
+mod time;
 mod tridiagonal;
 
-pub use arguments::{Conditions, Faces, Flow, Net, SUM_HEADROOM, Sides, Stencils, Table};
+pub use arguments::{Conditions, Faces, Flow, Frame, Net, SUM_HEADROOM, Sides, Stencils, Table};
 pub use march::{EndStep, FAULT_WORDS, Fault, HISTORY_PAGE, OVERFLOW_WORD, Stepping, Update};
-pub use monitor::{Loads, MeasureCells, Reduce};
+pub use monitor::{Loads, MeasureCells, Reduce, SampleProbes};
 pub use newton::{Amount, Base, Combination, Combine, Defect, Displace, GatherDirection, KeepAmount, Linearise, Reach};
-pub use relaxation::{Jacobian, LineRhs, Lines};
+pub use port::{AdjustPort, BANDS, MeasurePort, Port, Round};
+pub use relaxation::{Ghosts, Jacobian, LineRhs, Lines};
 pub use residual::{
     BoundaryFluxes, BoundaryKind, CollectResidual, CopyRows, FaceFluxes, FindShocks, Gradients, TransportCells,
 };
+pub use time::{Accumulate, BeginStep, Past};
 pub use tridiagonal::{MISLEADING_SPREAD, Method, Systems, TridiagonalFactor, TridiagonalSolve};
 
 use super::cpu::{Float, Mirror, Store};
@@ -72,6 +76,11 @@ kernels!(
     Loads,
     Reduce,
     EndStep,
+    SampleProbes,
+    BeginStep,
+    Accumulate,
+    MeasurePort,
+    AdjustPort,
     TransportCells,
     CollectResidual,
     Linearise,

@@ -1,6 +1,6 @@
 //! The kernels that boil a state down to a few numbers.
 
-use super::{Faces, Flow, Net, Sides};
+use super::{Faces, Flow, HISTORY_PAGE, Net, Sides};
 use crate::backend::description::{Access, Description};
 use crate::backend::gpu::WORKGROUP;
 use crate::backend::{Field, Row};
@@ -27,7 +27,8 @@ impl MeasureCells {
             .closure(self.flow)
             .may_bind("residual", self.residual, Row::Unknowns, Access::Read)
             .sides(self.sides)
-            .collects(self.net, false)
+            .collects(self.flow, self.net, false)
+            .face_speeds(self.flow)
             .reads("face_cells", self.faces.cells)
             .reads("normals", self.faces.normals)
             .reads("surface", self.surface)
@@ -62,6 +63,34 @@ impl Loads {
             .real("ambient_pressure", self.ambient_pressure)
             .count("first_boundary", self.faces.first_boundary())
             .one_row_each()
+    }
+}
+
+/// The state at some points, as the scheme reconstructs it.
+#[derive(Debug, Clone, Copy)]
+pub struct SampleProbes {
+    pub flow: Flow,
+    /// For each of the block's probes: its cell and its place among all probes, and the arm to it.
+    pub places: Field,
+    pub arms: Field,
+    /// Of all blocks.
+    pub probes: usize,
+    /// With it, the samples go to this step's place in a page of the history.
+    pub steps: Option<Field>,
+    pub samples: Field,
+}
+
+impl SampleProbes {
+    pub(super) fn describe(&self) -> Description {
+        let described = Description::new("sample_probes", self.places.rows, wgsl!("sample_probes"))
+            .with_source(wgsl!("reconstruct"))
+            .flow(self.flow, Access::Read)
+            .may_bind("gradients", self.flow.gradients, Row::Gradient, Access::Read)
+            .reads("places", self.places)
+            .reads("arms", self.arms)
+            .may_bind("steps", self.steps, Row::Scalar, Access::Read)
+            .writes("samples", self.samples);
+        described.count("probes", self.probes).constant("HISTORY_PAGE", format!("{HISTORY_PAGE}u")).one_row_each()
     }
 }
 

@@ -16,7 +16,7 @@ pub struct Lines {
     pub cells: Field,
     /// For each slot, which of its cell's sides lead back and on along the line, if any.
     pub turns: Field,
-    /// By slot: for each other interior side, its neighbour's place among the slots of all groups, and its block.
+    /// By slot: for each other side that leads to another cell, its neighbour's place among the slots of all groups, and its block.
     pub table: Table,
     pub neighbours: Field,
     pub couplings: Field,
@@ -28,6 +28,14 @@ impl Description {
             .table("couplings_of", "coupling_offsets", lines.table)
             .constant("SIZE", format!("{}u", lines.size))
     }
+}
+
+/// What a block's ghosts are copies of. A coupling to a ghost is one to its source, whose velocity is turned.
+#[derive(Debug, Clone, Copy)]
+pub struct Ghosts {
+    /// For each: its source's row, or the block's number of cells if that is in another block, and its rotation.
+    pub origins: Field,
+    pub rotations: Option<Field>,
 }
 
 /// The Jacobian of a first-order, thin-layer residual, by finite differences of each face's flux.
@@ -43,9 +51,11 @@ pub struct Jacobian {
     pub base: Base,
     /// Of a finite difference, relative to an unknown's size.
     pub step: f64,
-    /// Two numbers that strengthen the diagonal. The first is scalar dissipation, as a share of |u| + a on a cell's
-    /// smallest face, and less on larger ones. The second is a share of the turbulence sources' rates.
+    /// Three numbers that strengthen the diagonal. The first is scalar dissipation, as a share of |u| + a on a cell's
+    /// smallest face, and less on larger ones. The second is a share of the turbulence sources' rates. The third is
+    /// the rate that a step in time adds.
     pub damping: Field,
+    pub ghosts: Option<Ghosts>,
     pub lines: Lines,
     pub lower: Field,
     pub diagonal: Field,
@@ -67,6 +77,9 @@ impl Jacobian {
             .reads("inertia", self.base.inertia)
             .real("step", self.step)
             .reads("damping", self.damping)
+            .spin(self.flow)
+            .may_bind("origins", self.ghosts.map(|ghosts| ghosts.origins), Row::Pair, Access::Read)
+            .may_bind("rotations", self.ghosts.and_then(|ghosts| ghosts.rotations), Row::Matrix, Access::Read)
             .lines(self.lines)
             .reads("turns", self.lines.turns)
             .writes("couplings", self.lines.couplings)

@@ -1,6 +1,6 @@
 //! The kernels that turn a state into fluxes.
 
-use super::{Conditions, Faces, Flow, Net, Sides, Stencils};
+use super::{Conditions, Faces, Flow, Net, Past, Sides, Stencils};
 use crate::backend::description::{Access, Description};
 use crate::backend::{Field, Row};
 use crate::case::{Flux, Limiter};
@@ -12,7 +12,6 @@ pub struct CopyRows {
     pub source: Field,
     /// For each row, the row to take and its rotation. Without it, rows are taken in order.
     pub picks: Option<Field>,
-    /// Plain numbers count as f32 unknowns, whose second to fourth are a vector.
     pub rotations: Option<Field>,
     pub copies: Field,
     pub first_copy: usize,
@@ -30,13 +29,10 @@ impl CopyRows {
             Row::Primitive => "turned_state(value, rotation)",
             Row::Gradient => "turned_gradient(value, mat3x3<narrow>(rotation))",
             Row::Transport => "turned_transport(value, rotation)",
-            Row::Numbers(_) => "turned_numbers(value, mat3x3<f32>(rotation))",
             _ => "value",
         };
         let name = if self.picks.is_some() { "copy_transform" } else { "copy" };
-        let numbers = if matches!(row, Row::Numbers(_)) { wgsl!("turn_numbers") } else { "" };
         Description { whole_numbers: true, ..Description::new(name, self.rows, wgsl!("copy_rows")) }
-            .with_source(numbers)
             .reads("source", self.source)
             .may_bind("picks", self.picks, Row::Pair, Access::Read)
             .may_bind("rotations", self.rotations, Row::Matrix, Access::Read)
@@ -115,7 +111,7 @@ pub struct TransportCells {
     pub conditions: Conditions,
     /// For each side.
     pub weights: Field,
-    /// To the nearest wall, for a turbulence model.
+    /// To the nearest wall, or the mixing length of a large-eddy model.
     pub distances: Option<Field>,
     pub least_cross_diffusion: f64,
     pub results: Field,
@@ -161,24 +157,24 @@ impl FaceFluxes {
     }
 }
 
-/// What a boundary face does with its given state.
+/// What a boundary face does with what it is given.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum BoundaryKind {
     /// Ignores it.
     Slip,
-    /// Meets it in a Riemann problem.
+    /// Meets the state in a Riemann problem.
     Farfield,
-    /// Takes it as the reservoir.
+    /// Takes the pressure and temperature as a reservoir's, and the velocity as the direction of entry.
     Inlet,
-    /// Takes its pressure.
+    /// Takes the pressure, and the temperature for backflow.
     Outlet,
-    /// Imposes it.
+    /// Imposes the state.
     SupersonicInlet,
     /// Ignores it.
     SupersonicOutlet,
-    /// Sticks to its velocity. Its pressure is the heat flux into the gas.
+    /// Takes the velocity, the spin and the heat flux.
     HeatedWall,
-    /// Sticks to its velocity. Its density is the wall's p / ρ.
+    /// Takes the velocity, the spin and the temperature.
     IsothermalWall,
 }
 
@@ -236,6 +232,8 @@ pub struct CollectResidual {
     pub inverse_volumes: Field,
     /// The case's own, for the whole cell.
     pub sources: Option<Field>,
+    /// For an implicit step in time.
+    pub past: Option<Past>,
     pub residual: Field,
 }
 
@@ -244,11 +242,15 @@ impl CollectResidual {
         Description::new("collect_residual", self.flow.cells, wgsl!("collect_residual"))
             .closure(self.flow)
             .sides(self.sides)
-            .collects(self.net, true)
+            .collects(self.flow, self.net, true)
             .may_bind("exchanges", self.exchanges, Row::Exchange, Access::Read)
             .may_bind("distances", self.distances, Row::Scalar, Access::Read)
             .reads("inverse_volumes", self.inverse_volumes)
             .may_bind("sources", self.sources, Row::Unknowns, Access::Read)
+            .with_source(wgsl!("amounts"))
+            .may_bind("last", self.past.map(|past| past.last), Row::Unknowns, Access::Read)
+            .may_bind("before_last", self.past.map(|past| past.before_last), Row::Unknowns, Access::Read)
+            .may_bind("time_weights", self.past.map(|past| past.weights), Row::Scalar, Access::Read)
             .writes("residual", self.residual)
     }
 }

@@ -15,6 +15,36 @@ pub struct Arms<R = f64> {
     pub right: Vec3<R>,
 }
 
+/// What a boundary face is given. Its [`BoundaryKind`](super::BoundaryKind) says which members count.
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(C)]
+pub struct Given<R = f64> {
+    pub state: Primitive<R>,
+    /// As p / ρ.
+    pub temperature: R,
+    /// Into the gas.
+    pub heat_flux: R,
+    /// Of gas that enters.
+    pub turbulence: [R; 2],
+    /// A wall's angular velocity.
+    pub spin: Vec3<R>,
+    /// Of the face along its normal, in a turning frame.
+    pub speed: R,
+}
+
+/// A face of an inlet or outlet whose pressure follows the flow. Radii are in bands, from the hub.
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(C)]
+pub struct PortFace<R = f64> {
+    /// What the case gives, unless it gives a mass flow.
+    pub pressure: R,
+    /// Tangential, and so long that ρ (u · swirl)² is the rise in pressure over one band.
+    pub swirl: Vec3<R>,
+    pub inner: R,
+    pub middle: R,
+    pub outer: R,
+}
+
 /// The state on a boundary face, and the flux out per area.
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(C)]
@@ -34,7 +64,7 @@ pub struct Transport<R = f64> {
     pub eddy: R,
     /// What sets the turbulence's diffusivity: SA's ν̃ or SST's F1. The Jacobian holds it still.
     pub blend: R,
-    /// SST's F2 times the vorticity.
+    /// SST's F2 times the vorticity, or a large-eddy model's kinematic viscosity.
     pub shear: R,
 }
 
@@ -84,6 +114,7 @@ pub struct Measure<R = f64> {
     pub squares: Unknowns<R>,
     /// Of the relative change that they would make in a step at a CFL number of 1.
     pub relative_squares: Unknowns<R>,
+    pub kinetic_energy: R,
     /// The CFL number of a step of unit length.
     pub rate: R,
 }
@@ -107,6 +138,12 @@ pub struct Record<R = f64> {
     pub load: Load<R>,
 }
 
+/// Over time: the means of density, velocity, pressure and p / ρ, then their variances, and then the covariances of
+/// velocity along x and y, y and z, and z and x.
+pub type Moments<R = f64> = [R; MOMENTS];
+pub const AVERAGED: usize = 6;
+pub const MOMENTS: usize = 2 * AVERAGED + 3;
+
 macro_rules! plain_rows {
     ($($row:ident),*) => {$(
         // SAFETY: the struct is `repr(C)`, and holds nothing but numbers of type `R`.
@@ -116,4 +153,6 @@ macro_rules! plain_rows {
     )*};
 }
 
-plain_rows!(Primitive, Conserved, Gradient, Arms, Surface, Transport, Exchange, Load, Measure, Clock, Record);
+plain_rows!(
+    Primitive, Conserved, Gradient, Arms, Given, PortFace, Surface, Transport, Exchange, Load, Measure, Clock, Record
+);

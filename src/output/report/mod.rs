@@ -11,8 +11,8 @@ use base64::Engine;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use ndarray::Array2;
 
-use super::Summary;
 use super::chart::{self, Chart, short};
+use super::{Station, Summary};
 use crate::case::{March, MeshSource};
 use crate::mesh::CellField;
 use crate::solver::{Problem, View};
@@ -68,8 +68,10 @@ impl Report<'_> {
                 h1 { (title) }
                 (self.status())
                 (self.picture())
+                (self.turbomachinery())
                 (charts("On the walls", plots::on_walls(problem, self.on_faces)))
                 (charts("Convergence and loads", plots::histories(problem, self.view.history())))
+                (charts("At the probes", plots::at_probes(self.view)))
                 (self.boundaries())
                 (self.mesh())
                 (self.settings())
@@ -89,6 +91,14 @@ impl Report<'_> {
             let all = [("CL", it.cl), ("CD", it.cd), ("CD, viscous", it.cd_viscous), ("CM", it.cm)];
             figures.extend(all.into_iter().filter(|it| it.1 != 0.0).map(|(name, value)| (name, short(value))));
         }
+        if let Some(flow) = summary.turbomachinery.and_then(|it| it.through_flow) {
+            figures.push(("Total pressure ratio", short(flow.total_pressure_ratio)));
+            figures.push(
+                flow.isentropic_efficiency.map_or(("Loss coefficient", short(flow.loss_coefficient)), |it| {
+                    ("Isentropic efficiency", short(it))
+                }),
+            );
+        }
         html! {
             p {
                 span.status.(summary.status) { (summary.status.replace('_', " ")) }
@@ -96,7 +106,7 @@ impl Report<'_> {
                 @if summary.at_rounding_floor { "The residuals are at their rounding floor. " }
                 (summary.cells) " cells on " (summary.adapter.as_deref().unwrap_or("the CPU")) ", in " (summary.precision) "."
             }
-            @for warning in &self.problem().case.warnings { p.note { "Warning: " (warning) } }
+            @for warning in self.problem().case.warnings.iter().chain(&summary.shortfalls) { p.note { "Warning: " (warning) } }
             dl.figures { @for (name, value) in figures { div { dt { (name) } dd { (value) } } } }
         }
     }
@@ -117,6 +127,46 @@ impl Report<'_> {
                 (picture.caption)
             }
         } }
+    }
+
+    fn turbomachinery(&self) -> Markup {
+        let Some(machine) = self.summary.turbomachinery else { return html! {} };
+        let figures = machine.figures();
+        let find = |key: &str| figures.iter().find(|it| it.0 == key).map_or(String::new(), |it| short(it.1));
+        let totals = [
+            ("Mass flow, kg/s", "mass_flow"),
+            ("Torque on the gas, N m", "torque"),
+            ("Power into the gas, W", "power"),
+            ("Total pressure ratio", "total_pressure_ratio"),
+            ("Total temperature ratio", "total_temperature_ratio"),
+            ("Isentropic efficiency", "isentropic_efficiency"),
+            ("Loss over the inlet's head", "loss_coefficient"),
+            ("Loss over the outlet's head", "exit_loss_coefficient"),
+        ];
+        let totals = totals.map(|(name, key)| [name.into(), find(key), find(&format!("wheel.{key}"))]);
+        let wheel = machine.wheel.map_or(String::new(), |it| format!("Wheel of {}", it.passages as f32));
+        let header = [
+            "",
+            "Pressure, Pa",
+            "Total pressure, Pa",
+            "Total temperature, K",
+            "Mach",
+            "Flow angle, °",
+            "Relative Mach",
+            "Relative angle, °",
+        ];
+        let station = |name: &str, it: Station| {
+            let [pressure, total_pressure, total_temperature, mach, relative_mach] =
+                [it.pressure, it.total_pressure, it.total_temperature, it.mach, it.relative_mach].map(short);
+            let [angle, relative_angle] =
+                [it.flow_angle, it.relative_flow_angle].map(|angle| format!("{:.2}", angle.unwrap_or_default()));
+            [name.into(), pressure, total_pressure, total_temperature, mach, angle, relative_mach, relative_angle]
+        };
+        html! {
+            h2 { "Performance" }
+            (table(["", "Passage", &wheel], totals.into_iter().filter(|row| !row[1].is_empty())))
+            @if let Some(flow) = machine.through_flow { (table(header, [station("Inlet", flow.inlet), station("Outlet", flow.outlet)])) }
+        }
     }
 
     fn boundaries(&self) -> Markup {

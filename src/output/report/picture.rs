@@ -3,7 +3,6 @@
 use ndarray::Array2;
 
 use super::raster::Raster;
-use crate::case::Condition;
 use crate::math::Vec3;
 use crate::mesh::{CellField, bounds};
 use crate::output::PointState;
@@ -40,7 +39,7 @@ fn plane(problem: &Problem, states: &Array2<f64>, walls: Vec<usize>) -> Picture 
     let mesh = &problem.mesh;
     let [mut low, mut high] = mesh.bounds();
     // In a far field, it is the body that matters.
-    if !walls.is_empty() && problem.conditions.contains(&Some(Condition::Farfield)) {
+    if !walls.is_empty() && problem.case.has_far_field() {
         let [near, far] = extent(&mesh.nodes, walls.iter().map(|&face| &mesh.face_nodes[face]));
         let size = (far - near).length();
         let (middle, reach) = ((near + far) * 0.5, Vec3::new(1.2 * size, 1.2 * size * HEIGHTS[1] / WIDTH, 0.0));

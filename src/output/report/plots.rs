@@ -3,16 +3,42 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use crate::case::March;
 use crate::math::Vec3;
 use crate::mesh::{CellField, Mesh};
 use crate::output::chart::{Chart, Curve, Scale, short};
 use crate::output::history::columns;
 use crate::output::volume::time_axis;
-use crate::solver::{Problem, Sample};
+use crate::physics::gas::Primitive;
+use crate::solver::{Problem, Sample, View};
+
+fn time_label(problem: &Problem) -> &'static str {
+    if problem.case.march.is_unsteady() { "time, s" } else { "step" }
+}
+
+pub fn at_probes(view: &View) -> Vec<Chart> {
+    const MOST_PROBES: usize = 6;
+    let (problem, history) = (view.solver().problem(), view.history());
+    let chart = |y: &str, value: fn(Primitive) -> f64| {
+        let curve = |(probe, name): (usize, &str)| {
+            let point = |(index, it): (usize, &Sample)| {
+                (time_axis(problem, it.iteration, it.time), value(view.probes_at(index)[probe]))
+            };
+            Curve::line(name, history.iter().enumerate().map(point).filter(|point| point.1.is_finite()))
+        };
+        let names = problem.case.output.probes.iter().map(|probe| probe.name.as_str()).take(MOST_PROBES);
+        Chart {
+            x: time_label(problem).into(),
+            y: y.into(),
+            scale: Scale::Linear,
+            curves: names.enumerate().map(curve).collect(),
+        }
+    };
+    let charts = [chart("pressure, Pa", |it| it.pressure), chart("speed, m/s", |it| it.velocity.length())];
+    charts.into_iter().filter(|chart| !chart.curves.is_empty()).collect()
+}
 
 pub fn histories(problem: &Problem, history: &[Sample]) -> Vec<Chart> {
-    let x = if matches!(problem.case.march, March::Steady { .. }) { "step" } else { "time, s" };
+    let x = time_label(problem);
     let curve = |name: &str, value: &dyn Fn(&Sample) -> f64| {
         Curve::line(name, history.iter().map(|it| (time_axis(problem, it.iteration, it.time), value(it))))
     };
@@ -26,6 +52,9 @@ pub fn histories(problem: &Problem, history: &[Sample]) -> Vec<Chart> {
     });
     let mut charts = vec![chart("residual over its largest", Scale::Logarithmic, residuals.collect())];
     if history.iter().all(|it| it.force == Vec3::ZERO) {
+        let energy =
+            || chart("kinetic energy, J", Scale::Linear, vec![curve("kinetic energy", &|it| it.kinetic_energy)]);
+        charts.extend(problem.case.march.is_unsteady().then(energy));
         return charts;
     }
     for (column, name) in names.iter().enumerate().filter(|(_, name)| ["cl", "cd", "cm"].contains(name)) {
@@ -54,28 +83,44 @@ pub fn on_walls(problem: &Problem, on_faces: &[CellField]) -> Vec<Chart> {
     if walls.is_empty() {
         return Vec::new();
     }
-    let tracks: Vec<Track> = match mesh.dimension {
-        2 => walls.iter().map(|wall| (wall.name.clone(), chains(mesh, wall.faces.clone()))).collect(),
-        _ => {
+    let faces = walls.iter().flat_map(|wall| wall.faces.clone());
+    let (tracks, along): (Vec<Track>, _) = match (mesh.dimension, problem.axis()) {
+        (2, _) => (walls.iter().map(|wall| (wall.name.clone(), chains(mesh, wall.faces.clone()))).collect(), 0),
+        (_, Some(axis)) => {
+            // Hub and casing face the axis, and blades do not.
+            let is_blade =
+                |&face: &usize| mesh.face_normals[face].unit().dot(axis.basis(mesh.face_centres[face])[0]).abs() < 0.7;
+            let parts = axis.direction.to_array().map(f64::abs);
+            let along = (0..3).max_by(|&a, &b| parts[a].total_cmp(&parts[b])).unwrap_or(0);
+            (sections(mesh, &faces.filter(is_blade).collect::<Vec<_>>(), "r", |point| axis.radius(point)), along)
+        }
+        (_, None) => {
             let span = problem.case.freestream.map_or(1, |stream| if stream.pitch_axis(3).y == 0.0 { 2 } else { 1 });
-            sections(mesh, &walls.iter().flat_map(|wall| wall.faces.clone()).collect::<Vec<_>>(), span)
+            (sections(mesh, &faces.collect::<Vec<_>>(), AXES[span], |point| point.to_array()[span]), 0)
         }
     };
-    let chart = |choices: [(&str, &str, Scale); 2]| {
+    let chart = |choices: &[(&str, &str, Scale)]| {
         let found = |(name, y, scale)| Some((on_faces.iter().find(|field| field.name == name)?, y, scale));
-        let (field, y, scale): (_, &str, _) = choices.into_iter().find_map(found)?;
-        let point =
-            |&face: &usize| (mesh.face_centres[face].x, field.values[(face - mesh.interior_faces) * field.width]);
+        let (field, y, scale): (_, &str, _) = choices.iter().copied().find_map(found)?;
+        let point = |&face: &usize| {
+            (mesh.face_centres[face].to_array()[along], field.values[(face - mesh.interior_faces) * field.width])
+        };
         let curve = |(name, runs): &Track| Curve {
             name: name.clone(),
             pieces: runs.iter().map(|run| run.iter().map(point).collect()).collect(),
         };
-        Some(Chart { x: "x, m".into(), y: y.into(), scale, curves: tracks.iter().map(curve).collect() })
+        (!tracks.is_empty()).then(|| Chart {
+            x: format!("{}, m", AXES[along]),
+            y: y.into(),
+            scale,
+            curves: tracks.iter().map(curve).collect(),
+        })
     };
-    let pressure = chart([("cp", "Cp", Scale::Inverted), ("pressure", "pressure, Pa", Scale::Linear)]);
+    let pressure = chart(&[("cp", "Cp", Scale::Inverted), ("pressure", "pressure, Pa", Scale::Linear)]);
     let friction =
-        chart([("cf", "Cf along x", Scale::Linear), ("shear_stress", "shear stress along x, Pa", Scale::Linear)]);
-    pressure.into_iter().chain(friction).collect()
+        chart(&[("cf", "Cf along x", Scale::Linear), ("shear_stress", "shear stress along x, Pa", Scale::Linear)]);
+    let mach = chart(&[("isentropic_mach", "isentropic Mach number", Scale::Linear)]);
+    [mach, pressure, friction].into_iter().flatten().collect()
 }
 
 /// A 2D boundary's faces, end to end.
@@ -92,11 +137,10 @@ fn chains(mesh: &Mesh, faces: Range<usize>) -> Vec<Vec<usize>> {
     in_order.map(follow).filter(|chain| !chain.is_empty()).collect()
 }
 
-/// The faces that three planes across an axis cut, each by itself.
-fn sections(mesh: &Mesh, faces: &[usize], axis: usize) -> Vec<Track> {
+/// The faces that three surfaces of one height cut, each by itself.
+fn sections(mesh: &Mesh, faces: &[usize], name: &str, height: impl Fn(Vec3) -> f64 + Copy) -> Vec<Track> {
     const MOST_DOTS: usize = 1000;
-    let heights =
-        |face: usize| mesh.face_nodes[face].iter().map(move |&node| mesh.nodes[node as usize].to_array()[axis]);
+    let heights = |face: usize| mesh.face_nodes[face].iter().map(move |&node| height(mesh.nodes[node as usize]));
     let all = || faces.iter().flat_map(|&face| heights(face));
     let (low, high) = (all().fold(f64::MAX, f64::min), all().fold(f64::MIN, f64::max));
     let section = |share: f64| {
@@ -104,9 +148,9 @@ fn sections(mesh: &Mesh, faces: &[usize], axis: usize) -> Vec<Track> {
         let is_cut = |&face: &usize| heights(face).any(|it| it <= at) && heights(face).any(|it| it >= at);
         let cut: Vec<_> = faces.iter().copied().filter(is_cut).collect();
         (
-            format!("{} = {}", AXES[axis], short(at)),
+            format!("{name} = {}", short(at)),
             cut.iter().step_by(cut.len() / MOST_DOTS + 1).map(|&face| vec![face]).collect(),
         )
     };
-    [0.2, 0.55, 0.9].map(section).into()
+    [0.2, 0.55, 0.9].into_iter().filter(|_| !faces.is_empty()).map(section).collect()
 }

@@ -1,11 +1,13 @@
 //! Approximate Riemann solvers, a file each.
 
 mod hllc;
+mod low_dissipation;
 mod roe;
 mod rusanov;
 mod slau2;
 
 pub use hllc::hllc;
+pub use low_dissipation::low_dissipation;
 pub use roe::roe;
 pub use rusanov::rusanov;
 pub use slau2::slau2;

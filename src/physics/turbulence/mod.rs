@@ -1,7 +1,8 @@
-//! Eddy-viscosity models, a file each, as NASA's Turbulence Modeling Resource defines them.
+//! Eddy-viscosity models, a file each. The Reynolds-averaged ones are as NASA's Turbulence Modeling Resource defines them.
 
 pub mod spalart_allmaras;
 pub mod sst;
+pub mod subgrid;
 
 #[cfg(test)]
 mod tests;

@@ -1,0 +1,25 @@
+// Moving faces and turning frames, in absolute velocities.
+
+// The state that an observer with this velocity sees.
+fn seen_from(state: Primitive, motion: vec3<real>) -> Primitive {
+    return Primitive(state.density, state.velocity - motion, state.pressure);
+}
+
+// Turns a flux that such an observer found into one of absolute momentum and energy.
+fn absolute_flux(flux: Conserved, motion: vec3<real>) -> Conserved {
+    return Conserved(
+        flux.mass,
+        flux.momentum + motion * flux.mass,
+        flux.energy + dot(motion, flux.momentum + motion * (0.5 * flux.mass)),
+    );
+}
+
+// Adds to a cell's outflow the rate at which the frame's axes turn away from its momentum per volume.
+fn with_turning(outflow: Conserved, momentum: vec3<real>, spin: vec3<real>, inverse_volume: real) -> Conserved {
+    return Conserved(outflow.mass, outflow.momentum + cross(spin, momentum) * (1.0 / inverse_volume), outflow.energy);
+}
+
+// The gradient of the velocity of a spinning solid.
+fn rigid_slopes(spin: vec3<real>) -> mat3x3<real> {
+    return mat3x3(vec3(0.0, spin.z, -spin.y), vec3(-spin.z, 0.0, spin.x), vec3(spin.y, -spin.x, 0.0));
+}

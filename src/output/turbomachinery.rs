@@ -1,0 +1,254 @@
+//! What a blade designer reads: the flow from the inlets to the outlets, and the load on the shaft.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{BoundarySummary, PointState};
+use crate::backend::kernels::rows::Surface;
+use crate::case::{Axis, Condition};
+use crate::math::Vec3;
+use crate::mesh::Motion;
+use crate::physics::frame::seen_from;
+use crate::solver::Problem;
+
+/// For the mesh's own passage, in SI and degrees. `docs/turbomachinery.md` defines each member.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the manual defines them")]
+pub struct Turbomachinery {
+    #[serde(flatten)]
+    pub through_flow: Option<ThroughFlow>,
+    #[serde(flatten)]
+    pub shaft: Option<Shaft>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wheel: Option<Wheel>,
+}
+
+/// From all inlets to all outlets.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the manual defines them")]
+pub struct ThroughFlow {
+    pub mass_flow: f64,
+    pub total_pressure_ratio: f64,
+    pub total_temperature_ratio: f64,
+    pub enthalpy_flow_rise: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub isentropic_efficiency: Option<f64>,
+    pub loss_coefficient: f64,
+    pub exit_loss_coefficient: f64,
+    pub inlet: Station,
+    pub outlet: Station,
+}
+
+/// What the turning walls give the gas.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+#[non_exhaustive]
+pub struct Shaft {
+    /// About the axis, in N m.
+    pub torque: f64,
+    /// In W. A turbine's is negative.
+    pub power: f64,
+}
+
+/// The sums over all the passages of the annulus.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the manual defines them")]
+pub struct Wheel {
+    pub passages: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mass_flow: Option<f64>,
+    #[serde(flatten)]
+    pub shaft: Option<Shaft>,
+}
+
+/// Means over all inlets or all outlets: by area for the pressure, and else by the mass flux.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the manual defines them")]
+pub struct Station {
+    pub mass_flow: f64,
+    pub pressure: f64,
+    pub total_pressure: f64,
+    pub total_temperature: f64,
+    pub mach: f64,
+    pub relative_total_pressure: f64,
+    pub relative_total_temperature: f64,
+    pub relative_mach: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flow_angle: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub relative_flow_angle: Option<f64>,
+    /// The velocity times the frame's, which takes total enthalpy to rothalpy.
+    #[serde(skip)]
+    swirl_work: f64,
+}
+
+pub(super) fn frame_velocity(problem: &Problem, point: Vec3) -> Vec3 {
+    problem.case.frame.map_or(Vec3::ZERO, |frame| frame.at(point))
+}
+
+/// About the axis, or else along the pitch of a cascade, in the sense of its largest component.
+pub(super) fn tangential(problem: &Problem, point: Vec3) -> Option<Vec3> {
+    let pitch = problem.pairs.iter().find_map(|pair| match pair.motion {
+        Motion::Translation(shift) => {
+            let largest = shift.to_array().into_iter().max_by(|a, b| a.abs().total_cmp(&b.abs()))?;
+            Some(shift.unit() * largest.signum())
+        }
+        Motion::Rotation { .. } => None,
+    });
+    problem.axis().map(|axis| axis.basis(point)[1]).or(pitch)
+}
+
+impl Station {
+    /// There is none unless gas enters there.
+    pub(super) fn at_inlets(problem: &Problem, surface: &[Option<Surface>]) -> Option<Self> {
+        Self::new(problem, surface, Condition::is_inlet, -1.0)
+    }
+
+    /// `sense` is that of the flow along the normal.
+    fn new(
+        problem: &Problem,
+        surface: &[Option<Surface>],
+        is_wanted: fn(&Condition) -> bool,
+        sense: f64,
+    ) -> Option<Self> {
+        let (mesh, gas) = (&problem.mesh, &problem.case.gas);
+        let wanted =
+            mesh.boundaries.iter().zip(&problem.conditions).filter(|(_, it)| it.as_ref().is_some_and(is_wanted));
+        let faces = wanted.flat_map(|(boundary, _)| boundary.faces.clone());
+        let faces = faces
+            .filter_map(|face| Some((face, mesh.face_normals[face].length(), surface[face - mesh.interior_faces]?)));
+        let area: f64 = faces.clone().map(|(_, area, _)| area).sum();
+        let outflow: f64 = faces.clone().map(|(_, area, found)| found.flux.mass * area).sum();
+        let mut sum = Some(Self { mass_flow: sense * outflow, ..Self::default() }).filter(|it| it.mass_flow > 0.0)?;
+        // Meridional, then tangential, absolute and relative.
+        let mut speeds = Vec3::ZERO;
+        for (face, face_area, Surface { state, flux, .. }) in faces {
+            let (share, centre) = (flux.mass * face_area / outflow, mesh.face_centres[face]);
+            let motion = frame_velocity(problem, centre);
+            let [absolute, relative] = [state, seen_from(state, motion)].map(|state| PointState::new(gas, state));
+            sum.pressure += state.pressure * face_area / area;
+            sum.total_pressure += share * absolute.totals(gas)[0];
+            sum.total_temperature += share * absolute.totals(gas)[1];
+            sum.mach += share * absolute.mach;
+            sum.relative_total_pressure += share * relative.totals(gas)[0];
+            sum.relative_total_temperature += share * relative.totals(gas)[1];
+            sum.relative_mach += share * relative.mach;
+            sum.swirl_work += share * state.velocity.dot(motion);
+            let along = tangential(problem, centre).unwrap_or_default();
+            let swirl = state.velocity.dot(along);
+            speeds += Vec3::new((state.velocity - along * swirl).length(), swirl, relative.velocity.dot(along)) * share;
+        }
+        let angle = |swirl: f64| tangential(problem, Vec3::ZERO).map(|_| swirl.atan2(speeds.x).to_degrees());
+        Some(Self { flow_angle: angle(speeds.y), relative_flow_angle: angle(speeds.z), ..sum })
+    }
+
+    /// The relative Mach number that gas from this station would have at a point and a pressure, had it lost nothing.
+    pub(super) fn isentropic_mach(&self, problem: &Problem, point: Vec3, pressure: f64) -> f64 {
+        let (gas, motion) = (&problem.case.gas, frame_velocity(problem, point));
+        let total = self.total_temperature + (0.5 * motion.dot(motion) - self.swirl_work) / gas.heat_capacity();
+        let temperature = self.total_temperature * (pressure / self.total_pressure).powf(1.0 - 1.0 / gas.gamma);
+        (2.0 / (gas.gamma - 1.0) * (total / temperature - 1.0)).max(0.0).sqrt()
+    }
+}
+
+impl ThroughFlow {
+    fn new(problem: &Problem, surface: &[Option<Surface>], does_work: bool) -> Option<Self> {
+        let (inlet, outlet) =
+            (Station::at_inlets(problem, surface)?, Station::new(problem, surface, Condition::is_outlet, 1.0)?);
+        let gas = &problem.case.gas;
+        let exponent = 1.0 - 1.0 / gas.gamma;
+        let pressure_ratio = outlet.total_pressure / inlet.total_pressure;
+        let temperature_ratio = outlet.total_temperature / inlet.total_temperature;
+        let (ideal_work, work) = (pressure_ratio.powf(exponent) - 1.0, temperature_ratio - 1.0);
+        // A change of radius changes the relative totals with no loss.
+        let heating = outlet.relative_total_temperature / inlet.relative_total_temperature;
+        let ideal = inlet.relative_total_pressure * if does_work { heating.powf(1.0 / exponent) } else { 1.0 };
+        let loss =
+            |head: Station| (ideal - outlet.relative_total_pressure) / (head.relative_total_pressure - head.pressure);
+        let enthalpy_flow = |station: Station| station.mass_flow * gas.heat_capacity() * station.total_temperature;
+        Some(Self {
+            mass_flow: outlet.mass_flow,
+            total_pressure_ratio: pressure_ratio,
+            total_temperature_ratio: temperature_ratio,
+            enthalpy_flow_rise: enthalpy_flow(outlet) - enthalpy_flow(inlet),
+            isentropic_efficiency: does_work.then(|| if work > 0.0 { ideal_work / work } else { work / ideal_work }),
+            loss_coefficient: loss(inlet),
+            exit_loss_coefficient: loss(outlet),
+            inlet,
+            outlet,
+        })
+    }
+}
+
+impl Shaft {
+    /// There is none if nothing solid turns.
+    fn new(problem: &Problem, axis: Axis, boundaries: &BTreeMap<String, BoundarySummary>) -> Option<Self> {
+        let case = &problem.case;
+        let of_boundary = |boundary: &crate::case::Boundary| {
+            let spin = match &boundary.condition {
+                Condition::Wall(wall) => wall.motion.spin(),
+                other => case.frame.filter(|_| other.is_solid())?.spin(),
+            };
+            let (rate, load) =
+                (Some(spin.dot(axis.direction)).filter(|&rate| rate != 0.0)?, boundaries[&boundary.name]);
+            let torque = -(load.moment + (case.reference.origin - axis.origin).cross(load.force)).dot(axis.direction);
+            Some(Self { torque, power: torque * rate })
+        };
+        case.boundaries
+            .iter()
+            .filter_map(of_boundary)
+            .reduce(|a, b| Self { torque: a.torque + b.torque, power: a.power + b.power })
+    }
+}
+
+/// How many copies of the mesh make the annulus. It is a whole number if the angle is within rounding of one's.
+fn passages(problem: &Problem) -> f64 {
+    let angle = problem
+        .pairs
+        .iter()
+        .find_map(|pair| if let Motion::Rotation { angle, .. } = pair.motion { Some(angle) } else { None });
+    let count = angle.map_or(1.0, |angle| 360.0 / angle.abs());
+    if (count / count.round() - 1.0).abs() < 1e-3 { count.round() } else { count }
+}
+
+impl Turbomachinery {
+    /// A case is a machine if it has an axis or a pitch, and either a flow from inlets to outlets or a wall that turns.
+    pub(super) fn of(
+        problem: &Problem,
+        surface: &[Option<Surface>],
+        boundaries: &BTreeMap<String, BoundarySummary>,
+    ) -> Option<Self> {
+        tangential(problem, Vec3::ZERO)?;
+        let shaft = problem.axis().and_then(|axis| Shaft::new(problem, axis, boundaries));
+        let through_flow = ThroughFlow::new(problem, surface, shaft.is_some());
+        let wheel = problem.axis().map(|_| passages(problem)).map(|passages| Wheel {
+            passages,
+            mass_flow: through_flow.map(|it| it.mass_flow * passages),
+            shaft: shaft.map(|it| Shaft { torque: it.torque * passages, power: it.power * passages }),
+        });
+        (through_flow.is_some() || shaft.is_some()).then_some(Self { through_flow, shaft, wheel })
+    }
+
+    /// Its figures but for the stations', each by its key in the summary.
+    pub(super) fn figures(&self) -> Vec<(&'static str, f64)> {
+        let (flow, wheel) = (self.through_flow, self.wheel);
+        let all = [
+            ("mass_flow", flow.map(|it| it.mass_flow)),
+            ("total_pressure_ratio", flow.map(|it| it.total_pressure_ratio)),
+            ("total_temperature_ratio", flow.map(|it| it.total_temperature_ratio)),
+            ("isentropic_efficiency", flow.and_then(|it| it.isentropic_efficiency)),
+            ("loss_coefficient", flow.map(|it| it.loss_coefficient)),
+            ("exit_loss_coefficient", flow.map(|it| it.exit_loss_coefficient)),
+            ("torque", self.shaft.map(|it| it.torque)),
+            ("power", self.shaft.map(|it| it.power)),
+            ("wheel.mass_flow", wheel.and_then(|it| it.mass_flow)),
+            ("wheel.torque", wheel.and_then(|it| it.shaft).map(|it| it.torque)),
+            ("wheel.power", wheel.and_then(|it| it.shaft).map(|it| it.power)),
+        ];
+        all.into_iter().filter_map(|(key, figure)| Some((key, figure?))).collect()
+    }
+}
