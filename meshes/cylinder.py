@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from onera_m6 import graded, quadrilaterals
-from rotor import write_elements
+from su2 import write_elements
 
 # A nearer far field raises the shedding frequency.
 FARFIELD_DIAMETERS = 60.0

@@ -10,7 +10,6 @@ an H-grid ahead and another behind. So the blade's thin cells stay at the blade.
 """
 
 import argparse
-import gzip
 import math
 from pathlib import Path
 
@@ -18,6 +17,7 @@ import numpy as np
 from msh import Elements
 from numpy.typing import NDArray
 from onera_m6 import Array, graded, quadrilaterals
+from su2 import write_elements
 
 Points = NDArray[np.complex128]
 """x + iy on an unrolled cylinder. y runs against the rotation, as the flow past the blades does."""
@@ -184,29 +184,6 @@ def rotor(size: float, passages: int) -> tuple[Array, Elements, dict[str, Elemen
     if passages < BLADES:
         boundaries |= {"low": [copies[0, faces["low"]]], "high": [copies[-1, faces["high"]]]}
     return np.concatenate([turned(nodes, n) for n in range(passages)])[kept], list(copies[:, cells]), boundaries
-
-
-def write_elements(path: Path, nodes: Array, cells: Elements, boundaries: dict[str, Elements]) -> None:
-    """Writes lines, quadrilaterals and hexahedra in SU2's format, gzipped if the name ends in .gz."""
-
-    def rows(key: str, blocks: Elements) -> list[str]:
-        shape = {2: 3, 4: 9, 8: 12}
-        lines = [" ".join(map(str, [shape[len(row)], *row])) for block in blocks for row in block.tolist()]
-        return [f"{key}= {len(lines)}", *lines]
-
-    lines = [f"NDIME= {nodes.shape[1]}", *rows("NELEM", cells), f"NPOIN= {len(nodes)}"]
-    lines += [" ".join(map(repr, node)) for node in (nodes + 0.0).tolist()]  # Adding zero turns -0 into 0.
-    lines.append(f"NMARK= {len(boundaries)}")
-    for name, blocks in boundaries.items():
-        lines += [f"MARKER_TAG= {name}", *rows("MARKER_ELEMS", blocks)]
-    text = "\n".join([*lines, ""]).encode()
-    with path.open("wb") as file:
-        if path.suffix == ".gz":
-            # With no name or time in the header, the same mesh gives the same bytes.
-            with gzip.GzipFile("", "wb", fileobj=file, mtime=0) as packed:
-                packed.write(text)
-        else:
-            file.write(text)
 
 
 def main() -> None:

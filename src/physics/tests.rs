@@ -3,7 +3,8 @@
 use approx::assert_abs_diff_eq;
 
 use super::boundary::{inlet_state, outlet_state};
-use super::flux::{hllc, roe, rusanov, slau2};
+use super::flux::{hllc, low_dissipation, roe, rusanov, slau2};
+use super::frame::{absolute_flux, seen_from};
 use super::gas::{Conserved, Gas, Primitive, add, advanced, conserved, euler_flux, sound_speed, times, turned_state};
 use super::limiter::{barth_jespersen, nishikawa, van_albada, venkatakrishnan};
 use crate::math::Vec3;
@@ -133,4 +134,23 @@ fn limiters_keep_lines_and_make_no_new_extrema() {
     }
     // One-sided differences of 1 and 3 give van Albada's slope of 1.2, where the central one is 2.
     assert_abs_diff_eq!(van_albada(1.0, 1.0, 1e-30), 0.6, epsilon = 1e-14);
+}
+
+#[test]
+fn the_low_dissipation_flux_is_consistent_and_keeps_a_fifth_of_roes_damping_of_shear() {
+    states()
+        .into_iter()
+        .for_each(|u| assert_same(low_dissipation(air(), u, u, oblique()), euler_flux(air(), u, oblique())));
+    let (left, right) = (state(1.0, [0.1, 0.001, 0.0], 1.0), state(1.0, [0.1, -0.001, 0.0], 1.0));
+    let [less, full] = [low_dissipation, roe].map(|flux: Flux| flux(air(), left, right, X).momentum.y);
+    assert_abs_diff_eq!(less / full, 0.2, epsilon = 1e-6);
+}
+
+#[test]
+fn a_moving_face_is_crossed_by_the_flux_less_what_it_sweeps() {
+    let motion = oblique() * 0.7;
+    for (flux, u) in FLUXES.into_iter().flat_map(|flux| states().map(|u| (flux, u))) {
+        let found = absolute_flux(flux(air(), seen_from(u, motion), seen_from(u, motion), oblique()), motion);
+        assert_same(found, add(euler_flux(air(), u, oblique()), times(conserved(air(), u), -0.7)));
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::System;
 use super::moves::{Moves, send};
-use super::newton::{LINEAR_TOLERANCE, newton_step};
+use super::newton::newton_step;
 use super::progress::{Carried, rounding_floor};
 use super::runge_kutta::stepping;
 use crate::Result;
@@ -15,8 +15,11 @@ use crate::case::March;
 const MOST_GROWTH: f64 = 5.0;
 /// The CFL number in pseudo-time is at most this many times that in time, and the second after a setback.
 const MOST_CFL: [f64; 2] = [1e5, 10.0];
-/// A finite-difference Jacobian is not worth solving more closely.
-const LEAST_TOLERANCE: f64 = 1e-4;
+/// The limiter keeps one Newton step from gaining more, however closely its system is solved.
+const LEAST_TOLERANCE: f64 = 5e-4;
+const MOST_TOLERANCE: f64 = 0.1;
+/// Within this many times the rounding floor, a Newton step that fails ends the step in time.
+const NEAR_FLOOR: f64 = 30.0;
 
 pub struct DualTime {
     stepping: Stepping,
@@ -94,9 +97,16 @@ impl DualTime {
                 break;
             }
             carried.cfl = carried.cfl.min(MOST_CFL[0] * cfl);
-            let tolerance = (0.3 * goal / before).clamp(LEAST_TOLERANCE, LINEAR_TOLERANCE);
-            if !newton_step(moves, system, carried, tolerance)? {
-                if before < 30.0 * floor {
+            let tolerance = (0.3 * goal / before).clamp(LEAST_TOLERANCE, MOST_TOLERANCE);
+            // What is carried is the effort of the closest solve, and a looser one takes its share of that.
+            let (effort, share) = (carried.krylov_iterations, tolerance.ln() / LEAST_TOLERANCE.ln());
+            carried.krylov_iterations = (effort as f64 * share).ceil() as usize;
+            let is_clean = newton_step(moves, system, carried, tolerance)?;
+            if share < 1.0 {
+                carried.krylov_iterations = effort;
+            }
+            if !is_clean {
+                if before < NEAR_FLOOR * floor {
                     break;
                 }
                 carried.cfl = carried.cfl.min(MOST_CFL[1] * cfl);
@@ -110,6 +120,6 @@ impl DualTime {
         let last = unrest(&moves.present);
         let orders = (first / last).log10().clamp(0.0, 16.0);
         // A step that rounding ended is as converged as any can be.
-        Ok(if last < 30.0 * floor { orders.max(self.orders) } else { orders })
+        Ok(if last < NEAR_FLOOR * floor { orders.max(self.orders) } else { orders })
     }
 }

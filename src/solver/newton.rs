@@ -22,7 +22,7 @@ const STRUGGLING_CFL: f64 = 10.0;
 /// How many times the residual a move may leave.
 const NEWTON_LENIENCY: f64 = 3.0;
 const SMOOTHING_LENIENCY: f64 = 1.2;
-pub const LINEAR_TOLERANCE: f64 = 0.05;
+const LINEAR_TOLERANCE: f64 = 0.05;
 
 impl Taken {
     /// Whether Newton's method is converging by itself.

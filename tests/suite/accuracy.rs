@@ -97,9 +97,13 @@ fn supersonic_vortex_between_curved_walls() {
 #[test]
 fn every_flux_and_limiter_solves_sods_shock_tube() {
     let text = include_str!("../../cases/sod/case.toml");
-    for numerics in
-        ["", "flux=hllc limiter=barth_jespersen", "flux=slau2 limiter=van_albada", "flux=rusanov gradient=green_gauss"]
-    {
+    for numerics in [
+        "",
+        "flux=hllc limiter=barth_jespersen",
+        "flux=slau2 limiter=van_albada",
+        "flux=rusanov gradient=green_gauss",
+        "flux=low_dissipation",
+    ] {
         let summary = solve(&problem(text, numerics), &cpu());
         let (left, right) = (summary.probes["left"], summary.probes["right"]);
         // The exact solution, from Toro's "Riemann Solvers and Numerical Methods for Fluid Dynamics".

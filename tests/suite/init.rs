@@ -50,10 +50,10 @@ fn an_su2_case_is_translated_and_what_is_left_out_is_listed() {
     assert_eq!((case.model, case.gas.gamma, case.gas.viscosity), (Model::Sst, 1.3, Viscosity::Constant(2e-5)));
     assert_eq!((stream.mach, stream.alpha, stream.turbulence.intensity), (0.5, -2.0, 0.05));
     assert_relative_eq!(stream.density * 0.5 * (1.3f64 * 461.5 * 500.0).sqrt() * 2.0 / 2e-5, 1e6, max_relative = 1e-12);
-    let of = |name: &str| case.boundaries.iter().find(|it| it.name == name).unwrap().condition;
+    let of = |name: &str| case.boundaries.iter().find(|it| it.name == name).unwrap().condition.clone();
     let Condition::Wall(lid) = of("lid") else { panic!() };
     assert_eq!((lid.heat, lid.motion), (WallHeat::Temperature(500.0), WallMotion::Velocity(Vec3::new(10.0, 0.0, 0.0))));
-    assert_eq!(of("roof"), Condition::Slip);
+    assert!(matches!(of("roof"), Condition::Slip));
     assert!(run.out.contains("total_temperature = 520.0\ntotal_pressure = 120000.0\ndirection = [1.0, 0.0, 0.0]"));
     let turn = Motion::Rotation { axis: Vec3::new(1.0, 0.0, 0.0), origin: Vec3::new(0.0, 1.0, 0.0), angle: 30.0 };
     assert_eq!(
@@ -64,6 +64,17 @@ fn an_su2_case_is_translated_and_what_is_left_out_is_listed() {
     let saved_on_windows = format!("\u{feff}{}", CONFIG.replace('\n', "\r\n").replace("= ", "\t=\t"));
     let body = |run: &Outcome| run.out.split_once("[physics]").unwrap().1.to_owned();
     assert_eq!(body(&translate(&saved_on_windows)), body(&run));
+}
+
+#[test]
+fn a_turning_frame_and_dual_time_are_translated() {
+    let more = "GRID_MOVEMENT= ROTATING_FRAME\nROTATION_RATE= -90 0 0\nMOTION_ORIGIN= 0 1 0\nMARKER_SHROUD= ( hot )
+        TIME_DOMAIN= YES\nTIME_MARCHING= DUAL_TIME_STEPPING-2ND_ORDER\nTIME_STEP= 0.01\nTIME_ITER= 50";
+    let case = Case::parse(&translate(&format!("{CONFIG}{more}")).expect(0, &[]).out, &[]).unwrap();
+    assert_eq!(case.frame.unwrap().at(Vec3::new(0.0, 2.0, 0.0)), Vec3::new(0.0, 0.0, -90.0));
+    let Condition::Wall(shroud) = case.boundaries[0].condition else { panic!() };
+    assert_eq!(shroud.motion, WallMotion::Velocity(Vec3::ZERO));
+    assert!(case.resolved().contains("method = \"bdf2\"\ndt = 0.01\nend_time = 0.5"), "{}", case.resolved());
 }
 
 #[test]

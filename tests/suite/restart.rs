@@ -35,7 +35,17 @@ fn through_a_file(solver: &mut Solver) -> Checkpoint {
 
 fn assert_exact(options: &Options) {
     let (unsteady, fixed) = ("unsteady.end_time = 9\n", "unsteady = { end_time = 9, dt = 0.003 }\n");
+    let implicit = "unsteady = { method = 'bdf2', end_time = 9, dt = 0.1 }\n";
+    let drawn = CHANNEL.replace("xmax.type = 'farfield'", "xmax = { type = 'outlet', mass_flow = 0.3 }");
     for (model, march, domain, numerics) in [
+        ("wale", unsteady, &drawn[..], ""),
+        (
+            "smagorinsky",
+            "unsteady = { method = 'bdf2', end_time = 9, cfl = 3 }\nframe.rotation = { axis = [0, 0, 1], rate = 0.2 }\n",
+            BOX,
+            "",
+        ),
+        ("sa", implicit, &drawn, ""),
         ("euler", "", CHANNEL, ""),
         ("euler", EXPLICIT, CHANNEL, "scatter=atomic"),
         ("euler", unsteady, CHANNEL, ""),

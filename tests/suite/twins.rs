@@ -78,7 +78,7 @@ fn every_flux_and_limiter() {
         "flux=hllc limiter=barth_jespersen",
         "flux=slau2 limiter=van_albada",
         "flux=rusanov limiter=none",
-        "limiter=nishikawa",
+        "flux=low_dissipation limiter=nishikawa",
         "order=1",
     ];
     for scheme in schemes {
@@ -191,4 +191,36 @@ fn explicit_laminar_flow() {
         let ran = assert_twins(&viscous_sector("laminar", &(periodic("yz") + EXPLICIT), numerics), &gpu());
         assert!(ran.contains("transport_cells") && ran.contains("update"), "{ran:?}");
     }
+}
+
+/// A rotor, with every control that an inlet or an outlet has.
+fn rotor(model: &str, march: &str, numerics: &str) -> Arc<Problem> {
+    let text = format!(
+        "frame.rotation = {{ axis = [0, 0, 1], rate = 0.2 }}
+        boundary.zmin = {{ type = 'inlet', mass_flow = 0.1, total_temperature = 'r / 2', direction = {{ axial = 1, tangential = 1 }} }}
+        boundary.zmax = {{ type = 'outlet', pressure = 1, radial_equilibrium = true }}
+        output.probes = {{ a = [1.5, 0.3, 0.5], b = [1.1, 0.1, 0.9] }}
+        {}{march}\n",
+        periodic("y")
+    );
+    viscous_sector(model, &text, numerics)
+}
+
+const PORT_KERNELS: [&str; 3] = ["measure_port", "adjust_port", "sample_probes"];
+
+#[test]
+fn explicit_large_eddies_in_a_rotor() {
+    for (model, numerics) in
+        [("smagorinsky", "precision=f64"), ("wale", "precision=f64 scatter=atomic"), ("wale", "precision=f32")]
+    {
+        let ran = assert_twins(&rotor(model, "unsteady.end_time = 1\noutput.average_from = 0", numerics), &gpu());
+        assert!(PORT_KERNELS.iter().chain(&["accumulate"]).all(|name| ran.contains(name)), "{ran:?}");
+    }
+}
+
+#[test]
+fn implicit_steps_in_time_in_a_rotor() {
+    let march = "unsteady = { method = 'bdf2', end_time = 1, dt = 0.05 }\noutput.average_from = 0";
+    let ran = assert_implicit_twins(&rotor("sa", march, "precision=f64"));
+    assert!(PORT_KERNELS.iter().chain(&["accumulate", "begin_step"]).all(|name| ran.contains(name)), "{ran:?}");
 }

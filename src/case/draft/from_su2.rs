@@ -15,24 +15,26 @@ use crate::{InputError, Result};
 const CHOICES: &[(&str, &[&str])] = &[
     ("SOLVER", SOLVERS), ("PHYSICAL_PROBLEM", SOLVERS), ("REGIME_TYPE", &["COMPRESSIBLE"]), ("MATH_PROBLEM", &["DIRECT"]),
     ("FLUID_MODEL", &["STANDARD_AIR", "IDEAL_GAS"]), ("SYSTEM_MEASUREMENTS", &["SI"]),
-    ("TIME_MARCHING", &["TIME_STEPPING"]), ("UNSTEADY_SIMULATION", &[]), ("SURFACE_MOVEMENT", &["MOVING_WALL"]),
-    ("KIND_VERIFICATION_SOLUTION", &["NO_VERIFICATION_SOLUTION"]), ("GRID_MOVEMENT", &[]), ("AXISYMMETRIC", &[]),
+    ("TIME_MARCHING", &["TIME_STEPPING", DUAL_TIME]), ("UNSTEADY_SIMULATION", &[]),
+    ("SURFACE_MOVEMENT", &["MOVING_WALL"]), ("GRID_MOVEMENT", &["ROTATING_FRAME"]),
+    ("KIND_VERIFICATION_SOLUTION", &["NO_VERIFICATION_SOLUTION"]), ("AXISYMMETRIC", &[]),
     ("BODY_FORCE", &[]), ("GRAVITY_FORCE", &[]), ("WIND_GUST", &[]), ("HEAT_SOURCE", &[]), ("FIXED_CL_MODE", &[]),
     ("MULTIZONE", &[]), ("KIND_SCALAR_MODEL", &[]), ("RADIATION_MODEL", &[]), ("KIND_STREAMWISE_PERIODIC", &[]),
     ("SPECIFIED_INLET_PROFILE", &[]), ("INTEGRATED_HEATFLUX", &[]), ("WEAKLY_COUPLED_HEAT_EQUATION", &[]),
     ("ROTATING_FRAME", &[]), ("VORTICITY_CONFINEMENT", &[]),
 ];
+const DUAL_TIME: &str = "DUAL_TIME_STEPPING-2ND_ORDER";
 const SOLVERS: &[&str] = &["EULER", "NAVIER_STOKES", "RANS"];
 #[rustfmt::skip]
 const VISCOUS_CHOICES: &[(&str, &[&str])] = &[
     ("VISCOSITY_MODEL", &["SUTHERLAND", "CONSTANT_VISCOSITY"]), ("CONDUCTIVITY_MODEL", &["CONSTANT_PRANDTL"]),
     ("KIND_TURB_MODEL", &["SA", "SA_NEG", "SST"]), ("SA_OPTIONS", &["NEGATIVE", "WITHFT2"]),
     ("SST_OPTIONS", &["V1994M", "V2003M", "VORTICITY"]), ("KIND_TRANS_MODEL", &[]), ("HYBRID_RANSLES", &[]),
-    ("KIND_SGS_MODEL", &[]),
+    ("KIND_SGS_MODEL", &["IMPLICIT_LES", "SMAGORINSKY", "WALE"]),
 ];
 /// Markers that put no condition on the flow.
 const IDLE_MARKERS: &[&str] =
-    &["PLOTTING", "ANALYZE", "DESIGNING", "INTERNAL", "DEFORM", "PYTHON", "MOVING", "SOBOLEV"];
+    &["PLOTTING", "ANALYZE", "DESIGNING", "INTERNAL", "DEFORM", "PYTHON", "MOVING", "SHROUD", "SOBOLEV"];
 
 pub fn translate(path: &Path) -> Result<Draft> {
     let bytes = fs::read(path).map_err(|reason| InputError::new(format!("cannot read the SU2 case: {reason}")))?;
@@ -41,6 +43,7 @@ pub fn translate(path: &Path) -> Result<Draft> {
     let mut text = format!("# Translated from SU2. What was left out is listed at the end.\n\n{}", mesh_table(&mesh));
     text += &format!("\n[physics]\nmodel = \"{model}\"\n");
     text += &gas_and_stream(config, model)?;
+    text += &frame(config)?;
     text += &boundaries(config, model)?;
     text += &periodic_pairs(config)?;
     text += &reference(config, &mesh)?;
@@ -104,7 +107,11 @@ fn model(config: &Config) -> Checked<&'static str> {
         "SST" => Ok("sst"),
         "SA" | "SA_NEG" => Ok("sa"),
         _ if solver == "RANS" => Err(InputError::new("`SOLVER` is RANS, and there is no `KIND_TURB_MODEL`")),
-        _ => Ok("laminar"),
+        _ => Ok(match config.word("KIND_SGS_MODEL").as_str() {
+            "SMAGORINSKY" => "smagorinsky",
+            "WALE" => "wale",
+            _ => "laminar",
+        }),
     }
 }
 
@@ -223,7 +230,31 @@ fn boundaries(config: &Config, model: &str) -> Checked<String> {
     Ok(text)
 }
 
+/// The line for a spin whose length is its rate.
+fn rotation(spin: &[f64], origin: &[f64]) -> String {
+    let rate = spin.iter().fold(0.0, |length: f64, &part| length.hypot(part));
+    format!("rotation = {{ axis = {spin:?}, origin = {origin:?}, rate = {rate:?} }}\n")
+}
+
+fn frame(config: &Config) -> Checked<String> {
+    if config.word("GRID_MOVEMENT") != "ROTATING_FRAME" {
+        return Ok(String::new());
+    }
+    let is_zero = |key| config.numbers(key).map(|parts| parts.iter().all(|&part| part == 0.0));
+    if let Some(entry) = config.entry("TRANSLATION_RATE")
+        && !is_zero("TRANSLATION_RATE")?
+    {
+        return Err(lacking(entry, "moves the frame along, a motion"));
+    }
+    let (spin, origin) = (config.numbers("ROTATION_RATE")?, config.numbers("MOTION_ORIGIN")?);
+    let origin = if origin.is_empty() { vec![0.0; 3] } else { origin };
+    Ok(if is_zero("ROTATION_RATE")? { String::new() } else { format!("\n[frame]\n{}", rotation(&spin, &origin)) })
+}
+
 fn wall_motion(config: &Config, name: &str) -> Checked<String> {
+    if config.entry("MARKER_SHROUD").is_some_and(|entry| entry.words.iter().any(|it| it == name)) {
+        return Ok("velocity = [0, 0, 0]\n".to_owned());
+    }
     let moving = (config.word("SURFACE_MOVEMENT") == "MOVING_WALL").then(|| config.entry("MARKER_MOVING")).flatten();
     let Some((entry, place)) = moving.and_then(|entry| Some((entry, entry.words.iter().position(|it| it == name)?)))
     else {
@@ -233,10 +264,9 @@ fn wall_motion(config: &Config, name: &str) -> Checked<String> {
         |key| config.numbers(key).map(|all| all.get(3 * place..3 * place + 3).map_or(vec![0.0; 3], <[f64]>::to_vec));
     let (velocity, spin, origin) =
         (vector("SURFACE_TRANSLATION_RATE")?, vector("SURFACE_ROTATION_RATE")?, vector("SURFACE_MOTION_ORIGIN")?);
-    let rate = spin.iter().fold(0.0, |length: f64, &part| length.hypot(part));
-    match (velocity == [0.0; 3], rate == 0.0) {
+    match (velocity == [0.0; 3], spin == [0.0; 3]) {
         (_, true) => Ok(format!("velocity = {velocity:?}\n")),
-        (true, _) => Ok(format!("rotation = {{ axis = {spin:?}, origin = {origin:?}, rate = {rate:?} }}\n")),
+        (true, _) => Ok(rotation(&spin, &origin)),
         _ => Err(lacking(entry, "has a wall that both slides and spins, a motion")),
     }
 }
@@ -283,15 +313,17 @@ fn reference(config: &Config, mesh: &Path) -> Result<String> {
 }
 
 fn time(config: &Config) -> Checked<String> {
-    if config.word("TIME_MARCHING") != "TIME_STEPPING" || config.word("TIME_DOMAIN") != "YES" {
-        return Ok(String::new());
-    }
+    let head = match (config.word("TIME_MARCHING").as_str(), config.word("TIME_DOMAIN").as_str()) {
+        ("TIME_STEPPING", "YES") => "\n[unsteady]",
+        (DUAL_TIME, "YES") => "\n[unsteady]\nmethod = \"bdf2\"",
+        _ => return Ok(String::new()),
+    };
     let (end_time, steps) = (config.number("MAX_TIME", 1.0)?, config.number("TIME_ITER", 1.0)?);
     Ok(match config.number("UNST_CFL_NUMBER", 0.0)? {
         0.0 => {
             let dt = config.number("TIME_STEP", 0.0)?;
-            format!("\n[unsteady]\ndt = {dt:?}\nend_time = {:?}\n", end_time.min(steps * dt))
+            format!("{head}\ndt = {dt:?}\nend_time = {:?}\n", end_time.min(steps * dt))
         }
-        cfl => format!("\n[unsteady]\ncfl = {cfl:?}\nend_time = {end_time:?}\nmax_steps = {steps}\n"),
+        cfl => format!("{head}\ncfl = {cfl:?}\nend_time = {end_time:?}\nmax_steps = {steps}\n"),
     })
 }

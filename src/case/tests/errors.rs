@@ -86,15 +86,30 @@ fn contradictions_are_placed_at_the_later_key() {
 }
 
 #[test]
-fn what_this_version_lacks_is_refused_by_name() {
-    for (text, subject) in [
-        ("physics.model = 'wale'", "`physics.model` = \"wale\""),
-        ("unsteady.method = 'bdf2'", "`unsteady.method` = \"bdf2\""),
-        ("frame.rotation.rate = 1", "`frame`"),
-        ("boundary.a = { type = 'outlet', mass_flow = 1 }", "`boundary.a.mass_flow`"),
-        ("boundary.a = { type = 'inlet', direction.axial = 1 }", "`boundary.a.direction` in cylindrical components"),
+fn frames_and_ports_that_make_no_sense_are_refused() {
+    let outlet = |keys: &str| format!("boundary.a = {{ type = 'outlet', {keys} }}");
+    let inlet = |keys: &str| format!("boundary.a = {{ type = 'inlet', total_temperature = 300, {keys} }}");
+    for (text, message, help) in [
+        ("frame.rotation.rate = 1".into(), "`frame.rotation.axis` is missing", "add it"),
+        (outlet("mass_flow = -1"), "`boundary.a.mass_flow` must be a positive number", "positive"),
+        (outlet("mass_flow = 1"), "no boundary gives a pressure", "total_pressure"),
+        (outlet("pressure = 1, mass_flow = 1"), "`boundary.a.mass_flow` cannot be given with", "keep one"),
+        (
+            outlet("pressure = 1, radial_equilibrium = 'yes'"),
+            "`boundary.a.radial_equilibrium` must be true or",
+            "quotes",
+        ),
+        (outlet("pressure = { fle = 'a.csv' }"), "unknown key `boundary.a.pressure.fle`", "`file`"),
+        (outlet("pressure = { file = 'nowhere.csv' }"), "cannot read nowhere.csv", "folder"),
+        (
+            outlet("pressure = { along = 'x', points = [[0, 1], [0, 2]] }"),
+            "`boundary.a.pressure` has two values",
+            "keep",
+        ),
+        (inlet("total_pressure = 1, direction.axail = 1"), "unknown key `boundary.a.direction.axail`", "`axial`"),
+        (inlet("total_pressure = 1, direction.axial = 0"), "`boundary.a.direction` is zero", "direction"),
     ] {
-        assert_refused(with(text), &format!("line 3: {subject} is not supported in this version"), "");
+        assert_refused(with(&text), &format!("line 3: {message}"), help);
     }
 }
 

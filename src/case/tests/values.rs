@@ -31,7 +31,10 @@ fn defaults_are_filled_in() {
         March::Steady { method: SteadyMethod::Implicit, orders: 8.0, max_iterations: 5000, cfl: None }
     );
     assert_eq!((case.reference.area, case.reference.length, case.reference.origin), (1.0, 1.0, Vec3::ZERO));
-    assert_eq!(case.output, Output { volume: Volume::Vtkhdf, every: None, checkpoint_every: None, probes: vec![] });
+    assert_eq!(
+        case.output,
+        Output { volume: Volume::Vtkhdf, every: None, checkpoint_every: None, average_from: None, probes: vec![] }
+    );
     assert_eq!(case.warnings, [""; 0]);
 }
 
@@ -78,20 +81,17 @@ fn boundaries_and_pairs_are_read_in_order() {
     )
     .unwrap();
     let [inlet, outlet, jet] = &case.boundaries[..] else { panic!("{:?}", case.boundaries) };
-    let direction = Some(Vec3::new(0.6, 0.8, 0.0));
-    assert_eq!(
-        inlet.condition,
-        Condition::Inlet {
-            total_pressure: 2e5,
-            total_temperature: 300.0,
-            direction,
-            turbulence: Turbulence::default()
-        }
-    );
-    assert_eq!((outlet.name.as_str(), outlet.condition), ("out", Condition::Outlet { pressure: 9e4 }));
-    let Condition::SupersonicInlet(inflow) = jet.condition else { panic!("{jet:?}") };
-    let (pressure, velocity) = (101_325.0, Vec3::new(700.0, 0.0, 0.0));
-    assert_eq!(inflow.state(2), State { density: pressure / (287.058 * 250.0), velocity, pressure });
+    let (Condition::Inlet(inflow), Condition::Outlet(outflow), Condition::SupersonicInlet(jet)) =
+        (&inlet.condition, &outlet.condition, &jet.condition)
+    else {
+        panic!("{:?}", case.boundaries)
+    };
+    let vector = |given: &Option<VectorProfile>| given.as_ref().unwrap().at(Vec3::ZERO, None).unwrap();
+    assert_eq!((inflow.drive.uniform_pressure(), inflow.total_temperature.constant()), (Some(2e5), Some(300.0)));
+    assert_eq!((vector(&inflow.direction), inflow.turbulence), (Vec3::new(3.0, 4.0, 0.0), Turbulence::default()));
+    assert_eq!((outlet.name.as_str(), outflow.drive.uniform_pressure()), ("out", Some(9e4)));
+    assert_eq!((jet.pressure.constant(), jet.temperature.constant()), (Some(101_325.0), Some(250.0)));
+    assert_eq!(vector(&jet.velocity), Vec3::new(700.0, 0.0, 0.0));
 
     let turn = Motion::Rotation { axis: Vec3::new(0.0, 0.0, 1.0), origin: Vec3::ZERO, angle: -30.0 };
     let motions: Vec<_> = case.periodic.iter().map(|pair| pair.motion).collect();
@@ -102,11 +102,9 @@ fn boundaries_and_pairs_are_read_in_order() {
 #[test]
 fn a_supersonic_inlet_defaults_to_the_free_stream() {
     let case = parse(MINIMAL, &["freestream={ mach = 2, alpha = 5 }", "boundary.in.type=supersonic_inlet"]).unwrap();
-    let Condition::SupersonicInlet(inflow) = case.boundaries[0].condition else { panic!("{case:?}") };
-    for dimension in [2, 3] {
-        let velocity = case.freestream.unwrap().velocity(dimension);
-        assert_eq!((inflow.state(dimension).velocity, inflow.state(dimension).pressure), (velocity, 101_325.0));
-    }
+    let Condition::SupersonicInlet(inflow) = &case.boundaries[0].condition else { panic!("{case:?}") };
+    assert_eq!((inflow.pressure.constant(), inflow.temperature.constant()), (Some(101_325.0), Some(288.15)));
+    assert!(inflow.velocity.is_none());
 }
 
 #[test]
@@ -131,11 +129,25 @@ fn time_steps_come_from_cfl_or_dt() {
     let march = |text| with(text).unwrap().march;
     assert_eq!(
         march("unsteady.end_time = 2"),
-        March::Unsteady { end_time: 2.0, step: Step::Cfl(0.8), max_steps: None }
+        March::Unsteady {
+            method: UnsteadyMethod::Explicit,
+            inner_orders: 3.0,
+            inner_iterations: 20,
+            end_time: 2.0,
+            step: Step::Cfl(0.8),
+            max_steps: None
+        }
     );
     assert_eq!(
         march("unsteady = { end_time = 2, dt = 0.5, max_steps = 1e5 }"),
-        March::Unsteady { end_time: 2.0, step: Step::Fixed(0.5), max_steps: Some(100_000) }
+        March::Unsteady {
+            method: UnsteadyMethod::Explicit,
+            inner_orders: 3.0,
+            inner_iterations: 20,
+            end_time: 2.0,
+            step: Step::Fixed(0.5),
+            max_steps: Some(100_000)
+        }
     );
 }
 

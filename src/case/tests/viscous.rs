@@ -28,7 +28,7 @@ fn turbulence_comes_from_the_free_stream_or_else_an_inlet() {
     let case = with(&format!("physics.model = 'sst'\nfreestream.turbulence_intensity = 0.02\n{inlet}")).unwrap();
     assert_eq!(case.warnings, [""; 0]);
     assert_eq!(case.turbulence(), Turbulence { nu_tilde_ratio: 3.0, intensity: 0.02, viscosity_ratio: 1.0 });
-    let Condition::Inlet { turbulence, .. } = case.boundaries[0].condition else { panic!("{case:?}") };
+    let Condition::Inlet(Inlet { turbulence, .. }) = case.boundaries[0].condition else { panic!("{case:?}") };
     assert_eq!((turbulence.intensity, turbulence.viscosity_ratio), (0.02, 5.0));
     let duct = parse(&format!("mesh.file = 'duct.su2'\n{inlet}"), &[]).unwrap();
     assert_eq!(duct.turbulence(), Turbulence { viscosity_ratio: 5.0, ..Turbulence::default() });

@@ -45,3 +45,21 @@ fn sst_balances_in_the_logarithmic_layer_with_either_set_of_constants() {
     assert_relative_eq!(blends[..], [1.0, 1.0][..], max_relative = 1e-12);
     assert!(sst_blends(k, omega, 0.0, NU, 100.0 * HEIGHT, 1e-20)[0] < 1e-6);
 }
+
+#[test]
+fn subgrid_rates_in_shear_strain_and_rotation() {
+    use super::subgrid::{smagorinsky_rate, wale_rate};
+    use crate::math::{Mat3, Vec3};
+    use crate::physics::frame::rigid_slopes;
+
+    let (x, y) = (Vec3::new(3.0, 0.0, 0.0), Vec3::new(0.0, 3.0, 0.0));
+    let (shear, strain) = (Mat3 { y: x, ..Mat3::default() }, Mat3 { x, y: -y, z: Vec3::ZERO });
+    let spin = rigid_slopes(x);
+    assert_eq!([shear, strain, spin].map(smagorinsky_rate), [3.0, 6.0, 0.0]);
+    assert_eq!([shear, Mat3::default()].map(wale_rate), [0.0; 2]);
+    // The traceless square of either has entries of 1/3, 1/3 and 2/3, times 9.
+    let twist = 2.0f64 / 3.0;
+    approx::assert_relative_eq!(wale_rate(spin), 3.0 * twist.powf(0.25), max_relative = 1e-14);
+    let expected = 3.0 * twist.powf(1.5) / (2f64.powf(2.5) + twist.powf(1.25));
+    approx::assert_relative_eq!(wale_rate(strain), expected, max_relative = 1e-14);
+}
