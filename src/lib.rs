@@ -5,6 +5,7 @@ pub mod case;
 mod error;
 mod file;
 mod hdf;
+pub mod layered;
 pub mod math;
 mod memory;
 pub mod mesh;

@@ -1,9 +1,10 @@
-//! `faceflux bench`: times one explicit stage, or the tridiagonal solvers.
+//! `faceflux bench`: times one explicit stage, the tridiagonal solvers or the layered kernel.
 
 use clap::Args;
-use faceflux::Result;
+use faceflux::case::Precision;
 use faceflux::solver::{Options, bench, bench_tridiagonal};
-use serde_json::json;
+use faceflux::{InputError, Result, layered};
+use serde_json::{Value, json};
 
 use super::arguments::{Placement, Settings};
 use super::{print, print_json, profile};
@@ -13,7 +14,7 @@ pub struct Arguments {
     /// The cells
     #[arg(long, default_value = "hex", value_parser = ["tet", "hex"])]
     shape: String,
-    /// Cubes along each side of the box
+    /// Cubes along each side of the box, or hexagons with --levels
     #[arg(long, value_name = "N", default_value_t = 64, value_parser = clap::value_parser!(u16).range(3..))]
     cubes: u16,
     #[command(flatten)]
@@ -26,6 +27,10 @@ pub struct Arguments {
     /// Time Thomas and cyclic reduction instead, on batches of tridiagonal systems
     #[arg(long, conflicts_with_all = ["shape", "cubes", "set", "profile", "json"])]
     tridiagonal: bool,
+    /// Time the Smagorinsky viscosity instead, on a mesh of hexagons with this many levels
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(conflicts_with_all = ["shape", "profile", "tridiagonal"])]
+    levels: Option<u16>,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
@@ -34,12 +39,12 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if arguments.tridiagonal {
         return tridiagonal(&arguments.placement, &options);
     }
+    if let Some(levels) = arguments.levels {
+        return layered(&arguments, levels.into(), &options);
+    }
     let found = bench(&arguments.shape, arguments.cubes.into(), &arguments.settings.set, &options)?;
     if arguments.json {
-        let mut object = json!(found);
-        object["backend"] = json!(if options.adapter.is_some() { "gpu" } else { "cpu" });
-        object["adapter"] = json!(options.adapter.map(|adapter| adapter.name));
-        return print_json(&object);
+        return print_with_backend(json!(found), &options);
     }
     print(|out| {
         let place = arguments.placement.describe(&options);
@@ -50,6 +55,39 @@ pub fn run(arguments: Arguments) -> Result<()> {
         writeln!(out, "copy_gb_per_s          {:.0}", found.copy_gb_per_s)?;
         writeln!(out, "device_bytes_per_cell  {:.0}", found.device_bytes_per_cell)?;
         if arguments.placement.profile { profile::write(out, &found.profile) } else { Ok(()) }
+    })
+}
+
+fn print_with_backend(mut object: Value, options: &Options) -> Result<()> {
+    object["backend"] = json!(if options.adapter.is_some() { "gpu" } else { "cpu" });
+    object["adapter"] = json!(options.adapter.as_ref().map(|adapter| &adapter.name));
+    print_json(&object)
+}
+
+fn layered(arguments: &Arguments, levels: usize, options: &Options) -> Result<()> {
+    let precision = arguments.settings.set.iter().try_fold(Precision::Auto, |_, setting| precision_in(setting))?;
+    let found = layered::bench(arguments.cubes, levels, precision, options)?;
+    if arguments.json {
+        return print_with_backend(json!(found), options);
+    }
+    print(|out| {
+        let place = arguments.placement.describe(options);
+        writeln!(out, "{} cells, {} levels, {} precision, on {place}", found.cells, found.levels, found.precision)?;
+        writeln!(out, "kernel_ms        {:.3}", found.kernel_ms)?;
+        writeln!(out, "kernel_gb_per_s  {:.1}", found.kernel_gb_per_s)?;
+        writeln!(out, "copy_gb_per_s    {:.1}", found.copy_gb_per_s)?;
+        writeln!(out, "share_of_copy    {:.3}", found.share_of_copy)?;
+        writeln!(out, "largest_error    {:.1e}", found.largest_error)
+    })
+}
+
+/// The layered kernel has no case, so any other setting would do nothing.
+fn precision_in(setting: &str) -> Result<Precision> {
+    let value = setting.split_once('=').filter(|(key, _)| key.trim() == "numerics.precision");
+    let word = value.map(|(_, value)| value.trim().trim_matches(['"', '\'']));
+    Precision::ALL.into_iter().find(|precision| word == Some(precision.name())).ok_or_else(|| {
+        let error = InputError::new(format!("--set {setting}: --levels takes no such setting"));
+        error.with_help("set numerics.precision to f32 or f64").into()
     })
 }
 

@@ -118,7 +118,7 @@ pub fn bench(shape: &str, cubes: usize, settings: &[String], options: &Options) 
 }
 
 /// The time of `work`, from runs of [`STAGES`] repeats that each follow an untimed `reset`.
-fn median_seconds(device: &mut Device, reset: &[Launch], work: &[Launch]) -> Result<f64> {
+pub(crate) fn median_seconds(device: &mut Device, reset: &[Launch], work: &[Launch]) -> Result<f64> {
     let (work, begun) = (work.repeat(STAGES), Instant::now());
     let mut seconds = Vec::new();
     while seconds.is_empty() || (seconds.len() < REPEATS && begun.elapsed() < PATIENCE) {
