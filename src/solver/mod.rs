@@ -60,6 +60,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 pub(crate) use averages::Averaged;
+pub(crate) use bench::median_seconds;
 pub use bench::{Bench, bench};
 pub use checkpoint::Checkpoint;
 pub use compare::{Comparison, Difference, compare};

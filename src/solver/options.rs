@@ -39,7 +39,7 @@ impl Options {
         Self { adapter, ..Self::default() }
     }
 
-    fn usable_features(&self) -> Features {
+    pub(crate) fn usable_features(&self) -> Features {
         self.adapter.as_ref().map_or(Features::ALL, |adapter| adapter.features.and(self.features))
     }
 

@@ -8,6 +8,7 @@ mod formats;
 mod implicit;
 mod init;
 mod invariance;
+mod layered;
 mod meshes;
 mod outputs;
 mod ports;

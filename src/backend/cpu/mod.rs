@@ -25,6 +25,7 @@ mod gradients;
 mod interior_face;
 mod jacobian;
 mod keep_amount;
+mod layered;
 mod line_rhs;
 mod linearise;
 mod loads;

@@ -8,6 +8,7 @@ macro_rules! wgsl {
 }
 
 mod arguments;
+mod layered;
 mod march;
 mod monitor;
 mod newton;
@@ -19,6 +20,7 @@ mod time;
 mod tridiagonal;
 
 pub use arguments::{Conditions, Faces, Flow, Frame, Net, SUM_HEADROOM, Sides, Stencils, Table};
+pub use layered::{EdgeTable, LayeredViscosity};
 pub use march::{EndStep, FAULT_WORDS, Fault, HISTORY_PAGE, OVERFLOW_WORD, Stepping, Update};
 pub use monitor::{Loads, MeasureCells, Reduce, SampleProbes};
 pub use newton::{Amount, Base, Combination, Combine, Defect, Displace, GatherDirection, KeepAmount, Linearise, Reach};
@@ -91,6 +93,7 @@ kernels!(
     Defect,
     Combine,
     KeepAmount,
+    LayeredViscosity,
     TridiagonalFactor,
     TridiagonalSolve
 );
