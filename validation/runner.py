@@ -27,7 +27,7 @@ class Run:
     labels: dict[str, str | int]
     mesh: Sequence[str | int]  # A script in meshes/, then its options.
     case: Path
-    settings: dict[str, str | float] = field(default_factory=dict)
+    settings: dict[str, object] = field(default_factory=dict)
     measure: Callable[[Surface], object] | None = None
     mesh_format: str = "su2"
 

@@ -40,6 +40,7 @@ impl Checkpoint {
             let state = self.state.as_standard_layout();
             hdf::store(file, "state", state.as_slice().unwrap_or_default(), state.ncols())?;
             hdf::store(file, "kept_totals", &self.kept_totals, 1)?;
+            hdf::store(file, "port_levels", &self.port_levels, 1)?;
             hdf::store(file, "residual_peaks", &self.carried.peaks, 1)?;
             hdf::set(file, "residual_evaluations", &(self.evaluations as u64))?;
             hdf::set(file, "cfl", &self.carried.cfl)?;
@@ -110,6 +111,7 @@ impl Checkpoint {
             },
             evaluations: hdf::get::<u64>(file, "residual_evaluations")? as usize,
             kept_totals: hdf::fetch(file, "kept_totals")?,
+            port_levels: hdf::fetch(file, "port_levels")?,
         })
     }
 }

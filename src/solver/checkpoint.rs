@@ -34,6 +34,8 @@ pub struct Checkpoint {
     pub(crate) evaluations: usize,
     /// The mass and then the energy, as far as a closed domain keeps them.
     pub(crate) kept_totals: Vec<f64>,
+    /// The pressures of the outlets that creep towards a mass flow.
+    pub(crate) port_levels: Vec<f64>,
 }
 
 impl Checkpoint {
@@ -114,6 +116,7 @@ impl View<'_> {
             averages,
             carried: progress.carried,
             kept_totals,
+            port_levels: system.residual.ports.read_levels(&mut system.device, &system.problem)?,
             evaluations: self.solver.residual_evaluations(),
         })
     }
@@ -167,6 +170,7 @@ impl Solver {
         self.progress = Progress { history, probes, ..Progress::new(problem.case.march) };
         if is_exact {
             self.progress.carried = checkpoint.carried;
+            self.system.residual.ports.write_levels(&mut self.system.device, &problem, &checkpoint.port_levels)?;
         } else if is_same_march(&problem.case, &checkpoint.case) {
             let peaks = self.progress.carried.peaks.iter_mut().zip(checkpoint.carried.peaks);
             peaks.take(columns - 2).for_each(|(peak, stored)| *peak = stored * harder);

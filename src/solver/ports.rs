@@ -1,12 +1,15 @@
 //! Inlets and outlets whose pressure follows the flow: for a given mass flow, or in radial equilibrium.
+//!
+//! The pressure is found anew from each state, so Newton's method sees it. But an outlet that holds its mass flow at
+//! every instant keeps sound ringing, which explicit steps never damp. There it is a level that creeps towards the answer.
 
 use super::Problem;
 use super::domain::Domain;
 use super::reduction::Reduction;
 use crate::Result;
-use crate::backend::kernels::rows::PortFace;
-use crate::backend::kernels::{AdjustPort, BANDS, Conditions, Flow, MeasurePort, Port, Round};
-use crate::backend::{Device, Launch, Row};
+use crate::backend::kernels::rows::{PortFace, Unknowns};
+use crate::backend::kernels::{AdjustPort, BANDS, Conditions, Faces, Flow, MeasurePort, Port, RelaxPort, Round};
+use crate::backend::{Device, Field, Launch, Row, Values};
 use crate::case::{Axis, Condition};
 
 /// Newton steps on the pressure. Each gains three digits, from a start that is near once the flow has settled.
@@ -59,66 +62,124 @@ impl Problem {
     }
 }
 
-/// The launches that set those pressures, from a state and its gradients.
-pub fn adjust_ports(
-    device: &mut Device,
-    domain: &Domain,
-    problem: &Problem,
-    flows: &[Flow],
-    conditions: &[Conditions],
-) -> Result<Vec<Launch>> {
-    let (real, mut launches) = (device.widths.real, Vec::new());
-    for (index, boundary) in problem.mesh.boundaries.iter().enumerate() {
-        let flow = problem.conditions[index].as_ref().and_then(Condition::target_flow);
-        let axis = problem.axis().filter(|_| problem.is_in_radial_equilibrium(index));
-        if flow.is_none() && axis.is_none() {
-            continue;
-        }
-        let span = axis.map(|axis| (axis, problem.radii(boundary.faces.clone(), axis)));
-        let first = Round::First { swirl: span.is_some(), is_given: flow.is_none() };
-        let mut shares = Vec::new();
-        for (block, part) in domain.parts.iter().enumerate() {
-            let own = (0..).zip(&part.boundary_faces).filter(|(_, face)| boundary.faces.contains(face));
-            let (indices, faces): (Vec<_>, Vec<_>) =
-                own.map(|(row, &face)| ([row], problem.port_face(face, span))).unzip();
-            if !indices.is_empty() {
-                let indices = device.indices("port_indices", indices, [part.faces.boundary])?;
-                shares.push((
-                    block,
-                    Port { indices, faces: device.reals("port_faces", Row::PortFace, real, faces)?, round: first },
-                ));
-            }
-        }
-        let mut prepare = |round: Round| {
-            let (row, mut launches, mut all_terms) = (Row::Numbers(round.sums()), Vec::new(), Vec::new());
-            for &(block, port) in &shares {
-                let terms = device.zeros("port_terms", port.indices.rows, row, real)?;
-                let (flow, faces, conditions) = (flows[block], domain.parts[block].faces, conditions[block]);
-                launches.extend(device.prepare(MeasurePort {
-                    flow,
-                    faces,
-                    conditions,
-                    port: Port { round, ..port },
-                    terms,
-                })?);
-                all_terms.push(terms);
-            }
-            let sums = device.zeros("port_sums", 1, row, real)?;
-            launches.extend(Reduction::new(device, &all_terms, round.sums())?.onto(device, sums, 0)?);
-            for &(block, port) in &shares {
-                launches.extend(device.prepare(AdjustPort {
-                    port: Port { round, ..port },
-                    sums,
-                    given: conditions[block].given,
-                })?);
-            }
-            Result::Ok(launches)
-        };
-        launches.extend(prepare(first)?);
-        if let Some(flow) = flow {
-            launches
-                .extend(prepare(Round::Towards { flow: flow / problem.scales.residuals()[0] })?.repeat(STEPS_TO_FLOW));
-        }
+#[derive(Default)]
+pub struct Ports {
+    /// These set the pressures, from a state and its gradients.
+    pub launches: Vec<Launch>,
+    /// These move the levels, once in each explicit step.
+    pub relax: Vec<Launch>,
+    /// Each level's boundary, and its one number.
+    levels: Vec<(usize, Field)>,
+}
+
+/// One block's share of a port, with what its kernels read.
+struct Share {
+    flow: Flow,
+    faces: Faces,
+    conditions: Conditions,
+    port: Port,
+}
+
+/// The launches that find a round's sums, and those.
+fn measure(device: &mut Device, shares: &[Share], round: Round) -> Result<(Vec<Launch>, Field)> {
+    let (row, real, mut launches, mut all_terms) =
+        (Row::Numbers(round.sums()), device.widths.real, Vec::new(), Vec::new());
+    for &Share { flow, faces, conditions, port } in shares {
+        let terms = device.zeros("port_terms", port.indices.rows, row, real)?;
+        launches.extend(device.prepare(MeasurePort {
+            flow,
+            faces,
+            conditions,
+            port: Port { round, ..port },
+            terms,
+        })?);
+        all_terms.push(terms);
+    }
+    let sums = device.zeros("port_sums", 1, row, real)?;
+    launches.extend(Reduction::new(device, &all_terms, round.sums())?.onto(device, sums, 0)?);
+    Ok((launches, sums))
+}
+
+fn adjust(device: &mut Device, shares: &[Share], round: Round, level: Option<Field>) -> Result<Vec<Launch>> {
+    let (mut launches, sums) = measure(device, shares, round)?;
+    for &Share { conditions, port, .. } in shares {
+        launches.extend(device.prepare(AdjustPort {
+            port: Port { round, ..port },
+            sums,
+            level,
+            given: conditions.given,
+        })?);
     }
     Ok(launches)
+}
+
+impl Ports {
+    pub fn new(
+        device: &mut Device,
+        domain: &Domain,
+        problem: &Problem,
+        flows: &[Flow],
+        conditions: &[Conditions],
+    ) -> Result<Self> {
+        let (real, mesh, mut ports) = (device.widths.real, &problem.mesh, Self::default());
+        for (index, boundary) in mesh.boundaries.iter().enumerate() {
+            let flow = problem.conditions[index].as_ref().and_then(Condition::target_flow);
+            let axis = problem.axis().filter(|_| problem.is_in_radial_equilibrium(index));
+            if flow.is_none() && axis.is_none() {
+                continue;
+            }
+            let span = axis.map(|axis| (axis, problem.radii(boundary.faces.clone(), axis)));
+            let round = Round::First { swirl: span.is_some(), is_given: flow.is_none() };
+            let mut shares = Vec::new();
+            for ((part, &flow), &conditions) in domain.parts.iter().zip(flows).zip(conditions) {
+                let own = (0..).zip(&part.boundary_faces).filter(|(_, face)| boundary.faces.contains(face));
+                let (indices, faces): (Vec<_>, Vec<_>) =
+                    own.map(|(row, &face)| ([row], problem.port_face(face, span))).unzip();
+                if !indices.is_empty() {
+                    let indices = device.indices("port_indices", indices, [part.faces.boundary])?;
+                    let port = Port { indices, faces: device.reals("port_faces", Row::PortFace, real, faces)?, round };
+                    shares.push(Share { flow, faces: part.faces, conditions, port });
+                }
+            }
+            let creeps = flow > Some(0.0) && !problem.is_implicit() && !problem.case.march.is_unsteady();
+            let level = creeps.then(|| device.zeros("port_level", 1, Row::Scalar, real)).transpose()?;
+            ports.launches.extend(adjust(device, &shares, round, level)?);
+            let Some(flow) = flow.map(|flow| flow / problem.scales.residuals()[0]) else { continue };
+            let Some(level) = level else {
+                ports.launches.extend(adjust(device, &shares, Round::Towards { flow }, None)?.repeat(STEPS_TO_FLOW));
+                continue;
+            };
+            // The level must be slower than sound, which takes about this many steps to cross the mesh.
+            let crossing = mesh.dimension as f64 * mesh.cells() as f64 / boundary.faces.len() as f64;
+            let (launches, sums) = measure(device, &shares, Round::Towards { flow })?;
+            ports.relax.extend(launches);
+            ports.relax.extend(device.prepare(RelaxPort { sums, flow, share: 0.2 / crossing, level })?);
+            ports.levels.push((index, level));
+        }
+        Ok(ports)
+    }
+
+    /// For a new state, in SI and the mesh's order. A level starts just below it, or gas at rest would count as converged.
+    pub fn start_levels(&self, device: &mut Device, problem: &Problem, state: &[Unknowns]) -> Result<()> {
+        let inside = |&(boundary, _): &(usize, Field)| {
+            let faces = problem.mesh.boundaries[boundary].faces.clone();
+            0.99 * faces.clone().map(|face| state[problem.mesh.face_cells[face][0] as usize][4]).sum::<f64>()
+                / faces.len() as f64
+        };
+        self.write_levels(device, problem, &self.levels.iter().map(inside).collect::<Vec<_>>())
+    }
+
+    /// In Pa.
+    pub fn write_levels(&self, device: &mut Device, problem: &Problem, levels: &[f64]) -> Result<()> {
+        self.levels.iter().zip(levels).try_for_each(|(&(_, field), level)| {
+            device.write(field, Values::reals(field.element, vec![level / problem.scales.pressure()]))
+        })
+    }
+
+    pub fn read_levels(&self, device: &mut Device, problem: &Problem) -> Result<Vec<f64>> {
+        self.levels
+            .iter()
+            .map(|&(_, field)| Ok(device.read_rows::<f64>(field, 0..1)?[0] * problem.scales.pressure()))
+            .collect()
+    }
 }

@@ -3,7 +3,7 @@
 use super::Problem;
 use super::domain::{Domain, Site};
 use super::options::Scheme;
-use super::ports::adjust_ports;
+use super::ports::Ports;
 use crate::Result;
 use crate::backend::kernels::rows::{Unknowns, flow_part, unknowns_of};
 use crate::backend::kernels::{
@@ -31,6 +31,7 @@ pub struct Residual {
     pub collected: Vec<Field>,
     /// For implicit steps in time, and else empty.
     pub pasts: Vec<Past>,
+    pub ports: Ports,
     pub faults: Field,
     pub launches: Vec<Launch>,
 }
@@ -154,7 +155,8 @@ impl Residual {
         for fields in [&shocks, &gradients, &shares, &transport].into_iter().flatten() {
             launches.extend(domain.exchange(device, fields)?);
         }
-        launches.extend(adjust_ports(device, domain, problem, &flows, &conditions)?);
+        let ports = Ports::new(device, domain, problem, &flows, &conditions)?;
+        launches.extend(&ports.launches);
         for (block, part) in domain.parts.iter().enumerate() {
             let (flow, net, faces, exchanges) = (flows[block], nets[block], part.faces, of(&exchanges, block));
             let Scheme { flux, kappa, .. } = scheme;
@@ -187,6 +189,7 @@ impl Residual {
             surfaces,
             collected,
             pasts,
+            ports,
             faults,
             launches,
         })
@@ -201,6 +204,7 @@ impl Residual {
         state: &[Unknowns],
     ) -> Result<()> {
         let scales = problem.scales;
+        self.ports.start_levels(device, problem, state)?;
         domain.write_cells(device, &self.states, |cell| scales.scaled(flow_part(state[cell])))?;
         let turbulence = |cell: usize| scales.scaled_turbulence([state[cell][5], state[cell][6]]);
         self.turbulence.iter().try_for_each(|fields| domain.write_cells(device, fields, turbulence))

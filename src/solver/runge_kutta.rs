@@ -63,7 +63,7 @@ impl RungeKutta {
         let clock = device.zeros("clock", 1, Row::Clock, real)?;
         let steps = device.zeros("steps", 1, Row::Scalar, Element::U32)?;
 
-        let mut stages = Vec::new();
+        let mut stages = residual.ports.relax.clone();
         for (stage, keep) in STAGES.into_iter().enumerate() {
             for (index, &start) in starts.iter().enumerate() {
                 let euler = forward_euler(domain, residual, index, clock);

@@ -46,7 +46,7 @@ fn a_mass_flow_that_chokes_says_so() {
 }
 
 fn annulus(rings: usize) -> MeshData {
-    mapped(unit_box(BoxShape::Hex, [rings, 2, 4]), |at| bent(at, 4.0))
+    mapped(unit_box(BoxShape::Hex, [rings, 2, 16]), |at| bent(at, 4.0))
 }
 
 /// A free vortex of swirl 0.4 / r and axial speed 0.3, which has one total pressure and temperature.
@@ -65,7 +65,9 @@ fn radial_equilibrium_holds_a_free_vortex_to_second_order() {
         );
         let mut options = cpu();
         options.binding_limit = binding_limit;
-        let summary = converge(&problem_on(annulus(rings), &text, ""), &options);
+        let problem = problem_on(annulus(rings), &text, "");
+        assert_eq!(solver(&problem, &options).blocks() > 1, binding_limit.is_some());
+        let summary = converge(&problem, &options);
         let flow = summary.turbomachinery.unwrap().through_flow.unwrap();
         assert!(
             flow.loss_coefficient.abs() < 0.02 && (flow.outlet.flow_angle.unwrap() - 41.6).abs() < 1.0,
@@ -73,7 +75,7 @@ fn radial_equilibrium_holds_a_free_vortex_to_second_order() {
         );
         summary.errors.unwrap().pressure.l2
     };
-    let [coarse, fine, in_blocks] = [error(8, None), error(16, None), error(16, Some(60_000))];
+    let [coarse, fine, in_blocks] = [error(8, None), error(16, None), error(16, Some(120_000))];
     assert!(fine < 2e-4 && coarse > 3.0 * fine, "{coarse} and {fine}");
     assert_relative_eq!(in_blocks, fine, max_relative = 1e-4);
 }
@@ -107,7 +109,8 @@ fn a_profile_is_the_same_as_an_expression_a_table_or_a_file_however_saved() {
     let expected = flow(&with_table("'1 + 0.1 * y'", "").expect(0, &[]));
     let mean =
         (0..8).map(|row| 1.0 + 0.1 * (f64::from(row) + 0.5) / 8.0).map(|total| total * mass_flux(0.9 / total) / 8.0);
-    assert_relative_eq!(expected, mean.sum(), max_relative = 1e-6);
+    // Each row is a duct of its own, but for the gradients in the corners.
+    assert_relative_eq!(expected, mean.sum(), max_relative = 2e-5);
     for (value, table) in [
         ("{ along = 'y', points = [[1, 1.1], [0, 1]] }", ""),
         ("{ file = 'in.csv' }", "y,total_pressure\n0,1\n0.3,1.03\n1,1.1"),

@@ -46,6 +46,7 @@ fn assert_exact(options: &Options) {
             "",
         ),
         ("sa", implicit, &drawn, ""),
+        ("euler", EXPLICIT, &drawn, ""),
         ("euler", "", CHANNEL, ""),
         ("euler", EXPLICIT, CHANNEL, "scatter=atomic"),
         ("euler", unsteady, CHANNEL, ""),

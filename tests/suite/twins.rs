@@ -219,6 +219,13 @@ fn explicit_large_eddies_in_a_rotor() {
 }
 
 #[test]
+fn an_outlet_that_creeps_towards_its_mass_flow() {
+    let outlet = "boundary.zmax = { type = 'outlet', mass_flow = 0.1, radial_equilibrium = true }\n";
+    let ends = periodic("y") + &boundaries("farfield", "zmin") + outlet + EXPLICIT;
+    assert!(assert_twins(&viscous_sector("laminar", &ends, "precision=f64"), &gpu()).contains("relax_port"));
+}
+
+#[test]
 fn implicit_steps_in_time_in_a_rotor() {
     let march = "unsteady = { method = 'bdf2', end_time = 1, dt = 0.05 }\noutput.average_from = 0";
     let ran = assert_implicit_twins(&rotor("sa", march, "precision=f64"));

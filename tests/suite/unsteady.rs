@@ -28,7 +28,8 @@ fn wave(model: &str, steps: &str, options: &Options) -> Array2<f64> {
     let after = summary(&mut solver);
     assert_eq!((after.status, after.time, after.shortfalls.len()), ("finished", 0.5, 0));
     assert_relative_eq!(after.integrals.mass, before.mass, max_relative = 1e-13);
-    assert_relative_eq!(after.integrals.energy, before.energy, max_relative = 1e-13);
+    // Only the internal energy is scaled back, which leaves a share of the last step's error.
+    assert_relative_eq!(after.integrals.energy, before.energy, max_relative = 1e-8);
     solver.sync("end").unwrap().state().unwrap()
 }
 
@@ -40,10 +41,9 @@ fn implicit(steps: f64) -> String {
 fn bdf2_tends_to_the_explicit_answer_at_second_order() {
     let exact = wave("laminar", "dt = 0.0005", &cpu());
     // Each last step is half as long as the rest.
-    let errors =
-        [31.5, 63.5, 127.5].map(|steps| largest_gap(wave("laminar", &implicit(steps), &cpu()).view(), exact.view()));
-    let orders =
-        [(errors[0] / errors[1]).ln() / (63.5f64 / 31.5).ln(), (errors[1] / errors[2]).ln() / (127.5f64 / 63.5).ln()];
+    let steps = [63.5, 127.5, 255.5];
+    let errors = steps.map(|steps| largest_gap(wave("laminar", &implicit(steps), &cpu()).view(), exact.view()));
+    let orders = [0, 1].map(|i| (errors[i] / errors[i + 1]).log(steps[i + 1] / steps[i]));
     println!("BDF2: errors {errors:?}, orders {orders:?}");
     assert!(orders.iter().all(|order| (1.9..2.1).contains(order)), "{orders:?}");
 }

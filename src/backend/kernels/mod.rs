@@ -24,7 +24,7 @@ pub use layered::{EdgeTable, LayeredViscosity};
 pub use march::{EndStep, FAULT_WORDS, Fault, HISTORY_PAGE, OVERFLOW_WORD, Stepping, Update};
 pub use monitor::{Loads, MeasureCells, Reduce, SampleProbes};
 pub use newton::{Amount, Base, Combination, Combine, Defect, Displace, GatherDirection, KeepAmount, Linearise, Reach};
-pub use port::{AdjustPort, BANDS, MeasurePort, Port, Round};
+pub use port::{AdjustPort, BANDS, MeasurePort, Port, RelaxPort, Round};
 pub use relaxation::{Ghosts, Jacobian, LineRhs, Lines};
 pub use residual::{
     BoundaryFluxes, BoundaryKind, CollectResidual, CopyRows, FaceFluxes, FindShocks, Gradients, TransportCells,
@@ -83,6 +83,7 @@ kernels!(
     Accumulate,
     MeasurePort,
     AdjustPort,
+    RelaxPort,
     TransportCells,
     CollectResidual,
     Linearise,

@@ -1,10 +1,8 @@
 //! The kernels that set the pressure of an inlet or outlet from the flow through all its faces.
-//!
-//! The pressure is found anew from each state, so Newton's method sees it, and a restart needs nothing of it.
 
 use super::{Conditions, Faces, Flow};
-use crate::backend::Field;
 use crate::backend::description::{Access, Description};
+use crate::backend::{Field, Row};
 
 /// The rings over which swirl is averaged, from hub to casing.
 pub const BANDS: usize = 32;
@@ -12,7 +10,8 @@ pub const BANDS: usize = 32;
 /// What one round of measuring and adjusting does. Its first two sums are the area, and a pressure times it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Round {
-    /// Starts from the case's pressure, or else from the mean of the inside's. With `swirl`, two more sums for each band
+    /// Starts from the case's pressure, or else from a level, or else from the mean of the inside's.
+    /// With `swirl`, two more sums for each band
     /// give its area and the rise in pressure across it.
     First { swirl: bool, is_given: bool },
     /// One Newton step towards this mass flow out. Two more sums give the flow, and its fall with the pressure.
@@ -55,8 +54,12 @@ impl Description {
             .constant("IS_GIVEN", is_given)
             .constant("BANDS", format!("{}u", if swirl { BANDS } else { 0 }))
             .constant("NUDGE", Round::NUDGE)
-            .constant("MOST_CHANGE", Round::MOST_CHANGE)
             .one_row_each()
+    }
+
+    /// Defines `sum(column)` and `step_towards(flow)`.
+    fn port_sums(self, sums: Field) -> Self {
+        self.with_source(wgsl!("port_sums")).reads("totals", sums).constant("MOST_CHANGE", Round::MOST_CHANGE)
     }
 }
 
@@ -85,14 +88,36 @@ impl MeasurePort {
 pub struct AdjustPort {
     pub port: Port,
     pub sums: Field,
+    /// One number.
+    pub level: Option<Field>,
     pub given: Field,
 }
 
 impl AdjustPort {
     pub(super) fn describe(&self) -> Description {
         Description::new("adjust_port", self.port.indices.rows, wgsl!("adjust_port"))
-            .reads("totals", self.sums)
+            .port_sums(self.sums)
+            .may_bind("level", self.level, Row::Scalar, Access::Read)
             .binds("given", self.given, Access::Update)
             .port(self.port)
+    }
+}
+
+/// Moves a port's level by a share of the Newton step that the sums of [`Round::Towards`] give.
+#[derive(Debug, Clone, Copy)]
+pub struct RelaxPort {
+    pub sums: Field,
+    pub flow: f64,
+    pub share: f64,
+    pub level: Field,
+}
+
+impl RelaxPort {
+    pub(super) fn describe(&self) -> Description {
+        Description::new("relax_port", 1, wgsl!("relax_port"))
+            .port_sums(self.sums)
+            .binds("level", self.level, Access::Update)
+            .real("wanted_flow", self.flow)
+            .real("share", self.share)
     }
 }
