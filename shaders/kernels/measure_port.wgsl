@@ -19,7 +19,7 @@ fn kernel(row: u32) {
         let nudged_flow = inviscid(gas, kind, inside, nudged, whole * (1.0 / area)).flux.mass;
         put(row, 1u, area * given.state.pressure);
         put(row, 2u, area * flow);
-        put(row, 3u, area * (flow - nudged_flow) / (NUDGE * given.state.pressure));
+        put(row, 3u, area * nudged_flow);
         return;
     }
     put(row, 1u, area * select(inside.pressure, total_pressure(gas, inside), kind == Inlet));

@@ -4,6 +4,6 @@ fn sum(column: u32) -> real {
 
 // The change in pressure that would give this mass flow at once.
 fn step_towards(flow: real) -> real {
-    let most = MOST_CHANGE * (sum(1u) / sum(0u));
-    return min(max((sum(2u) - flow) / max(sum(3u), 1e-30), -most), most);
+    let share = NUDGE * (sum(2u) - flow) / max(sum(2u) - sum(3u), 1e-30);
+    return sum(1u) / sum(0u) * min(max(share, -MOST_CHANGE), MOST_CHANGE);
 }

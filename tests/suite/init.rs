@@ -72,7 +72,9 @@ fn a_turning_frame_and_dual_time_are_translated() {
         TIME_DOMAIN= YES\nTIME_MARCHING= DUAL_TIME_STEPPING-2ND_ORDER\nTIME_STEP= 0.01\nTIME_ITER= 50";
     let case = Case::parse(&translate(&format!("{CONFIG}{more}")).expect(0, &[]).out, &[]).unwrap();
     assert_eq!(case.frame.unwrap().at(Vec3::new(0.0, 2.0, 0.0)), Vec3::new(0.0, 0.0, -90.0));
-    let Condition::Wall(shroud) = case.boundaries[0].condition else { panic!() };
+    let Condition::Wall(shroud) = case.boundaries.iter().find(|it| it.name == "hot").unwrap().condition else {
+        panic!()
+    };
     assert_eq!(shroud.motion, WallMotion::Velocity(Vec3::ZERO));
     assert!(case.resolved().contains("method = \"bdf2\"\ndt = 0.01\nend_time = 0.5"), "{}", case.resolved());
 }

@@ -149,7 +149,7 @@ fn a_mesh_cut_into_blocks_equals_the_uncut_one() {
     for numerics in ["precision=f64", "precision=mixed scatter=atomic", "order=1"] {
         for whole in [cpu(), gpu()] {
             let mut cut = whole.clone();
-            cut.binding_limit = Some(27_000);
+            cut.binding_limit = Some(28_000);
             let problem = sector(mixed(), 40.0, numerics);
             assert_eq!(solver(&problem, &whole).blocks(), 1);
             assert!(solver(&problem, &cut).blocks() > 1);

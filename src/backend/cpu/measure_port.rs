@@ -34,7 +34,7 @@ impl Mirror for MeasurePort {
                     .map(|given| inviscid(gas, kind, inside, given, normals[face] * (R::ONE / area)).1.mass);
                 terms[1] = area * given.state.pressure;
                 terms[2] = area * flow;
-                terms[3] = area * (flow - nudged_flow) / (R::of(Round::NUDGE) * given.state.pressure);
+                terms[3] = area * nudged_flow;
                 return;
             }
             terms[1] = area * if kind == BoundaryKind::Inlet { total_pressure(gas, inside) } else { inside.pressure };

@@ -14,7 +14,7 @@ pub enum Round {
     /// With `swirl`, two more sums for each band
     /// give its area and the rise in pressure across it.
     First { swirl: bool, is_given: bool },
-    /// One Newton step towards this mass flow out. Two more sums give the flow, and its fall with the pressure.
+    /// One Newton step towards this mass flow out. Two more sums give the flow, and that at a nudged pressure.
     Towards { flow: f64 },
 }
 
@@ -53,13 +53,13 @@ impl Description {
             .constant("FIRST", flow.is_none())
             .constant("IS_GIVEN", is_given)
             .constant("BANDS", format!("{}u", if swirl { BANDS } else { 0 }))
-            .constant("NUDGE", Round::NUDGE)
             .one_row_each()
     }
 
     /// Defines `sum(column)` and `step_towards(flow)`.
     fn port_sums(self, sums: Field) -> Self {
-        self.with_source(wgsl!("port_sums")).reads("totals", sums).constant("MOST_CHANGE", Round::MOST_CHANGE)
+        let described = self.with_source(wgsl!("port_sums")).reads("totals", sums);
+        described.constant("NUDGE", Round::NUDGE).constant("MOST_CHANGE", Round::MOST_CHANGE)
     }
 }
 
@@ -79,6 +79,7 @@ impl MeasurePort {
             .reconstructs(self.flow, self.faces)
             .conditions(self.conditions)
             .writes("terms", self.terms)
+            .constant("NUDGE", Round::NUDGE)
             .port(self.port)
     }
 }
