@@ -30,13 +30,9 @@ pub struct LayeredViscosity {
 
 impl LayeredViscosity {
     pub(super) fn describe(&self) -> Description {
-        let described = match std::env::var("FACEFLUX_LEVELS_PER_THREAD").ok().and_then(|text| text.parse().ok()) {
-            Some(each @ 2..=4) => self.strided(each),
-            _ => Description::new("layered_viscosity", self.viscosity.rows, wgsl!("layered"))
-                .defines(leading_deformation(self.table.leading)),
-        };
-        described
+        Description::new("layered_viscosity", self.viscosity.rows, wgsl!("layered"))
             .constant("LEVELS", format!("{}u", self.levels))
+            .defines(leading_deformation(self.table.leading))
             .may_bind("surplus", self.table.surplus, Row::Pair, Access::Read)
             .reads("cell_edges", self.table.edges)
             .reads("edge_weights", self.table.weights)
@@ -46,26 +42,6 @@ impl LayeredViscosity {
             .writes("viscosity", self.viscosity)
             .constant("HAS_CAP", self.cap.is_some())
             .real("cap", self.cap.unwrap_or(0.0))
-    }
-
-    /// The trial in which a thread takes `each` levels.
-    fn strided(&self, each: usize) -> Description {
-        let lanes = self.levels.div_ceil(each);
-        let all = |text: &str| (0..each).map(|k| text.replace('#', &k.to_string())).collect::<String>();
-        let gather = |name: &str| {
-            let loads = all(&format!("load_{name}(rows[#]), "));
-            format!("fn gather_{name}(rows: Levels) -> Reals {{ return Reals({loads}); }}")
-        };
-        let stores = all("if level[#] < LEVELS { store_viscosity(first + level[#], found[#]); } ");
-        let leading = leading_deformation(self.table.leading);
-        Description::new("layered_viscosity", self.factors.rows * lanes, wgsl!("layered_strided"))
-            .defines(format!("alias Levels = vec{each}<u32>; alias Reals = vec{each}<real>;"))
-            .constant("LANES", format!("{lanes}u"))
-            .constant("STRIDES", format!("Levels({})", all("#u * LANES, ")))
-            .defines(gather("normal_velocity"))
-            .defines(gather("tangential_velocity"))
-            .defines(format!("fn store_levels(first: u32, level: Levels, found: Reals) {{ {stores}}}"))
-            .defines(leading.replace("level: u32", "level: Levels").replace("vec2<real>", "Twins"))
     }
 }
 
