@@ -38,7 +38,7 @@ fn on_still_face(gas: Gas, kind: u32, inside: Primitive, outside: Primitive, nor
     var state = outside;
     if mach > 1.0 {
         state = inside;
-    } else if kind == Farfield && mach > -1.0 {
+    } else if (kind == Farfield && mach > -1.0) || (kind == Inlet && mach > GRAZING) {
         state = meeting_state(gas, inside, outside, mach - GRAZING, normal);
     }
     return Surface(state, hllc(gas, inside, outside, normal), Conserved());

@@ -37,14 +37,18 @@ fn inlet_state(gas: Gas, inside: Primitive, reservoir: Primitive, normal: vec3<r
     );
 }
 
-// The inside gas, brought to the given pressure by an isentropic wave that runs into the domain.
-fn outlet_state(gas: Gas, inside: Primitive, pressure: real, normal: vec3<real>) -> Primitive {
+// The inside gas, brought to the given pressure by an isentropic wave that runs into the domain. Where that
+// wave could not get in, the outlet is choked, and the gas expands only as far as it does.
+fn outlet_state(gas: Gas, inside: Primitive, given: real, normal: vec3<real>) -> Primitive {
+    let sound = sound_speed(gas, inside);
+    let reach = 2.0 / (gas.gamma - 1.0);
+    let sonic_ratio = min(max((dot(inside.velocity, normal) / sound + reach) / (1.0 + reach), 0.1), 1.0);
+    let pressure = max(given, inside.pressure * power(sonic_ratio, 2.0 * gas.enthalpy_factor));
     let compression = pressure / inside.pressure;
     let sound_ratio = power(compression, 0.5 / gas.enthalpy_factor);
-    let gain = 2.0 / (gas.gamma - 1.0) * sound_speed(gas, inside) * (1.0 - sound_ratio);
     return Primitive(
         inside.density * compression / (sound_ratio * sound_ratio),
-        inside.velocity + normal * gain,
+        inside.velocity + normal * (reach * sound * (1.0 - sound_ratio)),
         pressure,
     );
 }

@@ -27,9 +27,11 @@ pub struct CaseArguments {
 }
 
 impl CaseArguments {
-    /// Reads the case and its mesh, and prints the case's warnings.
+    /// Reads the case and its mesh, and prints their warnings.
     pub fn load(&self) -> Result<Arc<Problem>> {
-        Problem::new(self.read(None)?).map(Arc::new)
+        let problem = Problem::new(self.read(None)?)?;
+        problem.warnings().iter().for_each(|warning| tell("warning", warning));
+        Ok(Arc::new(problem))
     }
 
     /// The case alone, maybe with one more setting.

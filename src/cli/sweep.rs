@@ -84,6 +84,7 @@ impl Sweep<'_> {
             Some(earlier) => earlier.vary(case),
             None => Problem::new(case),
         }?);
+        problem.warnings().iter().for_each(|warning| tell("warning", warning));
         self.problem = Some(problem.clone());
         let mut solver = match self.solver.take() {
             Some(solver) => solver.switch_to(problem.clone(), &self.options),

@@ -177,7 +177,7 @@ impl Summary {
             coefficients: Coefficients::of(&problem, &latest),
             turbomachinery: Turbomachinery::of(&problem, surface, &boundaries),
             averages: view.averaged_since().map(|since| MeanLoads::new(&problem, view.history(), since)),
-            shortfalls: shortfalls::of(view, &boundaries),
+            shortfalls: shortfalls::of(view, surface),
             boundaries,
             probes,
             integrals: Integrals::new(&problem, states),

@@ -90,16 +90,9 @@ pub(super) fn frame_velocity(problem: &Problem, point: Vec3) -> Vec3 {
     problem.case.frame.map_or(Vec3::ZERO, |frame| frame.at(point))
 }
 
-/// About the axis, or else along the pitch of a cascade, in the sense of its largest component.
+/// About the axis, or else along the pitch of a cascade.
 pub(super) fn tangential(problem: &Problem, point: Vec3) -> Option<Vec3> {
-    let pitch = problem.pairs.iter().find_map(|pair| match pair.motion {
-        Motion::Translation(shift) => {
-            let largest = shift.to_array().into_iter().max_by(|a, b| a.abs().total_cmp(&b.abs()))?;
-            Some(shift.unit() * largest.signum())
-        }
-        Motion::Rotation { .. } => None,
-    });
-    problem.axis().map(|axis| axis.basis(point)[1]).or(pitch)
+    problem.axis().map(|axis| axis.basis(point)[1]).or(problem.pitch)
 }
 
 impl Station {
@@ -206,7 +199,7 @@ impl Shaft {
 }
 
 /// How many copies of the mesh make the annulus. It is a whole number if the angle is within rounding of one's.
-fn passages(problem: &Problem) -> f64 {
+pub(super) fn passages(problem: &Problem) -> f64 {
     let angle = problem
         .pairs
         .iter()

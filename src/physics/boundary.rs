@@ -50,14 +50,17 @@ pub fn inlet_state<R: Real>(
     }
 }
 
-/// The inside gas, brought to the given pressure by an isentropic wave that runs into the domain.
+/// The inside gas, brought to the given pressure by an isentropic wave that runs into the domain. Where that
+/// wave could not get in, the outlet is choked, and the gas expands only as far as it does.
 pub fn outlet_state<R: Real>(gas: Gas<R>, inside: Primitive<R>, pressure: R, normal: Vec3<R>) -> Primitive<R> {
+    let (sound, reach) = (sound_speed(gas, inside), R::TWO / (gas.gamma - R::ONE));
+    let sonic_ratio = ((inside.velocity.dot(normal) / sound + reach) / (R::ONE + reach)).max(R::of(0.1)).min(R::ONE);
+    let pressure = pressure.max(inside.pressure * power(sonic_ratio, R::TWO * gas.enthalpy_factor));
     let compression = pressure / inside.pressure;
     let sound_ratio = power(compression, R::HALF / gas.enthalpy_factor);
-    let gain = R::TWO / (gas.gamma - R::ONE) * sound_speed(gas, inside) * (R::ONE - sound_ratio);
     Primitive {
         density: inside.density * compression / (sound_ratio * sound_ratio),
-        velocity: inside.velocity + normal * gain,
+        velocity: inside.velocity + normal * (reach * sound * (R::ONE - sound_ratio)),
         pressure,
     }
 }

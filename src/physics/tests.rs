@@ -121,6 +121,8 @@ fn an_outlet_keeps_the_entropy_and_the_outgoing_invariant() {
     assert_eq!(outside.pressure, 0.7);
     assert_abs_diff_eq!(entropy(outside), entropy(inside), epsilon = 1e-14);
     assert_abs_diff_eq!(invariant(outside), invariant(inside), epsilon = 1e-14);
+    let choked = outlet_state(air(), inside, 0.01, X);
+    assert_abs_diff_eq!(choked.velocity.x, sound_speed(air(), choked), epsilon = 1e-14);
 }
 
 #[test]

@@ -44,9 +44,15 @@ impl Checkpoint {
         self.history.last().copied().unwrap_or_default()
     }
 
-    /// The keys in which `case` poses another problem than the one that led here.
+    /// The keys in which `case` poses another problem than the one that led here, or would drop averages or probes.
     pub fn changes(&self, case: &Case) -> Vec<String> {
-        self.case.differences(case)
+        let (own, new, mut keys) = (&self.case.output, &case.output, self.case.differences(case));
+        keys.extend(
+            (self.averages.is_some() && own.average_from != new.average_from).then(|| "output.average_from".into()),
+        );
+        let dropped = own.probes.iter().filter(|probe| new.probes.iter().all(|it| it.point != probe.point));
+        keys.extend(dropped.map(|probe| format!("output.probes.{}", probe.name)));
+        keys
     }
 
     /// Refuses a problem on another mesh.
@@ -130,7 +136,7 @@ impl Solver {
     /// case and an unsteady one, they start again.
     pub fn resume(&mut self, checkpoint: &Checkpoint) -> Result<()> {
         let case = &self.problem().case;
-        let (changes, latest) = (checkpoint.changes(case), checkpoint.latest());
+        let (changes, latest) = (checkpoint.case.differences(case), checkpoint.latest());
         if !is_same_march(case, &checkpoint.case) {
             return self.start_from(checkpoint);
         }
@@ -167,7 +173,7 @@ impl Solver {
         self.replace_state(&rows)?;
 
         let probes = checkpoint.probes_for(&problem.case, history.len());
-        self.progress = Progress { history, probes, ..Progress::new(problem.case.march) };
+        self.progress = Progress { first_own: history.len() - 1, history, probes, ..Progress::new(problem.case.march) };
         if is_exact {
             self.progress.carried = checkpoint.carried;
             self.system.residual.ports.write_levels(&mut self.system.device, &problem, &checkpoint.port_levels)?;
@@ -198,7 +204,9 @@ impl Solver {
     fn load_time(&mut self, checkpoint: &Checkpoint, Sample { iteration, time, .. }: Sample) -> Result<()> {
         let (problem, system) = (self.problem().clone(), &mut self.system);
         let (unit, goes_on) = (problem.scales.time(), time > 0.0);
-        let is_same_average = goes_on && checkpoint.case.output.average_from == problem.case.output.average_from;
+        // The mean loads come from the history, and cover the same time as the fields.
+        let is_same_average =
+            self.progress.history.len() > 1 && checkpoint.case.output.average_from == problem.case.output.average_from;
         system.write_averages(checkpoint.averages.as_ref().filter(|_| is_same_average), time)?;
         let method = match &mut self.stepper {
             Stepper::Explicit(method) => return method.set_clock(&mut system.device, iteration, time / unit),

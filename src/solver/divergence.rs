@@ -83,7 +83,7 @@ impl Solver {
     /// Catches a blow-up that is still finite and positive when the run ends, among the last `new` states.
     fn grows_unstably(&self, new: usize) -> bool {
         let history = &self.progress.history;
-        history[history.len().saturating_sub(new + 3)..].windows(4).any(|states| {
+        history[history.len().saturating_sub(new + 3).max(self.progress.first_own)..].windows(4).any(|states| {
             let (first, last) = (states[0], states[3]);
             let grown = |equation: usize| {
                 last.residuals[equation] > 10.0 * first.residuals[equation] && !last.at_floor[equation]

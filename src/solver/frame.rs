@@ -2,11 +2,14 @@
 
 use super::Problem;
 use crate::Result;
-use crate::case::{Axis, Rotation};
+use crate::case::{Axis, Condition, Model, Rotation};
+use crate::math::Vec3;
 use crate::mesh::{Mesh, Motion};
 
 /// How far a periodic pair's axis or shift may be from the frame's axis: in radians, and in sizes of the mesh.
 const MISALIGNMENT: f64 = 1e-4;
+/// The share of a wall's sliding that may be along its normal, as on a faceted drum.
+const MOST_CROSSING: f64 = 0.05;
 
 /// Along the face's normal. Over each cell's faces, it sweeps no volume.
 pub(super) fn face_speed(mesh: &Mesh, face: usize, frame: Rotation) -> f64 {
@@ -21,6 +24,56 @@ impl Problem {
             Motion::Translation(_) => None,
         });
         self.case.frame.map(|frame| frame.axis).or(of_pair)
+    }
+
+    /// Of the periodic shifts, the one that walls and inflow face most, since along a span they do not change.
+    /// It points in the sense of its largest component.
+    pub(super) fn find_pitch(&self) -> Option<Vec3> {
+        let mesh = &self.mesh;
+        let facing = |direction: &Vec3| -> f64 {
+            let of_face = |face: usize| match self.conditions[self.boundary_of(face)] {
+                Some(Condition::Wall(_)) => mesh.face_normals[face].dot(*direction).abs(),
+                _ => {
+                    let inflow = self.outside[face - mesh.interior_faces].velocity;
+                    inflow.dot(*direction).abs() / inflow.length().max(1.0) * mesh.face_normals[face].length()
+                }
+            };
+            (mesh.interior_faces..mesh.faces()).map(of_face).sum()
+        };
+        let shifts = self
+            .pairs
+            .iter()
+            .filter_map(|pair| if let Motion::Translation(shift) = pair.motion { Some(shift.unit()) } else { None });
+        let pitch = shifts.max_by(|a, b| facing(a).total_cmp(&facing(b)))?;
+        Some(pitch * pitch.to_array().into_iter().max_by(|a, b| a.abs().total_cmp(&b.abs()))?.signum())
+    }
+
+    /// A warning for each wall whose motion over the mesh is not along itself.
+    pub(super) fn walls_that_move_through_themselves(&self) -> Vec<String> {
+        let (mesh, case) = (&self.mesh, &self.case);
+        let doubt = |boundary: usize| {
+            let (Some(Condition::Wall(wall)), name) = (&self.conditions[boundary], &mesh.boundaries[boundary].name)
+            else {
+                return None;
+            };
+            let (mut through, mut all) = (0.0, 0.0);
+            for face in mesh.boundaries[boundary].faces.clone() {
+                let (centre, normal) = (mesh.face_centres[face], mesh.face_normals[face]);
+                let slide = wall.motion.at(centre) - case.frame.map_or(Vec3::ZERO, |frame| frame.at(centre));
+                through += slide.dot(normal).abs();
+                all += slide.length() * normal.length();
+            }
+            (through > MOST_CROSSING * all).then(|| {
+                let text =
+                    format!("`{name}` would move through itself, but a wall can only slide: blades turn with [frame]");
+                case.error_at(&["boundary", name], text).to_string()
+            })
+        };
+        self.walls()
+            .into_iter()
+            .filter(|_| case.model != Model::Euler || case.frame.is_some())
+            .filter_map(doubt)
+            .collect()
     }
 
     /// A flow can repeat only under motions that leave the frame's own unchanged.

@@ -24,6 +24,8 @@ pub struct Problem {
     pub(super) mean_outside: Vec<Outside>,
     /// A guess, before there is any flow.
     pub(super) inlet_speed: f64,
+    /// The direction in which a cascade's blades follow each other.
+    pub(crate) pitch: Option<Vec3>,
     /// The cell of each probe.
     pub(crate) probe_cells: Vec<usize>,
     /// For each cell, if the model needs them.
@@ -98,6 +100,7 @@ impl Problem {
             outside,
             mean_outside,
             inlet_speed,
+            pitch: None,
             probe_cells,
             wall_distances,
             ambient_turbulence,
@@ -106,9 +109,12 @@ impl Problem {
         problem.check_frame()?;
         problem.evaluate_boundaries()?;
         problem.check_radial_equilibrium()?;
+        problem.pitch = problem.find_pitch();
         problem.inlet_speed = problem.suggested_inlet_speed();
         let start = problem.initial_flow()?;
-        let inflow = if start[0].velocity == Vec3::ZERO { problem.typical_inflow(start[0]) } else { start[0] };
+        let is_guessed = problem.case.turning_frame().is_some() && problem.case.initial.is_none();
+        let inflow =
+            if start[0].velocity == Vec3::ZERO || is_guessed { problem.typical_inflow(start[0]) } else { start[0] };
         problem.ambient_turbulence = problem.turbulence_in(inflow, problem.case.turbulence());
         let outside = problem.outside.iter().filter(|it| it.pressure > 0.0).map(|it| it.state(&problem.case.gas));
         problem.scales = Scales::new(&problem.mesh, &problem.case, start.into_iter().chain(outside));
@@ -128,6 +134,11 @@ impl Problem {
     /// The case.
     pub fn case(&self) -> &Case {
         &self.case
+    }
+
+    /// What is allowed on this mesh but probably not meant, besides the case's own warnings.
+    pub fn warnings(&self) -> Vec<String> {
+        self.walls_that_move_through_themselves()
     }
 
     /// The mesh, with periodic boundaries made to match exactly.

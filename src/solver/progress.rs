@@ -105,6 +105,8 @@ pub(super) struct Progress {
     pub history: Vec<Sample>,
     /// For each sample, the state at each probe.
     pub probes: Vec<Primitive>,
+    /// Where this solver took over. Earlier samples may be of another method.
+    pub first_own: usize,
     pub status: Status,
     pub carried: Carried,
 }
@@ -123,7 +125,7 @@ impl Progress {
         };
         let smoothing_cfl = MOST_SMOOTHING_CFL;
         let carried = Carried { cfl, krylov_iterations: 0, smoothing_cfl, first_steps_left, peaks: [0.0; EQUATIONS] };
-        Self { history: Vec::new(), probes: Vec::new(), status: Status::Running, carried }
+        Self { history: Vec::new(), probes: Vec::new(), first_own: 0, status: Status::Running, carried }
     }
 
     pub fn latest(&self) -> Sample {

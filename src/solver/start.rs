@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::Problem;
 use super::outside::Outside;
 use crate::backend::kernels::rows::{Unknowns, unknowns_of};
-use crate::case::{Condition, Model, State, StateField};
+use crate::case::{Axis, Condition, Model, State, StateField};
 use crate::math::Vec3;
 use crate::physics::gas::Primitive;
 use crate::physics::turbulence::sst::sst_sublayer_omega;
@@ -17,12 +17,41 @@ impl From<State> for Primitive {
     }
 }
 
+/// A point's radius, zero, and its place along the axis.
+fn meridional(axis: Axis, point: Vec3) -> Vec3 {
+    Vec3::new(axis.radius(point), 0.0, (point - axis.origin).dot(axis.direction))
+}
+
+/// A direction that turns from the inlet's normal to the outlet's.
+#[derive(Clone, Copy)]
+struct ThroughFlow {
+    axis: Axis,
+    /// Of the inlets and of the outlets: their mean place and direction, in the meridional plane.
+    ends: [[Vec3; 2]; 2],
+}
+
+impl ThroughFlow {
+    fn at(self, point: Vec3) -> Vec3 {
+        let [from_inlet, from_outlet] = self.ends.map(|[place, _]| (meridional(self.axis, point) - place).length());
+        let share = from_inlet / (from_inlet + from_outlet).max(f64::MIN_POSITIVE);
+        let direction = self.ends[0][1] * (1.0 - share) + self.ends[1][1] * share;
+        self.axis.basis(point)[0] * direction.x + self.axis.direction * direction.z
+    }
+}
+
 impl Problem {
     /// In SI and the mesh's order, as are all here.
     pub(super) fn initial_flow(&self) -> Result<Vec<Primitive>> {
         match &self.case.initial {
             Some(field) => self.flow_at_centres(field, 0.0),
-            None => Ok(vec![self.uniform_start(); self.mesh.cells()]),
+            None => {
+                let (uniform, through_flow) = (self.uniform_start(), self.through_flow());
+                let speed = self.typical_inflow(uniform).velocity.length();
+                let at = |&point: &Vec3| {
+                    through_flow.map_or(uniform, |it| Primitive { velocity: it.at(point) * speed, ..uniform })
+                };
+                Ok(self.mesh.cell_centres.par_iter().map(at).collect())
+            }
         }
     }
 
@@ -64,6 +93,25 @@ impl Problem {
         // Which failure a parallel loop meets first is a matter of chance, so the first is looked for again.
         let values: std::result::Result<_, _> = centres.clone().map(|&point| at(point)).collect();
         values.map_err(|any| centres.find_map_first(|&point| at(point).err()).unwrap_or(any).into())
+    }
+
+    /// For a rotor that a reservoir feeds. From rest, a compressor's back pressure would stall it for good.
+    fn through_flow(&self) -> Option<ThroughFlow> {
+        let is_supersonic = self.means_where(|it| matches!(it, Condition::SupersonicInlet(_))).next().is_some();
+        let axis = self.case.turning_frame().filter(|_| self.case.freestream.is_none() && !is_supersonic)?.axis;
+        let end = |is_wanted: fn(&Condition) -> bool, sense: f64| {
+            let (mesh, mut area, [mut place, mut direction]) = (&self.mesh, 0.0, [Vec3::ZERO; 2]);
+            let ports =
+                mesh.boundaries.iter().zip(&self.conditions).filter(|(_, it)| it.as_ref().is_some_and(is_wanted));
+            for face in ports.flat_map(|(boundary, _)| boundary.faces.clone()) {
+                let (centre, normal) = (mesh.face_centres[face], mesh.face_normals[face]);
+                area += normal.length();
+                place += meridional(axis, centre) * normal.length();
+                direction += Vec3::new(normal.dot(axis.basis(centre)[0]), 0.0, normal.dot(axis.direction)) * sense;
+            }
+            (area > 0.0).then(|| [place / area, direction / area])
+        };
+        Some(ThroughFlow { axis, ends: [end(Condition::is_inlet, -1.0)?, end(Condition::is_outlet, 1.0)?] })
     }
 
     /// The free stream, else a supersonic inlet's state, else an inlet's reservoir at rest.

@@ -34,6 +34,11 @@ impl<'a> View<'a> {
         &self.solver.progress.history
     }
 
+    /// The states that this solver's own steps led to.
+    pub(crate) fn own_steps(&self) -> &[Sample] {
+        &self.history()[self.solver.progress.first_own + 1..]
+    }
+
     /// The present state.
     pub fn latest(&self) -> Sample {
         self.solver.progress.latest()

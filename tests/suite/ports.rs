@@ -42,6 +42,8 @@ fn a_mass_flow_that_chokes_says_so() {
     let narrowing = mapped(squares([16, 2]), |at| faceflux::math::Vec3 { y: at.y * (1.0 - 0.3 * at.x), ..at });
     let summary = converge(&problem_on(narrowing, &duct("total_pressure = 1", "mass_flow = 0.6"), ""), &cpu());
     assert_relative_eq!(summary.boundaries["xmax"].mass_flow, 0.7 * mass_flux(0.5283), max_relative = 0.02);
+    let exit = summary.boundaries["xmax"];
+    assert!((exit.total_temperature - 1.0).abs() < 1e-3 && exit.total_pressure < 1.001, "{exit:?}");
     assert!(summary.shortfalls[0].contains("not its `mass_flow` of 0.6"), "{:?}", summary.shortfalls);
 }
 
@@ -90,7 +92,9 @@ fn gas_that_flows_back_comes_from_a_reservoir_at_the_outlets_pressure() {
         periodic("y")
     );
     for march in ["", EXPLICIT] {
-        let entry = converge(&problem_on(squares([8, 2]), &(text.clone() + march), ""), &cpu()).boundaries["xmax"];
+        let summary = converge(&problem_on(squares([8, 2]), &(text.clone() + march), ""), &cpu());
+        assert!(summary.shortfalls[0].starts_with("100% of the gas that crosses `xmax` flows backwards"));
+        let entry = summary.boundaries["xmax"];
         // The reservoir's fall in pressure is that of an incompressible gas.
         assert_relative_eq!(entry.mass_flow, -mass_flux(0.9), max_relative = 0.03);
         assert_relative_eq!(entry.total_temperature, 1.0, max_relative = 1e-6);
@@ -118,6 +122,7 @@ fn a_profile_is_the_same_as_an_expression_a_table_or_a_file_however_saved() {
             "{ file = 'in.csv' }",
             "\u{feff}# A traverse\r\n\"Y\", Total_Pressure ,\r\n1, 1.1E0,\r\n\r\n0,\"1\",\r\n,,\r\n",
         ),
+        ("{ file = 'in.csv' }", "# Y [m],total_pressure\n0,1\n#0.5,7\n1,1.1"),
         ("{ file = 'in.csv', along = 'y', column = 'p0 [Pa]' }", "x,y,p0 [Pa]\n0,0,1\n0,1,1.1\n"),
     ] {
         let run = with_table(value, table).expect(0, &[]);
@@ -137,9 +142,24 @@ fn a_bad_profile_is_refused_with_its_cause() {
         ("{ file = 'in.csv' }", "y,total_pressure\n0,1\n1,1,1", "in.csv:3: this row has 3 values"),
         ("{ file = 'in.csv' }", "y,total_pressure\n0,1", "two or more points"),
         ("{ file = 'in.csv' }", "y,total_pressure\n900,1\n1000,1", "in metres"),
+        ("{ file = 'in.csv' }", "y,total_pressure\n0,1\n#N/A,1\n1,1", "in.csv:3: `y` must be a number"),
         ("'1 + r'", "", "the case has no axis"),
         ("'0.5 - y'", "", "must be positive on every face"),
     ] {
         with_table(value, table).expect(2, &[words]);
+    }
+}
+
+#[test]
+fn a_cascades_flow_angle_is_along_its_pitch_whichever_pair_comes_first() {
+    for axes in ["yz", "zy"] {
+        let ports = duct("total_pressure = 1, direction = [1, 1, 0]", "pressure = 0.9")
+            .replace(&boundaries("slip", "ymin ymax"), "");
+        let summary = converge(&problem(&format!("mesh.box.cubes = [3, 2, 2]\n{ports}{}", periodic(axes)), ""), &cpu());
+        assert_relative_eq!(
+            summary.turbomachinery.unwrap().through_flow.unwrap().outlet.flow_angle.unwrap(),
+            45.0,
+            max_relative = 1e-6
+        );
     }
 }

@@ -143,12 +143,24 @@ fn a_pair_that_does_not_share_the_frames_axis_is_refused() {
 }
 
 #[test]
+fn a_wall_that_is_told_to_move_through_itself_gets_a_warning() {
+    let case = format!(
+        "mesh.box.cubes = [2, 2]\nphysics.model = 'laminar'\nfreestream.mach = 0\nunsteady.end_time = 1e-5
+        boundary.xmin = {{ type = 'wall', rotation = {{ axis = [0, 0, 1], rate = 1 }} }}\n{}",
+        boundaries("farfield", "xmax ymin ymax")
+    );
+    faceflux_with(&[("case.toml", &case)], &words("run case.toml --backend cpu"))
+        .expect(0, &["`xmin` would move through itself"]);
+}
+
+#[test]
 fn the_rotor_balances_its_power_along_a_speed_line() {
     let (case, mesh) =
         (concat!(env!("CARGO_MANIFEST_DIR"), "/cases/rotor/case.toml"), "mesh.file=../../tests/fixtures/rotor.su2.gz");
-    let vary = "boundary.outlet.pressure=100000,104000";
+    let vary = "boundary.outlet.pressure=109000,103000";
     let run = faceflux(&["sweep", case, "--backend", "cpu", "--set", mesh, "--vary", vary]).expect(0, &[]);
-    let [open, throttled] = ["01_100000", "02_104000"].map(|folder| {
+    // The first point is near stall, and starts cold.
+    let [throttled, open] = ["01_109000", "02_103000"].map(|folder| {
         let summary: serde_json::Value = serde_json::from_str(&run.result(&format!("{folder}/summary.json"))).unwrap();
         let of = |pointer: &str| number(summary.pointer(pointer).unwrap());
         assert!(of("/residual_drop") >= 8.0 && of("/iterations") <= 30.0, "{summary:#}");
@@ -156,18 +168,19 @@ fn the_rotor_balances_its_power_along_a_speed_line() {
         let rise = of("/boundaries/outlet/mass_flow") * 3.5 * 287.058 * heating;
         assert_relative_eq!(of("/turbomachinery/torque") * 1040.0, rise, max_relative = 1e-3);
         assert_relative_eq!(of("/turbomachinery/wheel/power"), 30.0 * rise, max_relative = 1e-3);
-        // The velocity triangles' mean angle at the inlet, and an efficiency that a subsonic rotor can have.
-        assert!((of("/turbomachinery/inlet/relative_flow_angle") + 55.0).abs() < 2.5);
+        // The inflow is axial, and meets blades that move at about 222 m/s.
+        let angle = (-222.0 / of("/boundaries/inlet/velocity/0")).atan().to_degrees();
+        assert!((of("/turbomachinery/inlet/relative_flow_angle") - angle).abs() < 0.5, "{angle}");
         assert!((0.8..0.97).contains(&of("/turbomachinery/isentropic_efficiency")));
         [of("/turbomachinery/mass_flow"), of("/turbomachinery/total_pressure_ratio")]
     });
     assert!(throttled[0] < open[0] && throttled[1] > open[1], "{open:?} {throttled:?}");
     assert!(run.result("sweep.svg").contains("total pressure ratio"));
-    let report = run.result("01_100000/report.html");
+    let report = run.result("01_109000/report.html");
     assert!(["Isentropic efficiency", "Wheel of 30", "isentropic Mach number"].iter().all(|it| report.contains(it)));
 
     // The relative velocity is the absolute one less the frame's.
-    let file = hdf5::File::open(run.path("results/01_100000/solution.vtkhdf")).unwrap();
+    let file = hdf5::File::open(run.path("results/01_109000/solution.vtkhdf")).unwrap();
     let field = |name: &str| file.dataset(&format!("VTKHDF/CellData/{name}")).unwrap().read_raw::<f64>().unwrap();
     let mesh = Mesh::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/rotor.su2.gz").as_ref()).unwrap();
     let blade_speed = field("velocity")[2] - field("relative_velocity")[2];

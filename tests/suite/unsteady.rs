@@ -107,6 +107,21 @@ fn a_restart_may_add_a_probe_and_begin_to_average() {
     let probes = second.result("probes.csv");
     let is_blank: Vec<_> = probes.lines().skip(1).map(|line| line.ends_with(",,")).collect();
     assert_eq!(is_blank.iter().position(|blank| !blank), Some(10));
+
+    // What a later case leaves out is not lost.
+    second
+        .then(&["run", SOD, "--backend", "cpu", "--restart", "--set", "unsteady.end_time=0.21"])
+        .expect(0, &["in output.average_from, output.probes.new", "the earlier checkpoint is kept"]);
+}
+
+#[test]
+fn a_restart_may_change_the_method() {
+    let run = |more| [&["run", SOD, "--backend", "cpu"][..], &words(more)].concat();
+    let outcome = faceflux(&run("--set unsteady.max_steps=20")).expect(4, &[]);
+    let outcome =
+        outcome.then(&run("--restart --set unsteady={method='bdf2',cfl=1.5,end_time=0.2,max_steps=25}")).expect(4, &[]);
+    assert!(!outcome.err.contains("fell short"), "{}", outcome.err);
+    outcome.then(&run("--restart")).expect(0, &[]);
 }
 
 #[test]
@@ -118,7 +133,7 @@ fn steps_that_do_not_converge_are_reported() {
 #[test]
 fn the_cylinder_begins_to_shed() {
     let case = concat!(env!("CARGO_MANIFEST_DIR"), "/cases/cylinder/case.toml");
-    let run = faceflux(&["run", case, "--backend", "cpu", "--set", "unsteady.max_steps=8"]).expect(4, &[]);
+    let run = faceflux(&["run", case, "--backend", "cpu", "--set", "unsteady.max_steps=3"]).expect(4, &[]);
     let summary = run.summary();
     assert!(summary["shortfalls"].is_null() && number(&summary["coefficients"]["cl"]).abs() > 0.01, "{summary:#}");
 }

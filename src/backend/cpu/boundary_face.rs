@@ -49,11 +49,11 @@ fn on_still_face<R: Float>(
         BoundaryKind::Inlet | BoundaryKind::Outlet | BoundaryKind::Farfield => {}
     }
     let mach = inside.velocity.dot(normal) / sound_speed(gas, inside);
+    let leaving = mach - R::of(BoundaryFluxes::GRAZING);
     let state = match kind {
         _ if mach > R::ONE => inside,
-        BoundaryKind::Farfield if mach > -R::ONE => {
-            meeting_state(gas, inside, outside, mach - R::of(BoundaryFluxes::GRAZING), normal)
-        }
+        BoundaryKind::Farfield if mach > -R::ONE => meeting_state(gas, inside, outside, leaving, normal),
+        BoundaryKind::Inlet if leaving > R::ZERO => meeting_state(gas, inside, outside, leaving, normal),
         _ => outside,
     };
     (state, hllc(gas, inside, outside, normal))

@@ -106,7 +106,7 @@ impl Report<'_> {
                 @if summary.at_rounding_floor { "The residuals are at their rounding floor. " }
                 (summary.cells) " cells on " (summary.adapter.as_deref().unwrap_or("the CPU")) ", in " (summary.precision) "."
             }
-            @for warning in self.problem().case.warnings.iter().chain(&summary.shortfalls) { p.note { "Warning: " (warning) } }
+            @for warning in self.problem().case.warnings.iter().chain(&self.problem().warnings()).chain(&summary.shortfalls) { p.note { "Warning: " (warning) } }
             dl.figures { @for (name, value) in figures { div { dt { (name) } dd { (value) } } } }
         }
     }
