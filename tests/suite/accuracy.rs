@@ -37,10 +37,9 @@ fn isentropic_vortex(mesh: MeshData, depth: f64, options: &Options) -> f64 {
 
 #[test]
 fn isentropic_vortex_on_irregular_triangles() {
-    for options in [cpu(), gpu()] {
-        let error = |n| isentropic_vortex(planar([n, n], 1.0), 0.0, &options);
-        assert!(order("isentropic vortex, triangles", 48, error) >= 1.8);
-    }
+    let error = |n, options| isentropic_vortex(planar([n, n], 1.0), 0.0, &options);
+    assert!(order("isentropic vortex, triangles", 48, |n| error(n, cpu())) >= 1.8);
+    approx::assert_relative_eq!(error(48, gpu()), error(48, cpu()), max_relative = 1e-5);
 }
 
 #[test]
