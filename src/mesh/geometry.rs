@@ -1,8 +1,8 @@
 //! Areas, volumes and centroids.
 //!
 //! All are formed from differences to one of the face's or cell's own nodes, so a mesh far from the origin keeps its
-//! digits. A face of four or more nodes is a fan of triangles about the mean of its nodes, whichever cell looks at it, so cells
-//! with warped faces are closed and fill space exactly.
+//! digits. A face of four or more nodes is a fan of triangles about the mean of its nodes, whichever cell looks at it,
+//! so cells with warped faces are closed and fill space exactly.
 
 use rayon::prelude::*;
 

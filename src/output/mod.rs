@@ -5,6 +5,7 @@ mod checkpoint;
 mod coefficients;
 mod fields;
 mod history;
+mod mean_loads;
 mod report;
 mod results;
 mod shortfalls;
@@ -15,8 +16,9 @@ mod volume;
 mod vtkhdf;
 
 pub use coefficients::Coefficients;
+pub use mean_loads::MeanLoads;
 pub use results::{CHECKPOINT, Results, Start};
-pub use summary::{BoundarySummary, Errors, Integrals, MeanLoads, Norms, PointState, Seconds, Summary};
+pub use summary::{BoundarySummary, Errors, Integrals, Norms, PointState, Seconds, Summary};
 pub use sweep::SweepTable;
 pub use turbomachinery::{Shaft, Station, ThroughFlow, Turbomachinery, Wheel};
 

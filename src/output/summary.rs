@@ -6,14 +6,14 @@ use ndarray::Array2;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Coefficients, Turbomachinery, shortfalls};
+use super::{Coefficients, MeanLoads, Turbomachinery, shortfalls};
 use crate::Result;
 use crate::backend::kernels::rows::Surface;
 use crate::case::{self, March};
 use crate::math::Vec3;
 use crate::mesh::{Boundary, Mesh};
 use crate::physics::gas::{Gas, Primitive, conserved};
-use crate::solver::{Divergence, Problem, Sample, Status, View};
+use crate::solver::{Divergence, Problem, Status, View};
 
 /// The contents of `summary.json`, in SI. `docs/results.md` defines each member.
 #[derive(Debug, Clone, Serialize)]
@@ -49,18 +49,6 @@ pub struct Summary {
     pub errors: Option<Errors>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub shortfalls: Vec<String>,
-}
-
-/// The loads on the boundaries that the coefficients are taken over, averaged in time.
-#[derive(Debug, Clone, Copy, Serialize)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "the manual defines them")]
-pub struct MeanLoads {
-    pub from: f64,
-    pub force: Vec3,
-    pub moment: Vec3,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub coefficients: Option<Coefficients>,
 }
 
 /// By the host's clock.
@@ -157,6 +145,7 @@ impl Summary {
         let probes = problem.case.output.probes.iter().map(|probe| probe.name.clone()).zip(states_at_probes).collect();
         let open = problem.mesh.boundaries.iter().zip(&problem.conditions).filter(|(_, condition)| condition.is_some());
         let boundaries = open.map(|(it, _)| (it.name.clone(), BoundarySummary::new(&problem, it, surface))).collect();
+        let fell_short = matches!(problem.case.march, March::Steady { orders, .. } if latest.residual_drop < orders);
         let solver = view.solver();
         Ok(Self {
             status: view.status().name(),
@@ -170,7 +159,7 @@ impl Summary {
             residual_evaluations: solver.residual_evaluations(),
             time: latest.time,
             residual_drop: latest.residual_drop,
-            at_rounding_floor: matches!((view.status(), problem.case.march), (Status::Converged, March::Steady { orders, .. }) if latest.residual_drop < orders),
+            at_rounding_floor: *view.status() == Status::Converged && fell_short,
             limiter_frozen: false,
             seconds,
             state_digest: format!("{:032x}", xxh3_128(bytemuck::cast_slice(states.as_slice().unwrap_or_default()))),
@@ -183,21 +172,6 @@ impl Summary {
             integrals: Integrals::new(&problem, states),
             errors: Errors::new(&problem, states, latest.time),
         })
-    }
-}
-
-impl MeanLoads {
-    /// As in the fields, each state counts by the step that led to it.
-    fn new(problem: &Problem, history: &[Sample], since: f64) -> Self {
-        let (from, end) = (since.max(history[0].time), history[history.len() - 1]);
-        let mut mean = if end.time > from { Sample::default() } else { end };
-        for pair in history.windows(2).filter(|pair| pair[1].time > from) {
-            let share = (pair[1].time - pair[0].time.max(from)) / (end.time - from);
-            mean.force += pair[1].force * share;
-            mean.friction += pair[1].friction * share;
-            mean.moment += pair[1].moment * share;
-        }
-        Self { from, force: mean.force, moment: mean.moment, coefficients: Coefficients::of(problem, &mean) }
     }
 }
 

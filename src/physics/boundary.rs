@@ -89,8 +89,8 @@ pub fn outlet_or_backflow_state<R: Real>(
     }
 }
 
-/// The gas between the two acoustic waves, where subsonic `inside` meets `outside`. It comes from the first if `leaving`
-/// is positive.
+/// The gas between the two acoustic waves, where subsonic `inside` meets `outside`. It comes from the first if
+/// `leaving` is positive.
 pub fn meeting_state<R: Real>(
     gas: Gas<R>,
     inside: Primitive<R>,

@@ -70,8 +70,8 @@ impl Problem {
         }
     }
 
-    /// The free stream, or else a reservoir's gas at the speed that the lowest outlet pressure or the inlets suggest, up
-    /// to Mach 0.3: most of a passage's fall in pressure comes after its inlet.
+    /// The free stream, or else a reservoir's gas at the speed that the lowest outlet pressure or the inlets suggest,
+    /// up to Mach 0.3: most of a passage's fall in pressure comes after its inlet.
     pub(super) fn typical_inflow(&self, reservoir: Primitive) -> Primitive {
         if let Some(stream) = self.case.freestream.filter(|stream| stream.mach > 0.0) {
             return stream.state(self.mesh.dimension).into();

@@ -144,8 +144,8 @@ impl Geometry<'_> {
         Ok(kernels::Stencils { table: tiling.upload(device, "stencil_offsets")?, cells, weights })
     }
 
-    /// For each side, its weight in a least-squares gradient whose differences count by their nearness. A boundary's value
-    /// lies at the foot of the cell's normal, unless the gas `sticks` to the face.
+    /// For each side, its weight in a least-squares gradient whose differences count by their nearness. A boundary's
+    /// value lies at the foot of the cell's normal, unless the gas `sticks` to the face.
     pub fn viscous_weights(&self, device: &mut Device, sticks: impl Fn(usize) -> bool + Sync) -> Result<Field> {
         // Such a value counts only where nothing else gives that direction. It is far off in a thin cell whose wall
         // meets the boundary at a slant, as at the root of a swept wing.

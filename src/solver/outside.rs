@@ -120,7 +120,8 @@ impl Problem {
         all.filter(move |(condition, _)| condition.as_ref().is_some_and(is_wanted)).map(|(_, &mean)| mean)
     }
 
-    /// A pressure and a total temperature: those of the first boundary that has them, else of the free stream or the start.
+    /// A pressure and a total temperature: those of the first boundary that has them, else of the free stream or the
+    /// start.
     fn levels(&self) -> Result<[f64; 2]> {
         let (gas, dimension) = (&self.case.gas, self.mesh.dimension);
         let start = self.case.initial.as_ref().map(|field| field.at(self.mesh.cell_centres[0], 0.0, gas, dimension));

@@ -1,7 +1,8 @@
 //! Inlets and outlets whose pressure follows the flow: for a given mass flow, or in radial equilibrium.
 //!
 //! The pressure is found anew from each state, so Newton's method sees it. But an outlet that holds its mass flow at
-//! every instant keeps sound ringing, which explicit steps never damp. There it is a level that creeps towards the answer.
+//! every instant keeps sound ringing, which explicit steps never damp. There it is a level that creeps towards the
+//! answer.
 
 use super::Problem;
 use super::domain::Domain;
@@ -159,7 +160,8 @@ impl Ports {
         Ok(ports)
     }
 
-    /// For a new state, in SI and the mesh's order. A level starts just below it, or gas at rest would count as converged.
+    /// For a new state, in SI and the mesh's order. A level starts just below it, or gas at rest would count as
+    /// converged.
     pub fn start_levels(&self, device: &mut Device, problem: &Problem, state: &[Unknowns]) -> Result<()> {
         let inside = |&(boundary, _): &(usize, Field)| {
             let faces = problem.mesh.boundaries[boundary].faces.clone();

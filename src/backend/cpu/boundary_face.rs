@@ -79,7 +79,8 @@ pub(super) fn on_boundary<R: Float>(
         // The mean of the two sides is then the wall's own value: no eddy viscosity, and the wall's molecular one.
         outside.transport.eddy = -own.transport.eddy;
         outside.transport.viscosity = R::TWO * outside.transport.viscosity - own.transport.viscosity;
-        // Along the wall the gas moves as the wall does, and the cell's own gradient would be unstable in a skewed, thin cell.
+        // Along the wall the gas moves as the wall does, and the cell's own gradient would be unstable in a skewed,
+        // thin cell.
         let slopes = &mut outside.transport.slopes;
         slopes.scalars = slopes.scalars.scaled(-R::ONE);
         slopes.velocity = rigid_slopes(given.spin * R::TWO) + slopes.velocity.scaled(-R::ONE);

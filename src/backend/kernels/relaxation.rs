@@ -16,7 +16,8 @@ pub struct Lines {
     pub cells: Field,
     /// For each slot, which of its cell's sides lead back and on along the line, if any.
     pub turns: Field,
-    /// By slot: for each other side that leads to another cell, its neighbour's place among the slots of all groups, and its block.
+    /// By slot: for each other side that leads to another cell, its neighbour's place among the slots of all groups,
+    /// and its block.
     pub table: Table,
     pub neighbours: Field,
     pub couplings: Field,

@@ -207,7 +207,8 @@ pub struct BoundaryFluxes {
 }
 
 impl BoundaryFluxes {
-    /// The normal Mach number above which gas counts as leaving a far field or an inlet. At zero, rounding would decide.
+    /// The normal Mach number above which gas counts as leaving a far field or an inlet. At zero, rounding would
+    /// decide.
     pub const GRAZING: f64 = 1e-4;
 
     pub(super) fn describe(&self) -> Description {

@@ -1,4 +1,5 @@
-//! Eddy-viscosity models, a file each. The Reynolds-averaged ones are as NASA's Turbulence Modeling Resource defines them.
+//! Eddy-viscosity models, a file each. The Reynolds-averaged ones are as NASA's Turbulence Modeling Resource defines
+//! them.
 
 pub mod spalart_allmaras;
 pub mod sst;

@@ -1,0 +1,34 @@
+//! The loads of an unsteady run, averaged over its history.
+
+use serde::Serialize;
+
+use super::Coefficients;
+use crate::math::Vec3;
+use crate::solver::{Problem, Sample};
+
+/// The loads on the boundaries that the coefficients are taken over, averaged in time.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the manual defines them")]
+pub struct MeanLoads {
+    pub from: f64,
+    pub force: Vec3,
+    pub moment: Vec3,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coefficients: Option<Coefficients>,
+}
+
+impl MeanLoads {
+    /// As in the fields, each state counts by the step that led to it.
+    pub(super) fn new(problem: &Problem, history: &[Sample], since: f64) -> Self {
+        let (from, end) = (since.max(history[0].time), history[history.len() - 1]);
+        let mut mean = if end.time > from { Sample::default() } else { end };
+        for pair in history.windows(2).filter(|pair| pair[1].time > from) {
+            let share = (pair[1].time - pair[0].time.max(from)) / (end.time - from);
+            mean.force += pair[1].force * share;
+            mean.friction += pair[1].friction * share;
+            mean.moment += pair[1].moment * share;
+        }
+        Self { from, force: mean.force, moment: mean.moment, coefficients: Coefficients::of(problem, &mean) }
+    }
+}
