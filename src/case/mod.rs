@@ -49,6 +49,7 @@ pub use rotation::{Axis, Rotation};
 pub use source::Source;
 pub use wall::{Wall, WallHeat, WallMotion};
 
+use crate::math::Vec3;
 use crate::{InputError, Result};
 use document::Node;
 use expression::Variables;
@@ -140,6 +141,11 @@ impl Case {
     /// The frame, if it turns.
     pub fn turning_frame(&self) -> Option<Rotation> {
         self.frame.filter(|frame| frame.rate != 0.0)
+    }
+
+    /// The velocity of a point that is fixed in the frame.
+    pub(crate) fn frame_velocity(&self, point: Vec3) -> Vec3 {
+        self.frame.map_or(Vec3::ZERO, |frame| frame.at(point))
     }
 
     fn read(mut document: Node, folder: &Path) -> Checked<Self> {

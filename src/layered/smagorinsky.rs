@@ -6,10 +6,8 @@ use ndarray::{Array2, ArrayView2};
 
 use super::number::{numbers_of, values_of};
 use super::{Mixing, Number, Weights, ensure_shape, table};
-use crate::backend::cpu::Cpu;
-use crate::backend::gpu::{Gpu, Settings};
 use crate::backend::kernels::LayeredViscosity;
-use crate::backend::{Backend, Device, Element, Launch, Profile, Row, Widths};
+use crate::backend::{Device, Element, Launch, Profile, Row, Widths};
 use crate::solver::Options;
 use crate::{Error, InputError, Result, memory};
 
@@ -84,17 +82,11 @@ impl<R: Number> Smagorinsky<R> {
 }
 
 pub(super) fn open<R: Number>(options: &Options) -> Result<Device> {
-    let (widths, features) = (Widths { real: R::ELEMENT, narrow: R::ELEMENT }, options.usable_features());
-    if R::ELEMENT == Element::F64 && !features.f64 {
+    let widths = Widths { real: R::ELEMENT, narrow: R::ELEMENT };
+    if R::ELEMENT == Element::F64 && !options.usable_features().f64 {
         return Err(InputError::new("this GPU lacks f64").with_help("use f32, or run on the CPU").into());
     }
-    let (field_limit, checked_shaders) = (options.binding_limit, options.checked_shaders);
-    let settings = Settings { widths, features, field_limit, checked_shaders, timed: options.profile };
-    let backend: Box<dyn Backend> = match &options.adapter {
-        Some(adapter) => Box::new(Gpu::new(adapter, settings)?),
-        None => Box::new(Cpu::new(widths, options.threads, field_limit)?),
-    };
-    Ok(Device::new(backend, widths))
+    Ok(Device::new(options.backend(widths)?, widths))
 }
 
 /// Refuses sizes that the indices, a binding or the host cannot hold, before anything is allocated.

@@ -6,7 +6,7 @@ use ndarray::Array2;
 
 use super::coefficients::{dynamic_pressure, pressure_coefficient};
 use super::summary::{flow_in, heat_out};
-use super::turbomachinery::{frame_velocity, tangential};
+use super::turbomachinery::tangential;
 use super::{PointState, Station, csv_text};
 use crate::backend::kernels::rows::{AVERAGED, Moments, Surface};
 use crate::case::Model;
@@ -148,7 +148,7 @@ fn flow_fields(problem: &Problem, places: &[Vec3], state: &dyn Fn(usize) -> Prim
     ];
     if problem.case.turning_frame().is_some() {
         let relative = |row: usize| {
-            PointState::new(&problem.case.gas, seen_from(state(row), frame_velocity(problem, places[row])))
+            PointState::new(&problem.case.gas, seen_from(state(row), problem.case.frame_velocity(places[row])))
         };
         fields.push(CellField::vectors("relative_velocity", rows, |row| relative(row).velocity));
         fields.push(CellField::scalars("relative_mach", rows, |row| relative(row).mach));

@@ -86,10 +86,6 @@ pub struct Station {
     swirl_work: f64,
 }
 
-pub(super) fn frame_velocity(problem: &Problem, point: Vec3) -> Vec3 {
-    problem.case.frame.map_or(Vec3::ZERO, |frame| frame.at(point))
-}
-
 /// About the axis, or else along the pitch of a cascade.
 pub(super) fn tangential(problem: &Problem, point: Vec3) -> Option<Vec3> {
     problem.axis().map(|axis| axis.basis(point)[1]).or(problem.pitch)
@@ -109,10 +105,8 @@ impl Station {
         sense: f64,
     ) -> Option<Self> {
         let (mesh, gas) = (&problem.mesh, &problem.case.gas);
-        let wanted =
-            mesh.boundaries.iter().zip(&problem.conditions).filter(|(_, it)| it.as_ref().is_some_and(is_wanted));
-        let faces = wanted.flat_map(|(boundary, _)| boundary.faces.clone());
-        let faces = faces
+        let faces = problem
+            .faces_where(is_wanted)
             .filter_map(|face| Some((face, mesh.face_normals[face].length(), surface[face - mesh.interior_faces]?)));
         let area: f64 = faces.clone().map(|(_, area, _)| area).sum();
         let outflow: f64 = faces.clone().map(|(_, area, found)| found.flux.mass * area).sum();
@@ -121,14 +115,15 @@ impl Station {
         let mut speeds = Vec3::ZERO;
         for (face, face_area, Surface { state, flux, .. }) in faces {
             let (share, centre) = (flux.mass * face_area / outflow, mesh.face_centres[face]);
-            let motion = frame_velocity(problem, centre);
+            let motion = problem.case.frame_velocity(centre);
             let [absolute, relative] = [state, seen_from(state, motion)].map(|state| PointState::new(gas, state));
+            let [totals, relative_totals] = [absolute, relative].map(|point| point.totals(gas));
             sum.pressure += state.pressure * face_area / area;
-            sum.total_pressure += share * absolute.totals(gas)[0];
-            sum.total_temperature += share * absolute.totals(gas)[1];
+            sum.total_pressure += share * totals[0];
+            sum.total_temperature += share * totals[1];
             sum.mach += share * absolute.mach;
-            sum.relative_total_pressure += share * relative.totals(gas)[0];
-            sum.relative_total_temperature += share * relative.totals(gas)[1];
+            sum.relative_total_pressure += share * relative_totals[0];
+            sum.relative_total_temperature += share * relative_totals[1];
             sum.relative_mach += share * relative.mach;
             sum.swirl_work += share * state.velocity.dot(motion);
             let along = tangential(problem, centre).unwrap_or_default();
@@ -141,7 +136,7 @@ impl Station {
 
     /// The relative Mach number that gas from this station would have at a point and a pressure, had it lost nothing.
     pub(super) fn isentropic_mach(&self, problem: &Problem, point: Vec3, pressure: f64) -> f64 {
-        let (gas, motion) = (&problem.case.gas, frame_velocity(problem, point));
+        let (gas, motion) = (&problem.case.gas, problem.case.frame_velocity(point));
         let total = self.total_temperature + (0.5 * motion.dot(motion) - self.swirl_work) / gas.heat_capacity();
         let temperature = self.total_temperature * (pressure / self.total_pressure).powf(1.0 - 1.0 / gas.gamma);
         (2.0 / (gas.gamma - 1.0) * (total / temperature - 1.0)).max(0.0).sqrt()

@@ -76,7 +76,8 @@ pub fn bench(shape: &str, cubes: usize, settings: &[String], options: &Options) 
     };
     let scheme = Scheme::new(&problem, options)?;
     ensure_host_room(&problem, options.adapter.is_none().into())?;
-    let System { device, domain, residual, .. } = &mut System::new(options.backend(scheme)?, problem.clone(), scheme)?;
+    let System { device, domain, residual, .. } =
+        &mut System::new(options.backend(scheme.widths())?, problem.clone(), scheme)?;
     let clock = constant_clock(device, dt / problem.scales.time())?;
     let mut stage = residual.launches.clone();
     for block in 0..domain.parts.len() {

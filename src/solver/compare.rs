@@ -98,7 +98,7 @@ impl Comparison {
 /// Runs `steps` steps on the CPU and on `adapter`, and checks each kernel in a step from the first state and from the last.
 pub fn compare(problem: &Arc<Problem>, adapter: &Adapter, options: &Options, steps: usize) -> Result<Comparison> {
     let options = Options { adapter: Some(adapter.clone()), ..options.clone() };
-    compare_with(problem, &options, steps, &|scheme| options.gpu(adapter, scheme))
+    compare_with(problem, &options, steps, &|scheme| options.gpu(adapter, scheme.widths()))
 }
 
 fn compare_with(
@@ -111,8 +111,8 @@ fn compare_with(
     ensure_host_room(problem, 2)?;
     let solver = |backend: Box<dyn Backend>| Solver::on(backend, problem.clone(), scheme);
     let mut on_gpu = solver(Box::new(gpu(scheme)?))?;
-    let mut on_cpu = solver(Box::new(options.cpu(scheme)?))?;
-    let mut disturbed = solver(Box::new(Disturbed::new(options.cpu(scheme)?)))?;
+    let mut on_cpu = solver(Box::new(options.cpu(scheme.widths())?))?;
+    let mut disturbed = solver(Box::new(Disturbed::new(options.cpu(scheme.widths())?)))?;
 
     let (mut drifts, mut rounding) = (Vec::new(), Gap::default());
     while drifts.len() < steps && !matches!(on_cpu.progress.status, Status::Finished | Status::Diverged(_)) {
@@ -129,7 +129,7 @@ fn compare_with(
 
     // A uniform start hides most errors, so the developed flow is checked too.
     let (sender, findings) = mpsc::channel();
-    let mut audited = solver(Box::new(Audit::new(options.cpu(scheme)?, gpu(scheme)?, sender)))?;
+    let mut audited = solver(Box::new(Audit::new(options.cpu(scheme.widths())?, gpu(scheme)?, sender)))?;
     audited.advance(1)?;
     audited.sync("compare")?.set_state(developed.view())?;
     // An implicit run's first steps only smooth, and would leave the Krylov kernels unchecked.

@@ -15,6 +15,12 @@ impl Problem {
         self.mesh.boundaries.partition_point(|boundary| boundary.faces.end <= face)
     }
 
+    /// The faces of all boundaries of some kind.
+    pub(crate) fn faces_where(&self, is_wanted: fn(&Condition) -> bool) -> impl Iterator<Item = usize> + Clone {
+        let all = self.mesh.boundaries.iter().zip(&self.conditions);
+        all.filter(move |(_, condition)| condition.as_ref().is_some_and(is_wanted)).flat_map(|(it, _)| it.faces.clone())
+    }
+
     /// The kind of a boundary face, and what it is given, scaled.
     pub(super) fn boundary_data(&self, face: usize) -> (BoundaryKind, Given) {
         let (scales, gas, boundary) = (self.scales, &self.case.gas, self.boundary_of(face));
@@ -86,12 +92,11 @@ impl Problem {
     /// The speed through the inlets that a given mass flow suggests, or else half that of the frame there.
     pub(super) fn suggested_inlet_speed(&self) -> f64 {
         let (mesh, mut area, mut mass, mut swept) = (&self.mesh, 0.0, 0.0, 0.0);
-        let is_inlet = |&face: &usize| matches!(self.conditions[self.boundary_of(face)], Some(Condition::Inlet(_)));
-        for face in (mesh.interior_faces..mesh.faces()).filter(is_inlet) {
+        for face in self.faces_where(|it| matches!(it, Condition::Inlet(_))) {
             let (part, outside) = (mesh.face_normals[face].length(), self.outside[face - mesh.interior_faces]);
             area += part;
             mass += part * outside.state(&self.case.gas).density;
-            swept += part * self.case.frame.map_or(0.0, |frame| frame.at(mesh.face_centres[face]).length());
+            swept += part * self.case.frame_velocity(mesh.face_centres[face]).length();
         }
         match self.conditions.iter().flatten().find_map(Condition::target_flow) {
             _ if area == 0.0 => 0.0,

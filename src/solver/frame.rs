@@ -59,7 +59,7 @@ impl Problem {
             let (mut through, mut all) = (0.0, 0.0);
             for face in mesh.boundaries[boundary].faces.clone() {
                 let (centre, normal) = (mesh.face_centres[face], mesh.face_normals[face]);
-                let slide = wall.motion.at(centre) - case.frame.map_or(Vec3::ZERO, |frame| frame.at(centre));
+                let slide = wall.motion.at(centre) - case.frame_velocity(centre);
                 through += slide.dot(normal).abs();
                 all += slide.length() * normal.length();
             }

@@ -106,7 +106,7 @@ impl Solver {
         let scheme = Scheme::new(&problem, options)?;
         ensure_host_room(&problem, options.adapter.is_none().into())?;
         let adapter = options.adapter.as_ref().map(|adapter| adapter.name.clone());
-        Ok(Self { adapter, ..Self::on(options.backend(scheme)?, problem, scheme)? })
+        Ok(Self { adapter, ..Self::on(options.backend(scheme.widths())?, problem, scheme)? })
     }
 
     fn on(backend: Box<dyn Backend>, problem: Arc<Problem>, scheme: Scheme) -> Result<Self> {

@@ -43,13 +43,13 @@ impl Options {
         self.adapter.as_ref().map_or(Features::ALL, |adapter| adapter.features.and(self.features))
     }
 
-    pub(super) fn cpu(&self, scheme: Scheme) -> Result<Cpu> {
-        Cpu::new(scheme.widths(), self.threads, self.binding_limit)
+    pub(super) fn cpu(&self, widths: Widths) -> Result<Cpu> {
+        Cpu::new(widths, self.threads, self.binding_limit)
     }
 
-    pub(super) fn gpu(&self, adapter: &Adapter, scheme: Scheme) -> Result<Gpu> {
+    pub(super) fn gpu(&self, adapter: &Adapter, widths: Widths) -> Result<Gpu> {
         let settings = Settings {
-            widths: scheme.widths(),
+            widths,
             features: self.usable_features(),
             field_limit: self.binding_limit,
             checked_shaders: self.checked_shaders,
@@ -58,10 +58,10 @@ impl Options {
         Gpu::new(adapter, settings)
     }
 
-    pub(super) fn backend(&self, scheme: Scheme) -> Result<Box<dyn Backend>> {
+    pub(crate) fn backend(&self, widths: Widths) -> Result<Box<dyn Backend>> {
         Ok(match &self.adapter {
-            Some(adapter) => Box::new(self.gpu(adapter, scheme)?),
-            None => Box::new(self.cpu(scheme)?),
+            Some(adapter) => Box::new(self.gpu(adapter, widths)?),
+            None => Box::new(self.cpu(widths)?),
         })
     }
 }

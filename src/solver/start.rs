@@ -101,9 +101,7 @@ impl Problem {
         let axis = self.case.turning_frame().filter(|_| self.case.freestream.is_none() && !is_supersonic)?.axis;
         let end = |is_wanted: fn(&Condition) -> bool, sense: f64| {
             let (mesh, mut area, [mut place, mut direction]) = (&self.mesh, 0.0, [Vec3::ZERO; 2]);
-            let ports =
-                mesh.boundaries.iter().zip(&self.conditions).filter(|(_, it)| it.as_ref().is_some_and(is_wanted));
-            for face in ports.flat_map(|(boundary, _)| boundary.faces.clone()) {
+            for face in self.faces_where(is_wanted) {
                 let (centre, normal) = (mesh.face_centres[face], mesh.face_normals[face]);
                 area += normal.length();
                 place += meridional(axis, centre) * normal.length();

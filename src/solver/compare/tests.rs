@@ -17,8 +17,8 @@ fn with_edit(precision: &str, edit: Option<(&'static str, &'static str)>) -> Com
     let case = Case::parse(CASE, &[format!("numerics.precision={precision}")]).unwrap();
     let adapter = Adapter::all().pop().expect("the tests need an adapter");
     let options = Options { checked_shaders: true, ..Options::on(Some(adapter.clone())) };
-    let gpu = |scheme| {
-        let mut gpu = options.gpu(&adapter, scheme)?;
+    let gpu = |scheme: Scheme| {
+        let mut gpu = options.gpu(&adapter, scheme.widths())?;
         gpu.edit = edit;
         Ok(gpu)
     };

@@ -4,9 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{Batch, Layout, Method, Tridiagonal};
 use crate::Result;
-use crate::backend::cpu::Cpu;
-use crate::backend::gpu::{Gpu, Settings};
-use crate::backend::{Backend, Device, Element, Features, Launch, Row, Values, Widths};
+use crate::backend::{Device, Element, Features, Launch, Row, Values, Widths};
 use crate::solver::Options;
 
 const WIDTHS: Widths = Widths { real: Element::F32, narrow: Element::F32 };
@@ -39,23 +37,16 @@ pub struct TridiagonalTimes {
 
 /// Times both methods on each batch of a fixed grid that the backend can hold.
 pub fn bench_tridiagonal(options: &Options) -> Result<Vec<TridiagonalTimes>> {
-    let (field_limit, checked_shaders) = (options.binding_limit, options.checked_shaders);
-    let settings = Settings { widths: WIDTHS, features: Features::NONE, field_limit, checked_shaders, timed: false };
-    let open = || -> Result<Box<dyn Backend>> {
-        Ok(match &options.adapter {
-            Some(adapter) => Box::new(Gpu::new(adapter, settings)?),
-            None => Box::new(Cpu::new(WIDTHS, options.threads, field_limit)?),
-        })
-    };
+    let options = Options { features: Features::NONE, profile: false, ..options.clone() };
     let mut batches = Vec::new();
     for size in SIZES {
-        let mut device = Device::new(open()?, WIDTHS);
+        let mut device = Device::new(options.backend(WIDTHS)?, WIDTHS);
         let most_rows = MOST_ROWS.min((device.field_limit() / (4 * size * size) as u64) as usize);
         let shapes = COUNTS.into_iter().flat_map(|systems| LENGTHS.map(|length| (systems, length)));
         for (index, (systems, length)) in shapes.filter(|(systems, length)| systems * length <= most_rows).enumerate() {
             // A CPU's device costs nothing to open, so it need not keep the last batch's memory.
             if options.adapter.is_none() {
-                device = Device::new(open()?, WIDTHS);
+                device = Device::new(options.backend(WIDTHS)?, WIDTHS);
             }
             let layout = Layout::new(&vec![length; systems]);
             let mut times = TridiagonalTimes { size, systems, length, factor_s: [0.0; 2], solve_s: [0.0; 2] };
