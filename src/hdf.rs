@@ -1,12 +1,13 @@
 //! What all HDF5 files share: whole writes, sizes that are not trusted, and the header of our own formats.
 
-pub(crate) mod ordered;
+mod raw;
 
 use std::io;
 use std::path::Path;
 
 use hdf5::{Container, File, Group, H5Type};
 use ndarray::ArrayView;
+pub(crate) use raw::create_ordered_group;
 
 use crate::{InputError, Result, file, memory};
 
@@ -14,16 +15,23 @@ pub(crate) const SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
 
 /// Creates the file at `path` with what `fill` puts in it, whole or not at all.
 pub(crate) fn write(path: &Path, fill: impl FnOnce(&Group) -> hdf5::Result<()>) -> Result<()> {
-    write_with(path, |partial| builder().create(partial), fill)
+    write_with(path, builder(), false, fill)
+}
+
+/// Likewise, with a root that records the order of its members.
+pub(crate) fn write_ordered(path: &Path, fill: impl FnOnce(&Group) -> hdf5::Result<()>) -> Result<()> {
+    write_with(path, builder(), true, fill)
 }
 
 fn write_with(
     path: &Path,
-    create: fn(&Path) -> hdf5::Result<File>,
+    builder: hdf5::FileBuilder,
+    is_ordered: bool,
     fill: impl FnOnce(&Group) -> hdf5::Result<()>,
 ) -> Result<()> {
     file::replace(path, |partial| {
-        let filled = create(partial).and_then(|file| fill(&file).and_then(|()| file.close()));
+        let filled =
+            raw::create_unlocked(partial, builder, is_ordered).and_then(|file| fill(&file).and_then(|()| file.close()));
         filled.map_err(|error| io::Error::other(cause(&error)))
     })
 }
@@ -105,8 +113,9 @@ pub(crate) struct Format {
 impl Format {
     /// In the layout of HDF5 1.10, the first whose index of chunks has checksums. A damaged one can crash the reader.
     pub fn write(&self, path: &Path, fill: impl FnOnce(&Group) -> hdf5::Result<()>) -> Result<()> {
-        let create = |partial: &Path| builder().with_fapl(|access| access.libver_v110()).create(partial);
-        write_with(path, create, |file| set(file, self.mark, &self.version).and_then(|()| fill(file)))
+        let mut builder = builder();
+        builder.with_fapl(|access| access.libver_v110());
+        write_with(path, builder, false, |file| set(file, self.mark, &self.version).and_then(|()| fill(file)))
     }
 
     /// Whether a file is of this kind. A version that is yet to come is refused.
@@ -153,6 +162,20 @@ mod tests {
         assert!(matches!(write_group(&path, ""), Err(Error::Output { .. })));
         assert_eq!(groups(&path), ["old"]);
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_child_that_starts_during_a_write_keeps_no_reader_out() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, mut child) = (folder.path().join("result.h5"), None);
+        write(&path, |file| {
+            child = std::process::Command::new("cat").stdin(std::process::Stdio::piped()).spawn().ok();
+            file.create_group("new").map(drop)
+        })
+        .unwrap();
+        assert_eq!(groups(&path), ["new"]);
+        child.unwrap().wait().unwrap();
     }
 
     #[test]

@@ -13,7 +13,7 @@ use crate::{Result, hdf};
 const LONGEST_NAME: usize = 32;
 
 pub fn write(mesh: &Mesh, path: &Path) -> Result<()> {
-    hdf::ordered::write(path, |file| {
+    hdf::write_ordered(path, |file| {
         let root = Node(file.clone());
         root.describe("HDF5 MotherNode", "Root Node of HDF5 File", "MT")?;
         let format = if cfg!(target_endian = "big") { "IEEE_BIG_32\0" } else { "IEEE_LITTLE_32\0" };
@@ -129,7 +129,7 @@ impl Node {
     }
 
     fn child(&self, name: &str, label: &str, kind: &str) -> hdf5::Result<Self> {
-        let child = Self(hdf::ordered::create_group(&self.0, name)?);
+        let child = Self(hdf::create_ordered_group(&self.0, name)?);
         child.describe(name, label, kind)?;
         child.0.new_attr_builder().with_data(&[1i32]).create("flags")?;
         Ok(child)
