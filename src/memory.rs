@@ -1,4 +1,4 @@
-//! Refuses work that the host's memory cannot hold, before the system kills the process for it.
+//! Refuses work that memory cannot hold, before the system kills the process for it or a GPU fails halfway.
 
 use crate::{Error, Result};
 
@@ -10,13 +10,17 @@ pub(crate) fn free() -> u64 {
     system.available_memory().min(ceiling) + system.free_swap()
 }
 
-/// Fails if `what` needs more than is free.
+/// Fails if `what` needs more than is free on the host.
 pub(crate) fn ensure_room(what: &str, bytes: u64) -> Result<()> {
-    let free = free();
+    ensure_room_on("the host", free(), what, bytes)
+}
+
+/// Fails if `what` needs more than is `free` on `place`.
+pub(crate) fn ensure_room_on(place: &str, free: u64, what: &str, bytes: u64) -> Result<()> {
     if bytes > free {
         let (needed, free) = (bytes as f64 / 1e9, free as f64 / 1e9);
         return Err(Error::Device(format!(
-            "too little memory: {what} needs about {needed:.1} GB, and {free:.1} GB is free"
+            "too little memory: {what} needs about {needed:.1} GB on {place}, and {free:.1} GB is free"
         )));
     }
     Ok(())

@@ -1,53 +1,258 @@
 #!/usr/bin/env python3
-"""Time `faceflux bench` beside the CUDA baseline on one NVIDIA card, and print the table of docs/performance.md."""
+"""Measure the figures of docs/performance.md, and print each part's table."""
 
 import argparse
-import json
-import re
+import os
+import shutil
 import subprocess
-import tempfile
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-BASELINE = Path(__file__).resolve().parent / "baseline" / "face_loop.cu"
-BOXES = {"tet": 110, "hex": 200}
-FORMS = [("f64", "atomic"), ("f64", "gather"), ("f32", "atomic"), ("f32", "gather"), ("mixed", "gather")]
+from stopwatch import ROOT, Box, Stopwatch
 
+Table = Iterator[list[object]]
+"""The header, then each row as it is measured."""
 
-def output_of(*command: object) -> str:
-    return subprocess.run([str(word) for word in command], check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
-def run_baseline(program: Path, shape: str) -> dict[tuple[str, str], tuple[float, float]]:
-    """Each form's milliseconds for a stage, and its change in density."""
-    lines = re.findall(r"(f\d+) (\w+) .*stage_ms=(\S+) .*density_change=(\S+)", output_of(program, shape, BOXES[shape]))
-    return {(precision, scatter): (float(ms), float(change)) for precision, scatter, ms, change in lines}
+SWEEP_KERNEL = "line_sweep"
+MOST_STEPS = 250  # A run that stalls does not hold up the rest.
+PROFILED_STEPS = 3
+SU2_ITERATIONS = 10, 40  # Their difference leaves out the set-up.
+CASES_2D = [ROOT / "cases" / name / "case.toml" for name in ("naca0012", "blasius", "flat_plate")]
 
 
-def run_faceflux(program: Path, shape: str, precision: str, scatter: str) -> Any:
-    box = ["--shape", shape, "--cubes", BOXES[shape]]
-    settings = ["--set", f"numerics.precision={precision}", "--set", f"numerics.scatter={scatter}"]
-    return json.loads(output_of(program, "bench", "--backend", "gpu", "--json", *box, *settings))
+class Sizes(NamedTuple):
+    tets: Box = Box("tet", 110)
+    hexes: Box = Box("hex", 200)
+    random_tets: int = 3_500_000
+    wings: tuple[int, int] = 80, 160
+    threaded: Box = Box("hex", 144)
+    one_core: Box = Box("hex", 46)
+    # A mesh, and one of a tenth its cells.
+    large_tets: tuple[Box, Box] = Box("tet", 256), Box("tet", 119)
+    large_wings: tuple[int, int] = 273, 127
+    large_wing_steps: int = 14  # Up to 10 only smooth.
+
+
+QUICK = Sizes(
+    Box("tet", 8),
+    Box("hex", 12),
+    5000,
+    (24, 28),
+    Box("hex", 24),
+    Box("hex", 16),
+    (Box("tet", 17), Box("tet", 8)),
+    (32, 24),
+    2,
+)
+
+
+@dataclass
+class Study:
+    """Each public method is a part."""
+
+    watch: Stopwatch
+    sizes: Sizes
+    mesh_file: Path | None
+    su2_program: str
+    cases: list[Path]
+
+    def cuda(self) -> Table:
+        """The default stage, against the faster form of the CUDA baseline"""
+        yield from self._against_cuda([(precision, "auto") for precision in ("mixed", "f64", "f32")])
+
+    def plain(self) -> Table:
+        """The plain gather and atomic loops, each against the same form in CUDA"""
+        yield from self._against_cuda(
+            [(precision, form) for precision in ("f64", "f32") for form in ("gather", "atomic")]
+        )
+
+    def _against_cuda(self, forms: list[tuple[str, str]]) -> Table:
+        yield ["Box", "Precision", "Scatter", "faceflux, ms", "CUDA, ms", "Ratio of rates", "Density change", "CUDA's"]
+        for box in (self.sizes.tets, self.sizes.hexes):
+            for precision, scatter in forms:
+                rivals = ("gather", "atomic") if scatter == "auto" else (scatter,)
+                theirs = min(self.watch.cuda(box)[precision.replace("mixed", "f64"), form] for form in rivals)
+                ours = self.watch.bench(box, precision, scatter)
+                times = [f"{value:.2f}" for value in (ours["stage_ms"], theirs.ms, theirs.ms / ours["stage_ms"])]
+                changes = [f"{change:.4e}" for change in (ours["density_change"], theirs.density_change)]
+                yield [box, precision, ours["scatter"], *times, *changes]
+
+    def wide(self) -> Table:
+        """The default gradient on tetrahedra, against face neighbours alone"""
+        box = self.sizes.tets
+        yield from self._shares([(box, "least_squares"), (box, "auto")])
+
+    def gmsh(self) -> Table:
+        """Gmsh's tetrahedra numbered at random, against the box"""
+        mesh = self.mesh_file or self.watch.random_tets(self.sizes.random_tets)
+        yield from self._shares([(self.sizes.tets, "least_squares"), (mesh, "least_squares")])
+
+    def large_explicit(self) -> Table:
+        """100 million tetrahedra, against a tenth as many"""
+        yield from self._shares([(box, "least_squares") for box in reversed(self.sizes.large_tets)])
+
+    def _shares(self, stages: list[tuple[Box | Path, str]]) -> Table:
+        yield [
+            "Mesh",
+            "Gradient",
+            "Cells",
+            "Stage in mixed, ms",
+            "Cell stages per s",
+            "Share of the first",
+            "Bytes per cell",
+        ]
+        rates = []
+        for mesh, gradient in stages:
+            found = self.watch.bench(mesh, gradient=gradient)
+            rates.append(found["cell_stages_per_s"])
+            speed = [f"{found['stage_ms']:.2f}", f"{rates[-1]:.3e}", f"{rates[-1] / rates[0]:.0%}"]
+            name = mesh.name if isinstance(mesh, Path) else mesh
+            yield [name, gradient, f"{found['cells']:,}", *speed, f"{found['device_bytes_per_cell']:.0f}"]
+
+    def m6(self) -> Table:
+        """The viscous ONERA M6 to 8 orders, on two grids"""
+        counts = ["iterations", "krylov_iterations", "residual_evaluations"]
+        yield ["Cells", "Status", "Set-up, s", "Solve, s", "Steps", "Krylov iterations", "Residual evaluations"]
+        summaries = []
+        for size in self.sizes.wings:
+            summary, _ = self.watch.solve_wing(size, MOST_STEPS)
+            summaries.append(summary)
+            seconds = [f"{summary['seconds'][phase]:.1f}" for phase in ("setup", "solve")]
+            yield [f"{summary['cells']:,}", summary["status"], *seconds, *(summary.get(key, "") for key in counts)]
+        coarse, fine = summaries
+        yield ["Ratio", "", "", "", *(f"{fine[key] / coarse[key]:.2f}" if coarse.get(key) else "" for key in counts)]
+
+    def sweep(self) -> Table:
+        """The relaxation sweep on the finer M6, against a plain copy"""
+        yield ["Kernel", "Total, ms", "GB/s", "Copy, GB/s", "Share"]
+        _, kernels = self.watch.solve_wing(self.sizes.wings[1], PROFILED_STEPS, profile=True)
+        if SWEEP_KERNEL not in kernels:
+            raise LookupError(f"the profile has no `{SWEEP_KERNEL}`, only {', '.join(kernels)}")
+        (ms, rate), copy = kernels[SWEEP_KERNEL], self.watch.bench(self.sizes.tets)["copy_gb_per_s"]
+        yield [SWEEP_KERNEL, f"{ms:.1f}", f"{rate:.0f}", f"{copy:.0f}", f"{rate / copy:.0%}"]
+
+    def large_implicit(self) -> Table:
+        """The first steps of an M6 of 15 million cells, against a tenth as many"""
+        yield ["Cells", "Steps", "Residual evaluations", "Solve, s", "Cell evaluations per s"]
+        rates = []
+        # The larger goes first, where compiling the shaders weighs least.
+        for size in self.sizes.large_wings:
+            summary, _ = self.watch.solve_wing(size, self.sizes.large_wing_steps)
+            cells, evaluations, seconds = summary["cells"], summary["residual_evaluations"], summary["seconds"]["solve"]
+            rates.append(cells * evaluations / seconds)
+            yield [f"{cells:,}", summary["iterations"], evaluations, f"{seconds:.1f}", f"{rates[-1]:.3e}"]
+        yield ["Larger over smaller", "", "", "", f"{rates[0] / rates[1]:.0%}"]
+
+    def start(self) -> Table:
+        """2D cases on the GPU, after a run of one step has warmed the caches"""
+        yield ["Case", "Status", "First set-up, s", "Warm set-up, s", "Solve, s"]
+        for case in self.cases:
+            first, _ = self.watch.solve(case, "steady.max_iterations=1")
+            warm, _ = self.watch.solve(case)
+            seconds = first["seconds"]["setup"], warm["seconds"]["setup"], warm["seconds"]["solve"]
+            yield [case.parent.name, warm["status"], *(f"{each:.2f}" for each in seconds)]
+
+    def threads(self) -> Table:
+        """The CPU's stage in f64 on 3 million cells, on one core and on all"""
+        yield ["Threads", "Stage, ms", "Speed-up", "Kernels, GB/s", "Copy, GB/s", "Share"]
+        times = []
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        for threads in sorted({1, cores}):
+            figures, kernels = self.watch.bench_on_cpu(self.sizes.threaded, threads)
+            times.append(figures["stage_ms"])
+            stage = [kernel for name, kernel in kernels.items() if name != "copy_rows"]
+            rate = sum(kernel.ms * kernel.gb_per_s for kernel in stage) / sum(kernel.ms for kernel in stage)
+            copy = figures["copy_gb_per_s"]
+            yield [
+                threads,
+                f"{times[-1]:.1f}",
+                f"{times[0] / times[-1]:.1f}",
+                f"{rate:.1f}",
+                f"{copy:.0f}",
+                f"{rate / copy:.0%}",
+            ]
+
+    def su2(self) -> Table:
+        """An explicit stage on hexahedra in f64 on one core, against SU2"""
+        yield ["Box", "faceflux, cells per s", "SU2, nodes per s", "Ratio"]
+        box, (few, many) = self.sizes.one_core, SU2_ITERATIONS
+        self.watch.su2_seconds(self.su2_program, box, 1)  # Its libraries come from the disk only once.
+        short, long = (self.watch.su2_seconds(self.su2_program, box, count) for count in (few, many))
+        theirs = (box.cubes + 1) ** 3 * (many - few) / (long - short)
+        ours = self.watch.bench_on_cpu(box, 1)[0]["cell_stages_per_s"]
+        yield [box, f"{ours:.3e}", f"{theirs:.3e}", f"{ours / theirs:.2f}"]
+
+
+PARTS: dict[str, Callable[[Study], Table]] = {
+    name.replace("_", "-"): part for name, part in vars(Study).items() if not name.startswith("_")
+}
+
+
+def make_inputs(study: Study, parts: list[str]) -> None:
+    """All at once, and before anything is timed. A part whose input is not made tries again, and tells why."""
+    watch, sizes = study.watch, study.sizes
+    wings = {"m6": sizes.wings, "sweep": sizes.wings[1:], "large-implicit": sizes.large_wings}
+    jobs: list[Callable[[], Path]] = [watch.cuda_program] if {"cuda", "plain"} & set(parts) else []
+    jobs += [partial(watch.wing, size) for size in {size for part in parts for size in wings.get(part, ())}]
+    with ThreadPoolExecutor() as pool:
+        for job in jobs:
+            pool.submit(job)
+
+
+def show(study: Study, name: str) -> bool:
+    """Whether the part got to its end."""
+    print(f"\n{PARTS[name].__doc__}:\n", flush=True)
+    try:
+        for index, row in enumerate(PARTS[name](study)):
+            print("| " + " | ".join(map(str, row)) + " |", flush=True)
+            if index == 0:
+                print("|---" * len(row) + "|", flush=True)
+    except (OSError, LookupError, subprocess.CalledProcessError) as error:
+        print(f"{name} failed: {error}", file=sys.stderr)
+        return False
+    return True
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", type=Path, default=Path("target/release/faceflux"))
-    program = parser.parse_args().bin.resolve()
-    print("| Box | Precision | Scatter | faceflux, ms | CUDA, ms | Ratio of rates | Density change | CUDA's |")
-    print("|---|---|---|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as scratch:
-        baseline = Path(scratch) / "face_loop"
-        output_of("nvcc", "-O3", "-arch=native", "-o", baseline, BASELINE)
-        for shape, cubes in BOXES.items():
-            theirs = run_baseline(baseline, shape)
-            for precision, scatter in FORMS:
-                ours = run_faceflux(program, shape, precision, scatter)
-                ms, change = theirs[precision.replace("mixed", "f64"), scatter]
-                times = f"{ours['stage_ms']:.2f} | {ms:.2f} | {ms / ours['stage_ms']:.2f}"
-                changes = f"{ours['density_change']:.4e} | {change:.4e}"
-                print(f"| {shape} {cubes} | {precision} | {scatter} | {times} | {changes} |", flush=True)
-    print(f"\n{ours['adapter']}; a plain copy moves {ours['copy_gb_per_s']:.0f} GB/s.")
+    listing = "parts:\n" + "\n".join(f"  {name:<16}{part.__doc__}" for name, part in PARTS.items())
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog=listing, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="+", choices=[*PARTS, "all"], metavar="PART", help="some of those below, or all")
+    parser.add_argument("--bin", type=Path, default=ROOT / "target/release/faceflux", help="the program")
+    parser.add_argument("--adapter", metavar="NAME", help="the GPU (default: the best hardware one)")
+    parser.add_argument(
+        "--work", type=Path, default=ROOT / "results/speed", help="where meshes and the CUDA baseline are kept"
+    )
+    parser.add_argument("--mesh", type=Path, help="for gmsh (default: one from meshes/random_tets.py)")
+    parser.add_argument("--su2", default="SU2_CFD", metavar="PROGRAM", help="for su2 (default: %(default)s)")
+    parser.add_argument(
+        "--cases", type=Path, nargs="+", default=CASES_2D, metavar="CASE", help="steady ones, for start"
+    )
+    parser.add_argument("--quick", action="store_true", help="tiny meshes, only to see that each part runs")
+    arguments = parser.parse_args()
+    if not arguments.bin.is_file():
+        parser.error(f"there is no program {arguments.bin}: build it, or name it with --bin")
+    try:
+        arguments.work.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        parser.error(f"cannot make {arguments.work}: {error.strerror}")
+
+    on_gpu = ["--backend", "gpu", *(["--adapter", arguments.adapter] if arguments.adapter else [])]
+    watch = Stopwatch(arguments.bin.resolve(), on_gpu, arguments.work.resolve())
+    su2 = str(Path(shutil.which(arguments.su2) or arguments.su2).absolute())
+    study = Study(watch, QUICK if arguments.quick else Sizes(), arguments.mesh, su2, arguments.cases)
+    parts = list(PARTS if "all" in arguments.parts else dict.fromkeys(arguments.parts))
+    make_inputs(study, parts)
+    finished = [show(study, name) for name in parts]
+    if first := next(iter(watch.benches.values()), None):
+        print(f"\n{first['adapter']}; a plain copy moves {first['copy_gb_per_s']:.0f} GB/s.")
+    sys.exit(0 if all(finished) else 1)
 
 
 if __name__ == "__main__":

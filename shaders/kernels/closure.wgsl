@@ -85,14 +85,26 @@ fn amounts_at(point: Point) -> Unknowns {
     return amounts;
 }
 
-// The viscous flux per area, and what the face adds to each side's turbulence residual. Turbulence is carried
-// upwind to first order, as a change from the cell's own value, which keeps it positive before mass balances.
+// The viscous flux per area, and what the face adds to each side's turbulence residual.
 fn viscous_face(left: Point, right: Point, offset: vec3<real>, normal: vec3<real>, mass: real) -> ViscousFace {
+    let change = change_between(left, right);
+    let slopes = face_slopes(left.transport.slopes, right.transport.slopes, change, offset, normal);
+    return diffusion(left, right, change, slopes, offset, normal, mass);
+}
+
+// The same for cells that have no slopes.
+fn thin_viscous_face(left: Point, right: Point, offset: vec3<real>, normal: vec3<real>, mass: real) -> ViscousFace {
+    let change = change_between(left, right);
+    let weight = normal * (1.0 / abs(dot(offset, normal)));
+    return diffusion(left, right, change, Slopes(outer(change.velocity, weight), outer(change.scalars, weight)), offset, normal, mass);
+}
+
+// Turbulence is carried upwind to first order, as a change from the cell's own value, which keeps it positive before
+// mass balances.
+fn diffusion(left: Point, right: Point, change: Diffused, slopes: Slopes, offset: vec3<real>, normal: vec3<real>, mass: real) -> ViscousFace {
     let fluid = the_fluid();
     let a = left.transport;
     let b = right.transport;
-    let change = change_between(left, right);
-    let slopes = face_slopes(a.slopes, b.slopes, change, offset, normal);
     let molecular = 0.5 * (a.viscosity + b.viscosity);
     let eddy = 0.5 * (a.eddy + b.eddy);
     let conductivity = molecular * fluid.conduction + eddy * fluid.eddy_conduction;

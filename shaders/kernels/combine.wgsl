@@ -1,18 +1,23 @@
 fn kernel(cell: u32) {
-    let factor = factor_of(load_numbers(parameters.number));
-    let vector = load_vector(cell);
-    let against = load_against(cell);
-    var result: Unknowns;
-    if KEPT {
-        result = load_result(cell);
-    }
     var product = real(0.0);
-    for (var i = 0u; i < 7u; i++) {
-        result[i] += factor * vector[i];
-        product += result[i] * select(result[i], against[i], HAS_AGAINST);
-    }
-    if HAS_VECTOR {
+    if cell < parameters.rows {
+        let factor = f32(factor_of(load_numbers(parameters.number)));
+        let vector = load_vector(cell);
+        let against = load_against(cell);
+        var result: result_row;
+        if KEPT {
+            result = load_result(cell);
+        }
+        for (var i = 0u; i < SIZE; i++) {
+            result[i] += factor * vector[i];
+            product += real(result[i]) * real(select(result[i], against[i], HAS_AGAINST));
+        }
         store_result(cell, result);
     }
-    store_products(cell, product);
+    if HAS_PRODUCTS {
+        let sum = total(cell % WORKGROUP, product, true);
+        if cell % WORKGROUP == 0u {
+            store_products(cell / WORKGROUP, sum);
+        }
+    }
 }

@@ -12,5 +12,5 @@ fn kernel(cell: u32) {
             defect[i] = (defect[i] + inertia[i] * change[i]) * weights[i];
         }
     }
-    store_defect(cell, defect);
+    store_defect(cell, packed(defect));
 }

@@ -1,6 +1,5 @@
 // Small dense blocks. The host writes out every `for` here, so each index is a constant and blocks stay in registers.
 
-alias number = diagonal_element;
 alias Column = array<number, SIZE>;
 // Row by row.
 alias Block = array<Column, SIZE>;

@@ -1,5 +1,5 @@
 fn kernel(cell: u32) {
-    var along = load_direction(cell);
+    var along = unpacked(load_direction(cell));
     let sizes = load_sizes(cell);
     var next = load_base(cell);
     let reach = load_reach(0u);

@@ -1,26 +1,5 @@
-fn biased(cell: u32, other: u32, arm: vec3<narrow>, offset: vec3<narrow>) -> Primitive {
-    if !HAS_SHARES {
-        return reconstructed(cell, arm);
-    }
-    let own = load_state(cell);
-    let jump = difference(load_state(other), own);
-    return face_state(own, biased_change(load_gradients(cell), load_shares(cell), jump, arm, offset, narrow(parameters.kappa)));
-}
-
 fn kernel(face: u32) {
     let cells = load_face_cells(face);
-    let arms = load_face_arms(face);
-    let whole = load_normals(face);
-    let offset = arms.left - arms.right;
-    let left = biased(cells.x, cells.y, arms.left, offset);
-    let right = biased(cells.y, cells.x, arms.right, -offset);
-    let area = sqrt(dot(whole, whole));
-    let normal = whole * (1.0 / area);
-    var flux = inviscid_flux(face, cells, left, right, normal, 1.0);
-    if VISCOUS {
-        let viscous = viscous_face(point_at(cells.x), point_at(cells.y), vec3<real>(offset), normal, flux.mass);
-        flux = add(flux, viscous.flux);
-        store_exchanges(face, Exchange(viscous.exchange.left * area, viscous.exchange.right * area));
-    }
-    deposit(face, cells, flux, area);
+    let through = flux_through(face, cells);
+    deposit(face, cells, through.flux, through.area);
 }

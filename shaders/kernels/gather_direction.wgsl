@@ -1,11 +1,14 @@
 fn kernel(cell: u32) {
-    let slot = load_slots(cell);
-    var direction: Unknowns;
-    var largest = real(0.0);
-    for (var i = 0u; i < SIZE; i++) {
-        direction[i] = real(relaxed_data[relaxed_index(slot, i)]);
-        largest = max(largest, abs(direction[i]));
+    var own = 0.0;
+    if cell < parameters.rows {
+        let direction = load_relaxed(load_slots(cell));
+        for (var i = 0u; i < SIZE; i++) {
+            own = max(own, abs(direction[i]));
+        }
+        store_direction(cell, direction);
     }
-    store_direction(cell, direction);
-    store_largest(cell, largest);
+    let largest = total(cell % WORKGROUP, real(own), false);
+    if cell % WORKGROUP == 0u {
+        store_largest(cell / WORKGROUP, largest);
+    }
 }

@@ -3,19 +3,37 @@ fn scalars(change: Change) -> vec2<narrow> {
     return vec2(change.density, change.pressure);
 }
 
+// The gradient so far, and how far density and pressure go down and up among the neighbours.
+struct Fitted {
+    gradient: Gradient,
+    down: vec2<narrow>,
+    up: vec2<narrow>,
+}
+
+fn change_to(entry: u32, own: Primitive) -> Change {
+    return difference(load_state(load_stencil_cells(entry)), own);
+}
+
+fn fitted_to(so_far: Fitted, change: Change, entry: u32) -> Fitted {
+    let gradient = accumulated(so_far.gradient, change, load_weights(entry));
+    return Fitted(gradient, max(so_far.down, -scalars(change)), max(so_far.up, scalars(change)));
+}
+
+// The host writes out each loop up to KEPT.
 fn kernel(cell: u32) {
     let own = load_state(cell);
     let stencil = stencil_of(cell);
-    var gradient: Gradient;
-    var room_down: vec2<narrow>;
-    var room_up: vec2<narrow>;
-    for (var k = 0u; k < stencil.count; k++) {
-        let entry = stencil.first + k * TILE;
-        let change = difference(load_state(load_stencil_cells(entry)), own);
-        gradient = accumulated(gradient, change, load_weights(entry));
-        room_down = max(room_down, -scalars(change));
-        room_up = max(room_up, scalars(change));
+    var fitted: Fitted;
+    var velocity_changes: array<vec3<narrow>, KEPT + 1u>;
+    for (var k = 0u; k < KEPT; k++) {
+        let change = change_to(stencil.first + k * TILE, own);
+        fitted = fitted_to(fitted, change, stencil.first + k * TILE);
+        velocity_changes[k] = change.velocity;
     }
+    for (var k = KEPT; k < stencil.count; k++) {
+        fitted = fitted_to(fitted, change_to(stencil.first + k * TILE, own), stencil.first + k * TILE);
+    }
+    let gradient = fitted.gradient;
     if !HAS_SIDE_ARMS {
         store_gradients(cell, gradient);
         store_shares(cell, vec3<narrow>(1.0));
@@ -37,19 +55,21 @@ fn kernel(cell: u32) {
 
         // Velocity is limited along its own step. All three arguments carry that step's length, which cancels.
         var room = narrow(0.0);
-        for (var j = 0u; j < stencil.count; j++) {
-            let change = difference(load_state(load_stencil_cells(stencil.first + j * TILE)), own);
-            room = max(room, dot(change.velocity, step.velocity));
+        for (var j = 0u; j < KEPT; j++) {
+            room = max(room, dot(velocity_changes[j], step.velocity));
+        }
+        for (var j = KEPT; j < stencil.count; j++) {
+            room = max(room, dot(change_to(stencil.first + j * TILE, own).velocity, step.velocity));
         }
         let reach = dot(step.velocity, step.velocity);
         velocity_share = min(velocity_share, limiter(room, reach, velocity_slack * reach));
     }
 
     // No face may exceed the cell's own by over half, or a cell at a wall could give away more than it holds.
-    room_up = min(room_up, 0.5 * vec2(density, narrow(own.pressure)));
+    let room_up = min(fitted.up, 0.5 * vec2(density, narrow(own.pressure)));
     let slack = threshold_squared * vec2(density * density, stiffness * stiffness);
-    let density_share = min(limiter(room_down.x, step_down.x, slack.x), limiter(room_up.x, step_up.x, slack.x));
-    let pressure_share = min(limiter(room_down.y, step_down.y, slack.y), limiter(room_up.y, step_up.y, slack.y));
+    let density_share = min(limiter(fitted.down.x, step_down.x, slack.x), limiter(room_up.x, step_up.x, slack.x));
+    let pressure_share = min(limiter(fitted.down.y, step_down.y, slack.y), limiter(room_up.y, step_up.y, slack.y));
     let shares = min(vec3(density_share, velocity_share, pressure_share), vec3<narrow>(1.0)) * narrow(1.0 - load_shocks(cell));
     store_gradients(cell, Gradient(gradient.density * shares.x, gradient.velocity * shares.y, gradient.pressure * shares.z));
     store_shares(cell, shares);

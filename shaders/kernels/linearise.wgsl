@@ -30,5 +30,5 @@ fn kernel(cell: u32) {
     store_sizes(cell, sizes);
     store_weights(cell, weights);
     store_inertia(cell, inertia);
-    store_rhs(cell, rhs);
+    store_rhs(cell, packed(rhs));
 }

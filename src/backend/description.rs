@@ -20,6 +20,8 @@ pub struct Binding {
     pub access: Access,
     /// How many rows one launch touches.
     pub rows: usize,
+    /// Whether the description defines its accessors itself.
+    pub has_accessors: bool,
 }
 
 /// A value that may change without a new pipeline.
@@ -55,7 +57,7 @@ impl Description {
     }
 
     pub fn binds(mut self, name: &'static str, field: Field, access: Access) -> Self {
-        self.bindings.push(Binding { name, field, access, rows: field.rows });
+        self.bindings.push(Binding { name, field, access, rows: field.rows, has_accessors: false });
         self
     }
 
@@ -80,6 +82,13 @@ impl Description {
     /// Says that each thread touches only one row of any field, however long that is.
     pub fn one_row_each(mut self) -> Self {
         self.bindings.iter_mut().for_each(|binding| binding.rows = binding.rows.min(self.threads));
+        self
+    }
+
+    /// Says that a launch touches only so many rows of these fields.
+    pub fn touches(mut self, names: &[&str], rows: usize) -> Self {
+        let named = self.bindings.iter_mut().filter(|binding| names.contains(&binding.name));
+        named.for_each(|binding| binding.rows = rows);
         self
     }
 

@@ -13,7 +13,9 @@ use crate::Result;
 
 /// Moves each real number up or down by its last bit, at random. Zeros are exact on every backend, and stay.
 pub fn disturb(values: &mut Values, seed: u64) {
-    let up = |index: usize| xxh3_64_with_seed(&index.to_le_bytes(), seed) & 1 == 1;
+    const SELDOM: u64 = 16;
+    let hash = |index: usize| xxh3_64_with_seed(&index.to_le_bytes(), seed);
+    let up = |index: usize| hash(index) & 1 == 1;
     macro_rules! nudge {
         ($values:expr) => {
             ($values.par_iter_mut().enumerate().with_min_len(4096).filter(|(_, value)| **value != 0.0))
@@ -21,6 +23,10 @@ pub fn disturb(values: &mut Values, seed: u64) {
         };
     }
     match values {
+        // Only a number that lies almost midway between two in f16 can round the other way.
+        Values::F16(values) => (values.par_iter_mut().enumerate().with_min_len(4096))
+            .filter(|(index, bits)| **bits << 1 != 0 && hash(*index) % SELDOM == 0)
+            .for_each(|(_, bits)| *bits ^= 1),
         Values::F32(values) => nudge!(values),
         Values::F64(values) => nudge!(values),
         Values::U32(_) | Values::I64(_) => {}

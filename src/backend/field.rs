@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::Pod;
+use half::f16;
 use rayon::prelude::*;
 
 /// Rows that the GPU stores together, column by column, so that neighbouring threads read neighbouring words.
@@ -10,6 +11,8 @@ pub const TILE: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Element {
+    /// A row has an even number of these, and a shader gets them in pairs, as u32.
+    F16,
     F32,
     F64,
     U32,
@@ -19,14 +22,21 @@ pub enum Element {
 impl Element {
     pub fn bytes(self) -> usize {
         match self {
+            Self::F16 => 2,
             Self::F32 | Self::U32 => 4,
             Self::F64 | Self::I64 => 8,
         }
     }
 
+    /// The bytes that a shader loads as one.
+    pub fn word_bytes(self) -> usize {
+        self.bytes().max(4)
+    }
+
     /// The gap between 1 and the next number. Fixed-point sums hold f64 fluxes, and indices are exact.
     pub fn epsilon(self) -> f64 {
         match self {
+            Self::F16 => f16::EPSILON.into(),
             Self::F32 => f32::EPSILON.into(),
             Self::F64 | Self::I64 => f64::EPSILON,
             Self::U32 => 0.0,
@@ -153,6 +163,11 @@ impl Field {
         (self.row.width() * self.element.bytes()) as u64
     }
 
+    /// In a row, as a shader sees it.
+    pub fn words(self) -> usize {
+        self.row_bytes() as usize / self.element.word_bytes()
+    }
+
     /// Its size in whole tiles. A binding cannot be empty.
     pub fn bytes(self) -> u64 {
         self.rows.max(1).next_multiple_of(TILE) as u64 * self.row_bytes()
@@ -166,6 +181,7 @@ impl Field {
 /// A field's numbers on the host, row after row.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Values {
+    F16(Vec<u16>),
     F32(Vec<f32>),
     F64(Vec<f64>),
     U32(Vec<u32>),
@@ -175,6 +191,7 @@ pub enum Values {
 impl Values {
     pub fn zeros(element: Element, count: usize) -> Self {
         match element {
+            Element::F16 => Self::F16(vec![0; count]),
             Element::F32 => Self::F32(vec![0.0; count]),
             Element::F64 => Self::F64(vec![0.0; count]),
             Element::U32 => Self::U32(vec![0; count]),
@@ -195,6 +212,7 @@ impl Values {
     pub fn into_rows<T: Pod>(self) -> Vec<T> {
         let values: Vec<f64> = match self {
             Self::F64(values) => values,
+            Self::F16(values) => values.into_par_iter().map(|bits| f16::from_bits(bits).into()).collect(),
             Self::F32(values) => values.into_par_iter().map(f64::from).collect(),
             Self::U32(values) => values.into_par_iter().map(f64::from).collect(),
             Self::I64(values) => values.into_par_iter().map(|value| value as f64).collect(),
@@ -205,6 +223,7 @@ impl Values {
 
     pub fn bytes(&self) -> &[u8] {
         match self {
+            Self::F16(values) => bytemuck::cast_slice(values),
             Self::F32(values) => bytemuck::cast_slice(values),
             Self::F64(values) => bytemuck::cast_slice(values),
             Self::U32(values) => bytemuck::cast_slice(values),
@@ -214,6 +233,7 @@ impl Values {
 
     pub fn bytes_mut(&mut self) -> &mut [u8] {
         match self {
+            Self::F16(values) => bytemuck::cast_slice_mut(values),
             Self::F32(values) => bytemuck::cast_slice_mut(values),
             Self::F64(values) => bytemuck::cast_slice_mut(values),
             Self::U32(values) => bytemuck::cast_slice_mut(values),

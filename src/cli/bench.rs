@@ -1,8 +1,10 @@
 //! `faceflux bench`: times one explicit stage, the tridiagonal solvers or the layered kernel.
 
+use std::path::PathBuf;
+
 use clap::Args;
 use faceflux::case::Precision;
-use faceflux::solver::{Options, bench, bench_tridiagonal};
+use faceflux::solver::{Options, bench, bench_mesh, bench_tridiagonal};
 use faceflux::{InputError, Result, layered};
 use serde_json::{Value, json};
 
@@ -17,6 +19,9 @@ pub struct Arguments {
     /// Cubes along each side of the box, or hexagons with --levels
     #[arg(long, value_name = "N", default_value_t = 64, value_parser = clap::value_parser!(u16).range(3..))]
     cubes: u16,
+    /// A mesh file in place of the box, with slip walls all round
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["shape", "cubes", "tridiagonal", "levels"])]
+    mesh: Option<PathBuf>,
     #[command(flatten)]
     placement: Placement,
     #[command(flatten)]
@@ -42,7 +47,10 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if let Some(levels) = arguments.levels {
         return layered(&arguments, levels.into(), &options);
     }
-    let found = bench(&arguments.shape, arguments.cubes.into(), &arguments.settings.set, &options)?;
+    let found = match &arguments.mesh {
+        Some(path) => bench_mesh(path, &arguments.settings.set, &options)?,
+        None => bench(&arguments.shape, arguments.cubes.into(), &arguments.settings.set, &options)?,
+    };
     if arguments.json {
         return print_with_backend(json!(found), &options);
     }

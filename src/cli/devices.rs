@@ -15,9 +15,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let (adapters, taken) = (Adapter::all(), Adapter::best_hardware().map(|adapter| adapter.name));
+    let adapters = Adapter::all();
+    let taken = adapters.iter().find(|adapter| adapter.kind != AdapterKind::Software).map(|adapter| &adapter.name[..]);
     if arguments.json {
-        return print_json(&json!({ "adapters": adapters, "auto": taken.as_deref().unwrap_or("cpu") }));
+        return print_json(&json!({ "adapters": adapters, "auto": taken.unwrap_or("cpu") }));
     }
     print(|out| {
         for adapter in &adapters {
@@ -38,10 +39,19 @@ pub fn run(arguments: Arguments) -> Result<()> {
                 adapter.binding_limit.div_ceil(1 << 20),
                 has(adapter.timestamps)
             )?;
+            writeln!(out, "  memory: {}", memory(adapter))?;
             if adapter.kind == AdapterKind::Software {
                 writeln!(out, "  taken only if --adapter names it")?;
             }
         }
-        writeln!(out, "auto takes {}", taken.as_deref().unwrap_or("the CPU: no hardware GPU was found"))
+        writeln!(out, "auto takes {}", taken.unwrap_or("the CPU: no hardware GPU was found"))
     })
+}
+
+fn memory(adapter: &Adapter) -> String {
+    match (adapter.memory.zip(adapter.free_memory()), adapter.kind) {
+        (Some((all, free)), _) => format!("{:.1} GB, of which {:.1} GB is free", all as f64 / 1e9, free as f64 / 1e9),
+        (None, AdapterKind::Integrated | AdapterKind::Software) => "the host's".into(),
+        (None, _) => "unknown".into(),
+    }
 }

@@ -26,7 +26,9 @@ pub struct Block {
     pub cells: Range<usize>,
     /// Every other cell or image that a face or a stencil reaches, in order, and so by source block.
     pub ghosts: Vec<Neighbour>,
-    /// By cell. A face between two of the block's cells is held by the first.
+    /// The cells in a patch, if faces are to be stored patch by patch.
+    pub patch: Option<usize>,
+    /// By cell. A face between two of the block's cells is held by the first, or by both if they are in two patches.
     pub interior: Ragged<HeldFace>,
     pub boundary: Ragged<HeldFace>,
 }
@@ -38,9 +40,10 @@ impl Block {
         stencils: Option<&Stencils>,
         cells: Range<usize>,
         tile: usize,
+        patch: Option<usize>,
         fullness: &impl Fn(&Self) -> f64,
     ) -> Vec<Self> {
-        let block = Self::new(adjacency, stencils, cells.clone());
+        let block = Self::new(adjacency, stencils, cells.clone(), patch);
         let excess = fullness(&block);
         if excess <= 1.0 || cells.len() <= tile {
             return vec![block];
@@ -49,10 +52,10 @@ impl Block {
         // The margin is for the ghosts that cutting adds.
         let size = cells.len().div_ceil((1.1 * excess).ceil() as usize).next_multiple_of(tile);
         let pieces = cells.clone().step_by(size).map(|start| start..cells.end.min(start + size));
-        pieces.flat_map(|piece| Self::cut(adjacency, stencils, piece, tile, fullness)).collect()
+        pieces.flat_map(|piece| Self::cut(adjacency, stencils, piece, tile, patch, fullness)).collect()
     }
 
-    fn new(adjacency: &Adjacency, stencils: Option<&Stencils>, cells: Range<usize>) -> Self {
+    fn new(adjacency: &Adjacency, stencils: Option<&Stencils>, cells: Range<usize>, patch: Option<usize>) -> Self {
         let reached = |cell: usize| {
             adjacency.neighbours(cell).chain(stencils.map_or(&[][..], |stencils| &stencils.cells[cell]).iter().copied())
         };
@@ -71,10 +74,9 @@ impl Block {
                 faces.extend(held.map(|&side| HeldFace { cell: cell as u32, side }));
             })
         };
-        let interior =
-            faces_where(&|cell, other| other.is_some_and(|other| !owns(&cells, other) || !precedes(other, cell)));
+        let interior = faces_where(&|cell, other| other.is_some_and(|other| !holds_for(&cells, patch, other, cell)));
         let boundary = faces_where(&|_, other| other.is_none());
-        Self { cells, ghosts, interior, boundary }
+        Self { cells, ghosts, patch, interior, boundary }
     }
 
     /// The row of one of the block's cells or ghosts.
@@ -103,13 +105,19 @@ impl Block {
             return Place::Boundary { index: among(&self.boundary, cell) };
         };
         let on_right = precedes(other, cell);
-        let holder = if on_right && owns(&self.cells, other) { other.cell as usize } else { cell };
+        let holder = if holds_for(&self.cells, self.patch, other, cell) { other.cell as usize } else { cell };
         Place::Interior { face: among(&self.interior, holder), on_right }
     }
 }
 
 fn owns(cells: &Range<usize>, neighbour: Neighbour) -> bool {
     neighbour.image == 0 && cells.contains(&(neighbour.cell as usize))
+}
+
+/// Whether `cell` finds its face to `other` among those that `other` holds.
+fn holds_for(cells: &Range<usize>, patch: Option<usize>, other: Neighbour, cell: usize) -> bool {
+    let patch_of = |cell: usize| patch.map(|size| (cell - cells.start) / size);
+    owns(cells, other) && precedes(other, cell) && patch_of(other.cell as usize) == patch_of(cell)
 }
 
 fn precedes(neighbour: Neighbour, cell: usize) -> bool {

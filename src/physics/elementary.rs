@@ -3,6 +3,7 @@
 use crate::math::Real;
 
 /// For a positive base.
+#[inline(always)]
 pub fn power<R: Real>(base: R, exponent: R) -> R {
     (exponent * base.ln()).exp()
 }

@@ -28,6 +28,7 @@ impl<R> Fluid<R> {
 
 /// What diffuses. `scalars` are the temperature and the two turbulence variables.
 #[derive(Debug, Clone, Copy)]
+#[repr(C)]
 pub struct Diffused<R> {
     pub velocity: Vec3<R>,
     pub scalars: Vec3<R>,

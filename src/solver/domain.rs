@@ -11,7 +11,8 @@ use super::geometry::Geometry;
 use super::line_plan::LinePlan;
 use super::options::Scheme;
 use crate::Result;
-use crate::backend::kernels::{self, BoundaryKind, Conditions, CopyRows, Faces, Sides};
+use crate::backend::gpu::WORKGROUP;
+use crate::backend::kernels::{self, BoundaryKind, Conditions, CopyRows, Faces, Patches, Sides};
 use crate::backend::{Device, Element, Field, Launch, Row, TILE, Values};
 use crate::case::Model;
 use crate::math::Mat3;
@@ -28,6 +29,7 @@ pub struct Part {
     pub boundary_faces: Vec<usize>,
     pub faces: Faces,
     pub sides: Sides,
+    pub patches: Option<Patches>,
     pub stencils: Option<kernels::Stencils>,
     pub inverse_volumes: Field,
     /// For fixed-point sums.
@@ -52,10 +54,12 @@ struct Link {
 pub enum Site {
     Cells,
     CellsAndGhosts,
+    /// Each workgroup of cells.
+    Workgroups,
     Faces,
     BoundaryFaces,
-    /// Ghosts on their way, from this row of the block on.
-    Halo(usize),
+    /// The face that pads the tables, and the boundary faces.
+    OuterFaces,
 }
 
 pub struct Domain {
@@ -82,13 +86,14 @@ impl Domain {
             geometry.largest_field(device.widths, problem.case.model != Model::Euler) as f64
                 / device.field_limit() as f64
         };
-        let blocks = Block::cut(&adjacency, stencils, 0..adjacency.cells(), TILE, &fullness);
+        let patch = scheme.fused.then_some(Patches::CELLS);
+        let blocks = Block::cut(&adjacency, stencils, 0..adjacency.cells(), TILE, patch, &fullness);
         let (mut parts, mut line_plans) = (Vec::new(), Vec::new());
         for block in blocks {
             let geometry = Geometry { adjacency: &adjacency, stencils, block: &block, scales };
             parts.push(Part::new(device, problem, scheme, &geometry)?);
             if problem.is_implicit() {
-                line_plans.push(LinePlan::new(device, &geometry, problem.equations())?);
+                line_plans.push(LinePlan::new(device, &geometry, problem.packing().size)?);
             }
         }
 
@@ -137,9 +142,11 @@ impl Domain {
         for (index, part) in self.parts.iter().enumerate() {
             let rows = match site {
                 Site::Cells => part.cells.len(),
-                Site::CellsAndGhosts | Site::Halo(_) => part.cells.len() + part.ghosts.len(),
+                Site::CellsAndGhosts => part.cells.len() + part.ghosts.len(),
+                Site::Workgroups => part.cells.len().div_ceil(WORKGROUP),
                 Site::Faces => part.faces.cells.rows,
                 Site::BoundaryFaces => part.faces.boundary,
+                Site::OuterFaces => 1 + part.faces.boundary,
             };
             fields.push(device.zeros(name, rows, row, element)?);
             self.sites.insert(fields[index].id, (index, site));
@@ -147,39 +154,29 @@ impl Domain {
         Ok(fields)
     }
 
-    /// The launches that bring the ghosts of these fields up to date: one packs and turns each link's rows,
-    /// and one unpacks them.
-    pub fn exchange(&mut self, device: &mut Device, fields: &[Field]) -> Result<Vec<Launch>> {
-        self.exchange_along(device, &self.links.clone(), fields, self.rotations)
+    /// The launches that bring the ghosts of these fields up to date.
+    pub fn exchange(&self, device: &mut Device, fields: &[Field]) -> Result<Vec<Launch>> {
+        self.exchange_along(device, &self.links, fields, self.rotations)
     }
 
     /// Likewise between blocks, for fields in the order of the lines, whose vectors are not turned.
-    pub fn exchange_slots(&mut self, device: &mut Device, fields: &[Field]) -> Result<Vec<Launch>> {
-        self.exchange_along(device, &self.slot_links.clone(), fields, None)
+    pub fn exchange_slots(&self, device: &mut Device, fields: &[Field]) -> Result<Vec<Launch>> {
+        self.exchange_along(device, &self.slot_links, fields, None)
     }
 
     fn exchange_along(
-        &mut self,
+        &self,
         device: &mut Device,
         links: &[Link],
         fields: &[Field],
         rotations: Option<Field>,
     ) -> Result<Vec<Launch>> {
-        let mut launches = Vec::new();
-        for link in links {
-            let (source, target, part, rows) =
-                (fields[link.source], fields[link.target], &self.parts[link.target], link.picks.rows);
-            let halo = device.zeros("halo", rows, source.row, source.element)?;
-            self.sites.insert(halo.id, (link.target, Site::Halo(part.cells.len() + link.first_ghost)));
-            let pack = CopyRows { rows, source, picks: Some(link.picks), rotations, copies: halo, first_copy: 0 };
-            launches.extend(device.prepare(pack)?);
-            launches.extend(device.prepare(CopyRows::plain(
-                halo,
-                target,
-                target.rows - part.ghosts.len() + link.first_ghost,
-            ))?);
-        }
-        Ok(launches)
+        let copy = |&Link { source, target, first_ghost, picks }: &Link| {
+            let (source, copies) = (fields[source], fields[target]);
+            let first_copy = copies.rows - self.parts[target].ghosts.len() + first_ghost;
+            CopyRows { rows: picks.rows, source, picks: Some(picks), rotations, copies, first_copy }
+        };
+        links.iter().filter_map(|link| device.prepare(copy(link)).transpose()).collect()
     }
 
     /// Fills cell fields from `value`, which gets a cell of the mesh. Ghosts are left to an exchange.
@@ -215,7 +212,8 @@ impl Domain {
             |face| device.read_rows::<f64>(part.faces.cells, face..face + 1).map(|cells| cells[0] as usize);
         let row = match site {
             Site::Cells | Site::CellsAndGhosts => row,
-            Site::Halo(first) => first + row,
+            Site::Workgroups => return Ok(None),
+            Site::OuterFaces => left_of(part.faces.interior + row)?,
             Site::Faces => left_of(row)?,
             Site::BoundaryFaces => left_of(part.faces.first_boundary() + row)?,
         };
@@ -238,6 +236,7 @@ impl Part {
             boundary_faces,
             faces,
             sides: geometry.sides(device, faces)?,
+            patches: geometry.block.patch.map(|size| geometry.patches(device, size)).transpose()?,
             stencils: geometry.stencils.map(|stencils| geometry.gradient_stencils(device, stencils)).transpose()?,
             inverse_volumes: geometry.inverse_volumes(device)?,
             exponents: fixed_point.then(|| geometry.sum_exponents(device)).transpose()?,

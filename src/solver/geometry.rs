@@ -7,7 +7,7 @@ use super::scales::Scales;
 use super::tiling::Tiling;
 use crate::Result;
 use crate::backend::kernels::rows::Arms;
-use crate::backend::kernels::{self, Faces, SUM_HEADROOM, Sides};
+use crate::backend::kernels::{self, Faces, Patches, SUM_HEADROOM, Sides};
 use crate::backend::{Device, Field, Row, TILE, Widths};
 use crate::case::Rotation;
 use crate::math::Vec3;
@@ -42,7 +42,7 @@ impl Geometry<'_> {
     }
 
     fn stencil_tiling(&self, stencils: &Stencils) -> Tiling {
-        Tiling::new(self.block.cells.len(), |row| stencils.cells[self.cell(row)].len())
+        Tiling::new(self.block.cells.len(), |row| stencils.cells[self.cell(row)].len()).evened()
     }
 
     /// The bytes in the block's largest field.
@@ -85,6 +85,13 @@ impl Geometry<'_> {
         let arms = device.reals("face_arms", Row::Arms, narrow, arms)?;
         let (interior, boundary) = (self.block.interior.items().len(), self.block.boundary.items().len());
         Ok(Faces { interior, boundary, cells, normals, arms })
+    }
+
+    pub fn patches(&self, device: &mut Device, size: usize) -> Result<Patches> {
+        let (offsets, cells) = (self.block.interior.offsets(), self.block.cells.len());
+        let firsts: Vec<_> = (0..cells).step_by(size).chain([cells]).map(|row| [offsets[row] as u32]).collect();
+        let most_faces = firsts.array_windows().map(|[[first], [end]]| (end - first) as usize).max().unwrap_or(0);
+        Ok(Patches { first_faces: device.indices("patches", firsts, [offsets[cells] + 1])?, most_faces })
     }
 
     pub fn face_speeds(&self, device: &mut Device, frame: Rotation) -> Result<Field> {

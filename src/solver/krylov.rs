@@ -10,7 +10,7 @@ use super::reduction::Reduction;
 use super::relaxation::Relaxation;
 use crate::Result;
 use crate::backend::kernels::{Base, Combination, Combine, Defect, Displace, Reach};
-use crate::backend::{Field, Launch, Row, Values};
+use crate::backend::{Element, Field, Launch, Row, Values};
 
 const MOST_ITERATIONS: usize = 60;
 /// After this many, a looser tolerance will do: each further one costs two vectors.
@@ -41,9 +41,9 @@ pub struct Krylov {
     step: f64,
     /// The right side before a solve, the answer after it, and scratch in between.
     pub work: Vec<Field>,
-    /// Each cell's part of a product, with the sum and the maximum over them.
+    /// Each workgroup's part of a product, with the sum and the maximum over them.
     pub products: Vec<Field>,
-    pub sum: Reduction,
+    sum: Reduction,
     find_largest: Vec<Launch>,
     largest: Field,
     numbers: Field,
@@ -66,13 +66,13 @@ impl Krylov {
         let relaxation = Relaxation::new(system, bases, step)?;
         let System { device, domain, .. } = system;
         let real = device.widths.real;
-        let products = domain.fields(device, "products", Site::Cells, Row::Scalar, real)?;
+        let products = domain.fields(device, "products", Site::Workgroups, Row::Scalar, real)?;
         let largest = device.zeros("largest", 1, Row::Scalar, real)?;
         Ok(Self {
             relaxation,
             bases: bases.to_vec(),
             step,
-            work: domain.fields(device, "work", Site::Cells, Row::Unknowns, real)?,
+            work: domain.fields(device, "work", Site::Cells, bases[0].packing.row(), Element::F32)?,
             sum: Reduction::new(device, &products, 1)?,
             find_largest: Reduction::new(device, &products, 0)?.onto(device, largest, 0)?,
             products,
@@ -112,10 +112,9 @@ impl Krylov {
     }
 
     fn add_iteration(&mut self, system: &mut System) -> Result<()> {
-        let (j, real) = (self.iterations.len(), system.device.widths.real);
-        let basis = system.domain.fields(&mut system.device, "krylov_basis", Site::Cells, Row::Unknowns, real)?;
-        let directions =
-            system.domain.fields(&mut system.device, "krylov_direction", Site::Cells, Row::Unknowns, real)?;
+        let (j, row) = (self.iterations.len(), self.work[0].row);
+        let mut vector = |name| system.domain.fields(&mut system.device, name, Site::Cells, row, Element::F32);
+        let (basis, directions) = (vector("krylov_basis")?, vector("krylov_direction")?);
         let plain = |block: usize, result: Field, combination, vector: Field, number| Combine {
             result,
             combination,
@@ -128,7 +127,13 @@ impl Krylov {
         let mut launches = if j == 0 { self.squared_norm(system, &self.work, self.numbers, 0)? } else { Vec::new() };
         launches
             .extend(system.for_blocks(|b| plain(b, basis[b], Combination::Normalise, self.work[b], entry(0, j) - 1))?);
-        launches.extend(self.relaxation.apply(system, SWEEPS, &basis, &directions, &self.products)?);
+        launches.extend(self.relaxation.apply(
+            system,
+            crate::tune("SWEEPS", SWEEPS as f64) as usize,
+            &basis,
+            &directions,
+            &self.products,
+        )?);
         launches.extend(&self.find_largest);
 
         let reach = Reach::Probe { largest: self.largest, step: self.step };
@@ -137,7 +142,7 @@ impl Krylov {
         launches.extend(system.for_blocks(|b| Displace {
             flow: flows[b],
             base: self.bases[b],
-            direction: directions[b],
+            direction: Some(directions[b]),
             reach,
             faults,
         })?);

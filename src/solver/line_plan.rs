@@ -4,19 +4,27 @@ use super::geometry::Geometry;
 use super::tiling::Tiling;
 use super::tridiagonal::Layout;
 use crate::Result;
+use crate::backend::gpu::WORKGROUP;
 use crate::backend::kernels::Lines;
 use crate::backend::{Device, Element, Field, Row, TILE};
-use crate::mesh::adjacency::Neighbour;
+use crate::math::Ragged;
+use crate::mesh::adjacency::{Adjacency, Neighbour};
 use crate::mesh::lines::coloured_lines;
 
 /// No side of a cell has this number.
 const NO_SIDE: u32 = u32::MAX - 1;
 
+/// The fewest lines in a bundle. A sweep takes one row of each at a time.
+fn least_abreast() -> usize {
+    std::env::var("FF_ABREAST").map_or(8, |v| v.parse().unwrap())
+}
+
+/// Lines that one workgroup sweeps together.
+type Bundle<'a> = Vec<&'a [u32]>;
+
 /// Some lines of one colour.
 pub struct Group {
     pub layout: Layout,
-    pub count: usize,
-    pub longest: usize,
     /// Where its slots start among the block's.
     pub first_slot: usize,
     pub lines: Lines,
@@ -38,26 +46,11 @@ impl LinePlan {
         let (adjacency, block) = (geometry.adjacency, geometry.block);
         let colours = coloured_lines(adjacency, block.cells.clone());
 
-        // A colour is split where its blocks would outgrow a binding.
         let most_blocks = device.field_limit() as usize / (size * size * size_of::<f32>());
-        let mut batches: Vec<Vec<&[u32]>> = Vec::new();
-        for colour in &colours {
-            let mut blocks = most_blocks;
-            for tile in colour.iter().collect::<Vec<_>>().chunks(TILE) {
-                let sides =
-                    tile.iter().copied().flatten().map(|&cell| adjacency.sides[cell as usize].len()).max().unwrap_or(0);
-                let needed = TILE * sides * tile.iter().map(|line| line.len()).max().unwrap_or(0);
-                if blocks + needed > most_blocks {
-                    batches.push(Vec::new());
-                    blocks = 0;
-                }
-                blocks += needed;
-                batches.last_mut().into_iter().for_each(|batch| batch.extend(tile));
-            }
-        }
-
-        let layout_of = |lines: &Vec<&[u32]>| Layout::new(&lines.iter().map(|line| line.len()).collect::<Vec<_>>());
-        let layouts: Vec<_> = batches.iter().map(layout_of).collect();
+        let batches: Vec<_> = colours.iter().flat_map(|colour| batches(adjacency, colour, most_blocks)).collect();
+        let lengths = |bundle: &Bundle| bundle.iter().map(|line| line.len()).collect();
+        let layouts: Vec<_> = batches.iter().map(|batch| Layout::bundled(batch.iter().map(lengths))).collect();
+        let batches: Vec<_> = batches.iter().map(|batch| batch.concat()).collect();
         let (mut slot_of, mut slots) = (vec![0; block.cells.len()], 0);
         for (lines, layout) in batches.iter().zip(&layouts) {
             for (system, line) in lines.iter().enumerate() {
@@ -77,8 +70,8 @@ impl LinePlan {
         let (mut groups, mut first_slot) = (Vec::new(), 0);
         for (batch, layout) in batches.iter().zip(layouts) {
             let lines = upload(device, geometry, size, batch, &layout, &place_of, slots + block.ghosts.len())?;
-            let (longest, rows) = (batch.iter().map(|line| line.len()).max().unwrap_or(0), layout.rows());
-            groups.push(Group { layout, count: batch.len(), longest, first_slot, lines });
+            let rows = layout.rows();
+            groups.push(Group { layout, first_slot, lines });
             first_slot += rows;
         }
         let slot_field = device.indices("slots", slot_of.iter().map(|&slot| [slot]).collect(), [slots])?;
@@ -92,6 +85,35 @@ impl LinePlan {
             (!block.ghosts.is_empty()).then(|| device.indices("ghost_origins", origins, bounds)).transpose()?;
         Ok(Self { groups, slots, slot_of, slot_field, ghost_origins })
     }
+}
+
+/// A colour's lines in bundles, and those in batches whose blocks do not outgrow a binding.
+fn batches<'a>(adjacency: &Adjacency, colour: &'a Ragged<u32>, most_blocks: usize) -> Vec<Vec<Bundle<'a>>> {
+    // A tile of slots is padded to its most couplings, and may be shared with the bundle before or after.
+    let blocks_in = |bundle: &[&[u32]]| {
+        let sides = bundle.iter().copied().flatten().map(|&cell| adjacency.sides[cell as usize].len()).max();
+        let slots = bundle.len() * bundle.iter().map(|line| line.len()).max().unwrap_or(0);
+        (slots + 2 * TILE) * sides.unwrap_or(0)
+    };
+    let lines: Vec<_> = colour.iter().collect();
+    let (mut rest, mut batches, mut blocks) = (&lines[..], Vec::<Vec<Bundle>>::new(), most_blocks);
+    while let Some(first) = rest.first() {
+        // Short lines go more abreast, to keep a workgroup's threads busy.
+        let mut abreast = (WORKGROUP / first.len().next_power_of_two()).max(least_abreast()).min(rest.len());
+        while abreast > 1 && blocks_in(&rest[..abreast]) > most_blocks {
+            abreast /= 2;
+        }
+        let bundle;
+        (bundle, rest) = rest.split_at(abreast);
+        let needed = blocks_in(bundle);
+        if blocks + needed > most_blocks {
+            batches.push(Vec::new());
+            blocks = 0;
+        }
+        blocks += needed;
+        batches.last_mut().into_iter().for_each(|batch| batch.push(bundle.to_vec()));
+    }
+    batches
 }
 
 /// `places` is the number of the block's slots and ghosts, and marks an entry of padding.
@@ -131,8 +153,9 @@ fn upload(
     let tiling = Tiling::new(layout.rows(), |slot| off_line(slot).count());
     let neighbours =
         tiling.lay_out(|slot, list| list.extend(off_line(slot).map(|other| [place_of(other)])), |_| [places as u32]);
+    let coupled = neighbours.iter().filter(|&&[place]| place as usize != places).count();
     Ok(Lines {
-        size,
+        counts: [batch.iter().map(|line| line.len()).sum(), coupled],
         table: tiling.upload(device, "coupling_offsets")?,
         neighbours: device.indices("line_neighbours", neighbours, [places + 1])?,
         couplings: device.zeros("couplings", tiling.entries(), Row::Numbers(size * size), Element::F32)?,

@@ -31,6 +31,7 @@ mod conditions;
 mod divergence;
 mod domain;
 mod dual_time;
+mod footprint;
 mod frame;
 mod geometry;
 mod implicit;
@@ -50,6 +51,7 @@ mod relaxation;
 mod residual;
 mod runge_kutta;
 mod scales;
+mod stages;
 mod start;
 mod system;
 mod tiling;
@@ -61,10 +63,12 @@ use std::sync::Arc;
 
 pub(crate) use averages::Averaged;
 pub(crate) use bench::median_seconds;
-pub use bench::{Bench, bench};
+pub use bench::{Bench, bench, bench_mesh};
 pub use checkpoint::Checkpoint;
 pub use compare::{Comparison, Difference, compare};
 pub use divergence::Divergence;
+pub use footprint::ensure_room_for_box;
+use footprint::{Footprint, ensure_host_room};
 use implicit::Implicit;
 pub use options::Options;
 use options::Scheme;
@@ -77,9 +81,9 @@ use system::System;
 pub use tridiagonal::{TridiagonalTimes, bench_tridiagonal};
 pub use view::View;
 
+use crate::Result;
 use crate::backend::{Backend, Profile};
 use crate::case::{March, Numerics, Precision};
-use crate::{Result, memory};
 
 enum Stepper {
     Explicit(Box<RungeKutta>),
@@ -104,7 +108,7 @@ impl Solver {
     /// Puts the mesh and the initial state on the backend, at a sync point named `setup`.
     pub fn new(problem: Arc<Problem>, options: &Options) -> Result<Self> {
         let scheme = Scheme::new(&problem, options)?;
-        ensure_host_room(&problem, options.adapter.is_none().into())?;
+        Footprint::of(&problem, scheme).ensure_room(options)?;
         let adapter = options.adapter.as_ref().map(|adapter| adapter.name.clone());
         Ok(Self { adapter, ..Self::on(options.backend(scheme.widths())?, problem, scheme)? })
     }
@@ -117,7 +121,10 @@ impl Solver {
     /// if the problem [shares](Problem::vary) that. `options` are those that this one was made with.
     pub fn switch_to(self, problem: Arc<Problem>, options: &Options) -> Result<Self> {
         let scheme = Scheme::new(&problem, options)?;
-        if scheme.precision != self.precision() {
+        let (wanted, held) = (Footprint::of(&problem, scheme), Footprint::of(self.problem(), self.system.scheme));
+        // What does not fit beside this solver may yet fit in its place.
+        let is_crowded = wanted.fields > held.fields && wanted.ensure_room(options).is_err();
+        if scheme.precision != self.precision() || is_crowded {
             drop(self);
             return Self::new(problem, options);
         }
@@ -153,7 +160,8 @@ impl Solver {
         self.system.scheme.precision
     }
 
-    /// The case's numerics, with what each `auto` came to. The gradient's `auto` is a method of its own.
+    /// The case's numerics, with what each `auto` came to. That of the gradient, and that of the scatter in
+    /// explicit steps, is a method of its own.
     pub fn numerics(&self) -> Numerics {
         self.system.scheme.numerics(self.problem().case.numerics)
     }
@@ -269,15 +277,4 @@ impl Solver {
         self.progress.status = self.divergence(&news, &status)?.map_or(status, Status::Diverged);
         Ok(())
     }
-}
-
-/// Refuses a problem whose set-up and `copies` of whose fields would not fit in the host's memory.
-fn ensure_host_room(problem: &Problem, copies: u64) -> Result<()> {
-    const SETUP_BYTES_PER_SIDE: u64 = 70;
-    const FIELD_BYTES_PER_SIDE: u64 = 150;
-    let sides = problem.mesh.cell_faces.items().len() as u64;
-    // The implicit method adds its matrix and two vectors for each Krylov iteration.
-    let implicit = if problem.is_implicit() { sides * 250 + problem.mesh.cells() as u64 * 3500 } else { 0 };
-    let what = format!("solving on {} cells", problem.mesh.cells());
-    memory::ensure_room(&what, sides * (SETUP_BYTES_PER_SIDE + copies * FIELD_BYTES_PER_SIDE) + copies * implicit)
 }

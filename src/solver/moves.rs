@@ -4,6 +4,7 @@ use super::System;
 use super::domain::Site;
 use super::krylov::Krylov;
 use super::monitor::Monitor;
+use super::reduction::Reduction;
 use crate::Result;
 use crate::backend::kernels::rows::Record;
 use crate::backend::kernels::{Amount, Base, CopyRows, Defect, Displace, KeepAmount, Linearise, Reach};
@@ -84,8 +85,10 @@ impl Moves {
         let monitor = Monitor::new(device, domain, problem, residual, Some(&paces))?;
         let mut vector = |name| domain.fields(device, name, Site::Cells, Row::Unknowns, real);
         let (unknowns, residuals, sizes) = (vector("base")?, vector("base_residual")?, vector("sizes")?);
-        let (weights, defects, saved) = (vector("equation_weights")?, vector("defect")?, vector("saved")?);
+        let (weights, saved, packing) = (vector("equation_weights")?, vector("saved")?, problem.packing());
+        let defects = domain.fields(device, "defect", Site::Cells, packing.row(), Element::F32)?;
         let base = |b: usize| Base {
+            packing,
             unknowns: unknowns[b],
             residual: residuals[b],
             sizes: sizes[b],
@@ -110,11 +113,17 @@ impl Moves {
         })?;
         linearise.extend(&krylov.relaxation.rebuild);
         linearise.extend(krylov.squared_norm(system, work, merit, 0)?);
-        let relax = krylov.relaxation.apply(system, SMOOTHING_SWEEPS, work, work, &krylov.products)?;
+        let relax = krylov.relaxation.apply(
+            system,
+            crate::tune("SMOOTH", SMOOTHING_SWEEPS as f64) as usize,
+            work,
+            work,
+            &krylov.products,
+        )?;
 
         let reach = Reach::Trial { share };
         let displace = |b: usize, direction| Displace { flow: flows[b], base: bases[b], direction, reach, faults };
-        let (mut start, mut trial) = (Vec::new(), system.for_blocks(|b| displace(b, work[b]))?);
+        let (mut start, mut trial) = (Vec::new(), system.for_blocks(|b| displace(b, Some(work[b])))?);
         let case = &system.problem.case;
         let kept = [
             (Amount::Mass, case.is_closed() && !(case.source.is_some() && case.march.is_unsteady())),
@@ -123,7 +132,7 @@ impl Moves {
         let mut totals = Vec::new();
         for (amount, _) in kept.into_iter().filter(|&(_, is_kept)| is_kept) {
             let field = system.device.zeros("totals", 2, Row::Scalar, real)?;
-            let (note, keep) = keep_amount(system, &krylov, amount, field)?;
+            let (note, keep) = keep_amount(system, amount, field)?;
             totals.push(field);
             start.extend(note);
             trial.extend(keep);
@@ -137,8 +146,7 @@ impl Moves {
             defect: defects[b],
         })?);
         trial.extend(krylov.squared_norm(system, &defects, merit, 1)?);
-        // With a share of zero any direction will do, as long as it is finite.
-        let restore = [system.for_blocks(|b| displace(b, sizes[b]))?, evaluate.clone()].concat();
+        let restore = [system.for_blocks(|b| displace(b, None))?, evaluate.clone()].concat();
         let save = system.for_blocks(|b| CopyRows::plain(unknowns[b], saved[b], 0))?;
         let recall = system.for_blocks(|b| CopyRows::plain(saved[b], unknowns[b], 0))?;
         let present = Record::default();
@@ -224,7 +232,7 @@ impl Moves {
 
     fn go_back(&mut self, system: &mut System) -> Result<()> {
         self.evaluations += 1;
-        send(system, self.share, &[0.0]).and_then(|()| system.device.run(&self.restore))
+        system.device.run(&self.restore)
     }
 
     /// The record of the state just evaluated, and the two norms. The defect is NaN if the state is unphysical.
@@ -246,22 +254,19 @@ impl Moves {
 
 /// Local time steps conserve nothing, and in a closed domain nothing else fixes the totals. These launches note one,
 /// and scale a later state back to it.
-fn keep_amount(
-    system: &mut System,
-    krylov: &Krylov,
-    amount: Amount,
-    totals: Field,
-) -> Result<(Vec<Launch>, Vec<Launch>)> {
+fn keep_amount(system: &mut System, amount: Amount, totals: Field) -> Result<(Vec<Launch>, Vec<Launch>)> {
     let (flows, volumes): (_, Vec<_>) =
         (system.residual.flows.clone(), system.domain.parts.iter().map(|part| part.inverse_volumes).collect());
+    let amounts = system.domain.fields(&mut system.device, "amounts", Site::Cells, Row::Scalar, totals.element)?;
+    let sum = Reduction::new(&mut system.device, &amounts, 1)?;
     let kernel = |b: usize, totals| KeepAmount {
         flow: flows[b],
         inverse_volumes: volumes[b],
         amount,
         totals,
-        amounts: krylov.products[b],
+        amounts: amounts[b],
     };
     let (weigh, scale) = (system.for_blocks(|b| kernel(b, None))?, system.for_blocks(|b| kernel(b, Some(totals)))?);
-    let note = [weigh.clone(), krylov.sum.onto(&mut system.device, totals, 0)?].concat();
-    Ok((note, [weigh, krylov.sum.onto(&mut system.device, totals, 1)?, scale].concat()))
+    let note = [weigh.clone(), sum.onto(&mut system.device, totals, 0)?].concat();
+    Ok((note, [weigh, sum.onto(&mut system.device, totals, 1)?, scale].concat()))
 }

@@ -4,8 +4,9 @@ use super::Problem;
 use crate::Result;
 use crate::backend::cpu::Cpu;
 use crate::backend::gpu::{Gpu, Settings};
-use crate::backend::{Adapter, AdapterKind, Backend, Element, Features, Widths};
-use crate::case::{Flux, Gradient, Limiter, Model, Numerics, Precision, Scatter, ShockFix};
+use crate::backend::kernels::Patches;
+use crate::backend::{Adapter, Backend, Element, Features, Widths};
+use crate::case::{Case, Flux, Gradient, Limiter, Model, Numerics, Precision, Scatter, ShockFix};
 use crate::mesh::stencil::GradientMethod;
 
 /// How to run a solver. The default is the CPU.
@@ -77,24 +78,31 @@ pub(super) struct Scheme {
     pub kappa: f64,
     pub fixes_shocks: bool,
     pub atomic: bool,
-    /// Whether kernels are laid out for a hardware GPU.
-    pub on_gpu: bool,
+    /// Whether the face loop works patch by patch, and takes an explicit stage in the same launch.
+    pub fused: bool,
     pub precision: Precision,
 }
 
 impl Scheme {
     pub fn new(problem: &Problem, options: &Options) -> Result<Self> {
-        let numerics = problem.case.numerics;
+        let scheme = Self::for_case(&problem.case, options)?;
+        let fits = || problem.mesh.cell_faces.iter().all(|faces| faces.len() <= Patches::MOST_SIDES);
+        Ok(Self { fused: scheme.fused && fits(), ..scheme })
+    }
+
+    /// On a mesh with no polyhedra.
+    pub fn for_case(case: &Case, options: &Options) -> Result<Self> {
+        let numerics = case.numerics;
         // Reynolds-averaged steps in time are long, and often start from a steady state.
-        let steady = !problem.case.march.is_unsteady() || problem.equations() > 5;
+        let steady = !case.march.is_unsteady() || case.model.equations() > 5;
         let precision = match (numerics.precision, options.usable_features().f64) {
-            (Precision::Auto, true) if steady || problem.is_implicit() => Precision::F64,
+            (Precision::Auto, true) if steady || case.march.is_implicit() => Precision::F64,
             (Precision::Auto, true) => Precision::Mixed,
             (Precision::Auto | Precision::F32, _) => Precision::F32,
             (wide, true) => wide,
             (wide, false) => {
                 let message = format!("the precision `{}` needs f64, which this GPU lacks", wide.name());
-                let error = problem.case.error_at(&["numerics", "precision"], message);
+                let error = case.error_at(&["numerics", "precision"], message);
                 return Err(error.with_help("use \"f32\" or \"auto\", or run on the CPU").into());
             }
         };
@@ -119,13 +127,15 @@ impl Scheme {
             gradient: (numerics.order == 2).then_some(gradient),
             limiter,
             threshold: numerics.limiter_threshold.unwrap_or(threshold),
-            kappa: numerics.kappa.unwrap_or(if problem.case.model == Model::Euler { 0.0 } else { 1.0 / 3.0 }),
+            kappa: numerics.kappa.unwrap_or(if case.model == Model::Euler { 0.0 } else { 1.0 / 3.0 }),
             fixes_shocks: match numerics.shock_fix {
                 ShockFix::Auto => steady,
                 chosen => chosen == ShockFix::Rusanov,
             },
-            on_gpu: options.adapter.as_ref().is_some_and(|adapter| adapter.kind != AdapterKind::Software),
             atomic: numerics.scatter == Scatter::Atomic,
+            fused: numerics.scatter == Scatter::Auto
+                && !case.march.is_implicit()
+                && options.adapter.as_ref().is_none_or(|it| it.workgroup_bytes as usize >= Patches::MOST_BYTES),
             precision,
         })
     }
@@ -136,7 +146,7 @@ impl Scheme {
             limiter_threshold: Some(self.threshold),
             kappa: Some(self.kappa),
             shock_fix: if self.fixes_shocks { ShockFix::Rusanov } else { ShockFix::None },
-            scatter: if self.atomic { Scatter::Atomic } else { Scatter::Gather },
+            scatter: if self.atomic || self.fused { given.scatter } else { Scatter::Gather },
             precision: self.precision,
             ..given
         }

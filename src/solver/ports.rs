@@ -63,67 +63,63 @@ impl Problem {
     }
 }
 
-#[derive(Default)]
+/// A boundary whose pressure is controlled.
+struct Controlled {
+    boundary: usize,
+    shares: Vec<Share>,
+    /// The mass flow to reach, scaled.
+    target: Option<f64>,
+    /// One number, if the pressure creeps.
+    level: Option<Field>,
+}
+
 pub struct Ports {
-    /// These set the pressures, from a state and its gradients.
-    pub launches: Vec<Launch>,
-    /// These move the levels, once in each explicit step.
-    pub relax: Vec<Launch>,
-    /// Each level's boundary, and its one number.
-    levels: Vec<(usize, Field)>,
+    controlled: Vec<Controlled>,
 }
 
 /// One block's share of a port, with what its kernels read.
 struct Share {
-    flow: Flow,
+    block: usize,
     faces: Faces,
     conditions: Conditions,
     port: Port,
 }
 
-/// The launches that find a round's sums, and those.
-fn measure(device: &mut Device, shares: &[Share], round: Round) -> Result<(Vec<Launch>, Field)> {
-    let (row, real, mut launches, mut all_terms) =
-        (Row::Numbers(round.sums()), device.widths.real, Vec::new(), Vec::new());
-    for &Share { flow, faces, conditions, port } in shares {
-        let terms = device.zeros("port_terms", port.indices.rows, row, real)?;
-        launches.extend(device.prepare(MeasurePort {
-            flow,
-            faces,
-            conditions,
-            port: Port { round, ..port },
-            terms,
-        })?);
-        all_terms.push(terms);
+impl Controlled {
+    /// The launches that find a round's sums, and those.
+    fn measure(&self, device: &mut Device, flows: &[Flow], round: Round) -> Result<(Vec<Launch>, Field)> {
+        let (row, real, mut launches, mut all_terms) =
+            (Row::Numbers(round.sums()), device.widths.real, Vec::new(), Vec::new());
+        for &Share { block, faces, conditions, port } in &self.shares {
+            let (flow, terms) = (flows[block], device.zeros("port_terms", port.indices.rows, row, real)?);
+            launches.extend(device.prepare(MeasurePort {
+                flow,
+                faces,
+                conditions,
+                port: Port { round, ..port },
+                terms,
+            })?);
+            all_terms.push(terms);
+        }
+        let sums = device.zeros("port_sums", 1, row, real)?;
+        launches.extend(Reduction::new(device, &all_terms, round.sums())?.onto(device, sums, 0)?);
+        Ok((launches, sums))
     }
-    let sums = device.zeros("port_sums", 1, row, real)?;
-    launches.extend(Reduction::new(device, &all_terms, round.sums())?.onto(device, sums, 0)?);
-    Ok((launches, sums))
-}
 
-fn adjust(device: &mut Device, shares: &[Share], round: Round, level: Option<Field>) -> Result<Vec<Launch>> {
-    let (mut launches, sums) = measure(device, shares, round)?;
-    for &Share { conditions, port, .. } in shares {
-        launches.extend(device.prepare(AdjustPort {
-            port: Port { round, ..port },
-            sums,
-            level,
-            given: conditions.given,
-        })?);
+    fn adjust(&self, device: &mut Device, flows: &[Flow], round: Round) -> Result<Vec<Launch>> {
+        let (mut launches, sums) = self.measure(device, flows, round)?;
+        for &Share { conditions, port, .. } in &self.shares {
+            let (port, level, given) = (Port { round, ..port }, self.level, conditions.given);
+            launches.extend(device.prepare(AdjustPort { port, sums, level, given })?);
+        }
+        Ok(launches)
     }
-    Ok(launches)
 }
 
 impl Ports {
-    pub fn new(
-        device: &mut Device,
-        domain: &Domain,
-        problem: &Problem,
-        flows: &[Flow],
-        conditions: &[Conditions],
-    ) -> Result<Self> {
-        let (real, mesh, mut ports) = (device.widths.real, &problem.mesh, Self::default());
-        for (index, boundary) in mesh.boundaries.iter().enumerate() {
+    pub fn new(device: &mut Device, domain: &Domain, problem: &Problem, conditions: &[Conditions]) -> Result<Self> {
+        let (real, mut controlled) = (device.widths.real, Vec::new());
+        for (index, boundary) in problem.mesh.boundaries.iter().enumerate() {
             let flow = problem.conditions[index].as_ref().and_then(Condition::target_flow);
             let axis = problem.axis().filter(|_| problem.is_in_radial_equilibrium(index));
             if flow.is_none() && axis.is_none() {
@@ -132,56 +128,74 @@ impl Ports {
             let span = axis.map(|axis| (axis, problem.radii(boundary.faces.clone(), axis)));
             let round = Round::First { swirl: span.is_some(), is_given: flow.is_none() };
             let mut shares = Vec::new();
-            for ((part, &flow), &conditions) in domain.parts.iter().zip(flows).zip(conditions) {
+            for (block, (part, &conditions)) in domain.parts.iter().zip(conditions).enumerate() {
                 let own = (0..).zip(&part.boundary_faces).filter(|(_, face)| boundary.faces.contains(face));
                 let (indices, faces): (Vec<_>, Vec<_>) =
                     own.map(|(row, &face)| ([row], problem.port_face(face, span))).unzip();
-                if !indices.is_empty() {
-                    let indices = device.indices("port_indices", indices, [part.faces.boundary])?;
-                    let port = Port { indices, faces: device.reals("port_faces", Row::PortFace, real, faces)?, round };
-                    shares.push(Share { flow, faces: part.faces, conditions, port });
-                }
+                let indices = device.indices("port_indices", indices, [part.faces.boundary])?;
+                let port = Port { indices, faces: device.reals("port_faces", Row::PortFace, real, faces)?, round };
+                shares.push(Share { block, faces: part.faces, conditions, port });
             }
             let creeps = flow > Some(0.0) && !problem.is_implicit() && !problem.case.march.is_unsteady();
             let level = creeps.then(|| device.zeros("port_level", 1, Row::Scalar, real)).transpose()?;
-            ports.launches.extend(adjust(device, &shares, round, level)?);
-            let Some(flow) = flow.map(|flow| flow / problem.scales.residuals()[0]) else { continue };
-            let Some(level) = level else {
-                ports.launches.extend(adjust(device, &shares, Round::Towards { flow }, None)?.repeat(STEPS_TO_FLOW));
-                continue;
-            };
-            // The level must be slower than sound, which takes about this many steps to cross the mesh.
-            let crossing = mesh.dimension as f64 * mesh.cells() as f64 / boundary.faces.len() as f64;
-            let (launches, sums) = measure(device, &shares, Round::Towards { flow })?;
-            ports.relax.extend(launches);
-            ports.relax.extend(device.prepare(RelaxPort { sums, flow, share: 0.2 / crossing, level })?);
-            ports.levels.push((index, level));
+            let target = flow.map(|flow| flow / problem.scales.residuals()[0]);
+            controlled.push(Controlled { boundary: index, shares, target, level });
         }
-        Ok(ports)
+        Ok(Self { controlled })
+    }
+
+    /// The launches that set the pressures, from a state and its gradients.
+    pub fn adjust(&self, device: &mut Device, flows: &[Flow]) -> Result<Vec<Launch>> {
+        let mut launches = Vec::new();
+        for port in &self.controlled {
+            launches.extend(port.adjust(device, flows, port.shares[0].port.round)?);
+            if let (Some(flow), None) = (port.target, port.level) {
+                launches.extend(port.adjust(device, flows, Round::Towards { flow })?.repeat(STEPS_TO_FLOW));
+            }
+        }
+        Ok(launches)
+    }
+
+    /// The launches that move the levels, once in each explicit step.
+    pub fn relax(&self, device: &mut Device, problem: &Problem, flows: &[Flow]) -> Result<Vec<Launch>> {
+        let (mesh, mut launches) = (&problem.mesh, Vec::new());
+        for port in &self.controlled {
+            let Some((flow, level)) = port.target.zip(port.level) else { continue };
+            // The level must be slower than sound, which takes about this many steps to cross the mesh.
+            let crossing = (mesh.dimension * mesh.cells()) as f64 / mesh.boundaries[port.boundary].faces.len() as f64;
+            let (measure, sums) = port.measure(device, flows, Round::Towards { flow })?;
+            launches.extend(measure);
+            launches.extend(device.prepare(RelaxPort { sums, flow, share: 0.2 / crossing, level })?);
+        }
+        Ok(launches)
+    }
+
+    /// Each level's boundary, and its one number.
+    fn levels(&self) -> impl Iterator<Item = (usize, Field)> {
+        self.controlled.iter().filter_map(|port| Some((port.boundary, port.level?)))
     }
 
     /// For a new state, in SI and the mesh's order. A level starts just below it, or gas at rest would count as
     /// converged.
     pub fn start_levels(&self, device: &mut Device, problem: &Problem, state: &[Unknowns]) -> Result<()> {
-        let inside = |&(boundary, _): &(usize, Field)| {
+        let inside = |(boundary, _): (usize, Field)| {
             let faces = problem.mesh.boundaries[boundary].faces.clone();
             0.99 * faces.clone().map(|face| state[problem.mesh.face_cells[face][0] as usize][4]).sum::<f64>()
                 / faces.len() as f64
         };
-        self.write_levels(device, problem, &self.levels.iter().map(inside).collect::<Vec<_>>())
+        self.write_levels(device, problem, &self.levels().map(inside).collect::<Vec<_>>())
     }
 
     /// In Pa.
     pub fn write_levels(&self, device: &mut Device, problem: &Problem, levels: &[f64]) -> Result<()> {
-        self.levels.iter().zip(levels).try_for_each(|(&(_, field), level)| {
+        self.levels().zip(levels).try_for_each(|((_, field), level)| {
             device.write(field, Values::reals(field.element, vec![level / problem.scales.pressure()]))
         })
     }
 
     pub fn read_levels(&self, device: &mut Device, problem: &Problem) -> Result<Vec<f64>> {
-        self.levels
-            .iter()
-            .map(|&(_, field)| Ok(device.read_rows::<f64>(field, 0..1)?[0] * problem.scales.pressure()))
+        self.levels()
+            .map(|(_, field)| Ok(device.read_rows::<f64>(field, 0..1)?[0] * problem.scales.pressure()))
             .collect()
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::outside::Outside;
 use super::scales::Scales;
+use crate::backend::kernels::Packing;
 use crate::case::{Case, Condition, March, MeshSource, Model};
 use crate::math::Vec3;
 use crate::mesh::{Mesh, PeriodicPair};
@@ -154,6 +155,10 @@ impl Problem {
     /// Five for the flow, and those of the turbulence model.
     pub fn equations(&self) -> usize {
         self.case.model.equations()
+    }
+
+    pub(super) fn packing(&self) -> Packing {
+        Packing::new(self.equations(), self.mesh.dimension)
     }
 
     /// Their places among the mesh's boundaries.

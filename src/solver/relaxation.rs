@@ -1,24 +1,28 @@
-//! The preconditioner: multicolour Gauss-Seidel on lines and points, with a first-order Jacobian in f32.
+//! The preconditioner: multicolour Gauss-Seidel on lines and points, with a first-order Jacobian.
 
 use super::System;
+use super::domain::Site;
 use super::tridiagonal::{Batch, Method, Tridiagonal};
 use crate::Result;
-use crate::backend::kernels::{Base, GatherDirection, Ghosts, Jacobian, LineRhs, Lines};
+use crate::backend::kernels::{
+    Base, BoundaryJacobian, GatherDirection, Ghosts, Halved, Jacobian, LinePack, LineSweep, Sweep,
+};
 use crate::backend::{Element, Field, Launch, Row};
 use crate::case::Flux;
 
 struct Group {
     block: usize,
-    first_slot: usize,
-    lines: Lines,
-    systems: Tridiagonal,
+    factors: Tridiagonal,
+    /// Its part of the second sweep.
+    sweep: LineSweep,
 }
 
 pub struct Relaxation {
     groups: Vec<Group>,
-    /// For each block, the answer so far: by slot, and then its ghosts.
-    relaxed: Vec<Field>,
-    exchange: Vec<Launch>,
+    /// Sweeps take turns to write these. For each block they hold the answer by slot, and then its ghosts.
+    relaxed: [Vec<Field>; 2],
+    /// The sweep that writes each from the other.
+    later_sweeps: [Vec<Launch>; 2],
     /// Three numbers, as [`Jacobian`] takes it.
     pub damping: Field,
     /// Forms and factors the matrix at the present state.
@@ -29,49 +33,64 @@ impl Relaxation {
     pub fn new(system: &mut System, bases: &[Base], step: f64) -> Result<Self> {
         let System { problem, scheme, device, domain, residual, .. } = system;
         let damping = device.zeros("damping", 3, Row::Scalar, device.widths.real)?;
-        let size = problem.equations();
+        let (packing, element) = (problem.packing(), Element::F32);
+        let size = packing.size;
         // At low Mach numbers these have too little dissipation for relaxation to converge.
         let flux = if matches!(scheme.flux, Flux::Slau2 | Flux::LowDissipation) { Flux::Roe } else { scheme.flux };
-        let (mut groups, mut relaxed, mut rebuild) = (Vec::new(), Vec::new(), Vec::new());
+        let boundary_blocks =
+            domain.fields(device, "boundary_blocks", Site::BoundaryFaces, packing.block(), element)?;
+        let (mut groups, mut relaxed, mut rebuild) = (Vec::new(), [Vec::new(), Vec::new()], Vec::new());
         for (block, (part, plan)) in domain.parts.iter().zip(&domain.line_plans).enumerate() {
-            let solution = device.zeros("relaxed", plan.slots + part.ghosts.len(), Row::Numbers(size), Element::F32)?;
-            relaxed.push(solution);
+            for fields in &mut relaxed {
+                fields.push(device.zeros("relaxed", plan.slots + part.ghosts.len(), packing.row(), element)?);
+            }
+            let (flow, faces, base, blocks) = (residual.flows[block], part.faces, bases[block], boundary_blocks[block]);
+            let conditions = residual.conditions[block];
+            rebuild.extend(device.prepare(BoundaryJacobian { flow, faces, conditions, base, step, blocks })?);
             for group in &plan.groups {
                 let (layout, first_slot, lines) = (&group.layout, group.first_slot, group.lines);
-                let method = Method::best(group.count, group.longest, size, scheme.on_gpu);
-                let batch = Batch {
-                    layout,
-                    size,
-                    element: Element::F32,
-                    closed: false,
-                    method,
-                    solution,
-                    first_solution: first_slot,
+                let batch = Batch { layout, size, element, closed: false, method: Method::Thomas };
+                let factors = Tridiagonal::new(device, batch)?;
+                let systems = factors.systems;
+                let mut halve = |name, blocks: Field| {
+                    device.zeros(name, blocks.rows + 1, Row::Numbers((size * size).next_multiple_of(2)), Element::F16)
                 };
-                let systems = Tridiagonal::new(device, batch)?;
+                let halved = Halved {
+                    lower: halve("halved_lower", systems.lower)?,
+                    upper: halve("halved_upper", systems.upper)?,
+                    couplings: halve("halved_couplings", lines.couplings)?,
+                };
                 rebuild.extend(device.prepare(Jacobian {
-                    flow: residual.flows[block],
-                    faces: part.faces,
+                    flow,
+                    faces,
                     sides: part.sides,
-                    conditions: residual.conditions[block],
+                    boundary_blocks: blocks,
                     flux,
                     distances: residual.distances.as_ref().map(|fields| fields[block]),
                     inverse_volumes: part.inverse_volumes,
-                    base: bases[block],
+                    base,
                     step,
                     damping,
                     ghosts: plan.ghost_origins.map(|origins| Ghosts { origins, rotations: domain.rotations }),
                     lines,
-                    lower: systems.lower,
-                    diagonal: systems.diagonal,
-                    upper: systems.upper,
+                    systems,
                 })?);
-                rebuild.extend(&systems.factor);
-                groups.push(Group { block, first_slot, lines, systems });
+                rebuild.extend(&factors.factor);
+                rebuild.extend(device.prepare(LinePack { lines, systems, halved })?);
+                let (sweep, rhs) = (Sweep::Later { previous: relaxed[0][block] }, factors.vector(device, "line_rhs")?);
+                let sweep = LineSweep { lines, systems, halved, sweep, rhs, relaxed: relaxed[1][block], first_slot };
+                groups.push(Group { block, factors, sweep });
             }
         }
-        let exchange = domain.exchange_slots(device, &relaxed)?;
-        Ok(Self { groups, relaxed, exchange, damping, rebuild })
+        let mut later_sweeps = [Vec::new(), Vec::new()];
+        for (turn, launches) in later_sweeps.iter_mut().enumerate() {
+            launches.extend(domain.exchange_slots(device, &relaxed[1 - turn])?);
+            for &Group { block, sweep: second, .. } in &groups {
+                let sweep = Sweep::Later { previous: relaxed[1 - turn][block] };
+                launches.extend(device.prepare(LineSweep { sweep, relaxed: relaxed[turn][block], ..second })?);
+            }
+        }
+        Ok(Self { groups, relaxed, later_sweeps, damping, rebuild })
     }
 
     /// The launches that set `directions` to an approximate solution for `vectors`, and `largest` to its magnitudes.
@@ -84,30 +103,16 @@ impl Relaxation {
         largest: &[Field],
     ) -> Result<Vec<Launch>> {
         let System { device, domain, .. } = system;
-        // The first sweep starts from zero, so it reads only what it has written.
-        let [mut launches, mut later] = [Vec::new(), self.exchange.clone()];
-        for &Group { block, first_slot, lines, ref systems } in &self.groups {
-            let relaxed = self.relaxed[block];
-            for (sweep, known) in [(&mut launches, first_slot), (&mut later, relaxed.rows)] {
-                sweep.extend(device.prepare(LineRhs {
-                    lines,
-                    vector: vectors[block],
-                    relaxed,
-                    known,
-                    rhs: systems.rhs,
-                })?);
-                sweep.extend(&systems.solve);
-            }
+        let mut launches = Vec::new();
+        for &Group { block, sweep: second, .. } in &self.groups {
+            let (sweep, relaxed) = (Sweep::First { vector: vectors[block] }, self.relaxed[0][block]);
+            launches.extend(device.prepare(LineSweep { sweep, relaxed, ..second })?);
         }
-        launches.extend(later.repeat(sweeps - 1));
+        launches.extend((1..sweeps).flat_map(|sweep| &self.later_sweeps[sweep % 2]));
         for (block, plan) in domain.line_plans.iter().enumerate() {
-            let (slots, relaxed) = (plan.slot_field, self.relaxed[block]);
-            launches.extend(device.prepare(GatherDirection {
-                slots,
-                relaxed,
-                direction: directions[block],
-                largest: largest[block],
-            })?);
+            let (slots, relaxed) = (plan.slot_field, self.relaxed[(sweeps - 1) % 2][block]);
+            let (direction, largest) = (directions[block], largest[block]);
+            launches.extend(device.prepare(GatherDirection { slots, relaxed, direction, largest })?);
         }
         Ok(launches)
     }
@@ -116,9 +121,9 @@ impl Relaxation {
     pub fn singular_cell(&self, system: &mut System) -> Result<Option<usize>> {
         let groups = system.domain.line_plans.iter().flat_map(|plan| &plan.groups);
         for (planned, group) in groups.zip(&self.groups) {
-            if let Some((line, k)) = group.systems.zero_pivot(&mut system.device)? {
+            if let Some((line, k)) = group.factors.zero_pivot(&mut system.device)? {
                 let slot = planned.layout.row(line, k);
-                let row = system.device.read_rows::<f64>(group.lines.cells, slot..slot + 1)?[0] as usize;
+                let row = system.device.read_rows::<f64>(planned.lines.cells, slot..slot + 1)?[0] as usize;
                 return Ok(Some(system.domain.order[system.domain.parts[group.block].cells.start + row] as usize));
             }
         }

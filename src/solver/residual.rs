@@ -8,7 +8,7 @@ use crate::Result;
 use crate::backend::kernels::rows::{Unknowns, flow_part, unknowns_of};
 use crate::backend::kernels::{
     BoundaryFluxes, CollectResidual, Conditions, FAULT_WORDS, FaceFluxes, FindShocks, Flow, Frame, Gradients, Net,
-    Past, TransportCells,
+    Outcome, Past, PatchFluxes, TransportCells,
 };
 use crate::backend::{Device, Element, Field, Launch, Row, Values, Widths};
 use crate::case::Model;
@@ -23,6 +23,7 @@ pub struct Residual {
     pub states: Vec<Field>,
     turbulence: Option<Vec<Field>>,
     pub distances: Option<Vec<Field>>,
+    exchanges: Option<Vec<Field>>,
     pub flows: Vec<Flow>,
     pub conditions: Vec<Conditions>,
     pub nets: Vec<Net>,
@@ -33,6 +34,8 @@ pub struct Residual {
     pub pasts: Vec<Past>,
     pub ports: Ports,
     pub faults: Field,
+    /// Those of `launches` that come before the interior faces.
+    pub groundwork: Vec<Launch>,
     pub launches: Vec<Launch>,
 }
 
@@ -60,13 +63,14 @@ impl Residual {
         let states = domain.fields(device, "state", Site::CellsAndGhosts, Row::Primitive, real)?;
         let surfaces = domain.fields(device, "surface", Site::BoundaryFaces, Row::Surface, real)?;
         let outflows = match (scheme.atomic, real) {
-            (false, _) => domain.fields(device, "fluxes", Site::Faces, Row::Conserved, real)?,
-            (true, Element::F32) => domain.fields(device, "sums", Site::Cells, Row::Conserved, real)?,
-            (true, _) => domain.fields(device, "sums", Site::Cells, Row::Conserved, Element::I64)?,
+            (false, _) if !scheme.fused => domain.fields(device, "fluxes", Site::Faces, Row::Conserved, real)?,
+            (true, Element::F64) => domain.fields(device, "sums", Site::Cells, Row::Conserved, Element::I64)?,
+            _ => domain.fields(device, "sums", Site::Cells, Row::Conserved, real)?,
         };
         let mut fields_if = |wanted: bool, name, site, row, element| {
             wanted.then(|| domain.fields(device, name, site, row, element)).transpose()
         };
+        let outer_fluxes = fields_if(scheme.fused, "outer_fluxes", Site::OuterFaces, Row::Conserved, real)?;
         let gradients = fields_if(second_order, "gradients", Site::CellsAndGhosts, Row::Gradient, narrow)?;
         let shares =
             fields_if(second_order && scheme.kappa != 0.0, "shares", Site::CellsAndGhosts, Row::Vector, narrow)?;
@@ -117,72 +121,21 @@ impl Residual {
                 frame: (problem.case.frame.zip(part.face_speeds))
                     .map(|(frame, speeds)| Frame { spin: frame.spin() * problem.scales.time(), speeds }),
             });
-            nets.push(match part.exponents {
-                Some(exponents) => Net::FixedPoint { sums: outflow, exponents, faults },
-                None if scheme.atomic => Net::Summed { sums: outflow },
-                None => Net::Stored { fluxes: outflow },
+            nets.push(match (part.exponents, of(&outer_fluxes, block)) {
+                (Some(exponents), _) => Net::FixedPoint { sums: outflow, exponents, faults },
+                (_, Some(outer_fluxes)) => Net::Fused { sums: outflow, outer_fluxes },
+                _ if scheme.atomic => Net::Summed { sums: outflow },
+                _ => Net::Stored { fluxes: outflow },
             });
         }
 
-        let mut launches = Vec::new();
-        for fields in [&states].into_iter().chain(&turbulence) {
-            launches.extend(domain.exchange(device, fields)?);
-        }
-        for (block, (part, &flow)) in domain.parts.iter().zip(&flows).enumerate() {
-            let (faces, sides, conditions) = (part.faces, part.sides, conditions[block]);
-            if let Some(shocks) = flow.shocks {
-                launches.extend(device.prepare(FindShocks { flow, faces, sides, shocks })?);
-            }
-            if let Some((stencils, gradients)) = part.stencils.zip(flow.gradients) {
-                let Scheme { limiter, threshold, .. } = scheme;
-                launches.extend(device.prepare(Gradients { flow, stencils, sides, limiter, threshold, gradients })?);
-            }
-            if let Some((weights, results)) = part.viscous_weights.zip(flow.transport) {
-                let (flow, distances) = (Flow { transport: None, ..flow }, of(&distances, block));
-                let least_cross_diffusion = (1e-20 * problem.scales.time().powi(2)).max(1e-30);
-                launches.extend(device.prepare(TransportCells {
-                    flow,
-                    faces,
-                    sides,
-                    conditions,
-                    weights,
-                    distances,
-                    least_cross_diffusion,
-                    results,
-                })?);
-            }
-        }
-        for fields in [&shocks, &gradients, &shares, &transport].into_iter().flatten() {
-            launches.extend(domain.exchange(device, fields)?);
-        }
-        let ports = Ports::new(device, domain, problem, &flows, &conditions)?;
-        launches.extend(&ports.launches);
-        for (block, part) in domain.parts.iter().enumerate() {
-            let (flow, net, faces, exchanges) = (flows[block], nets[block], part.faces, of(&exchanges, block));
-            let Scheme { flux, kappa, .. } = scheme;
-            launches.extend(device.prepare(FaceFluxes { flow, faces, flux, kappa, net, exchanges })?);
-            let (conditions, surface) = (conditions[block], surfaces[block]);
-            launches.extend(device.prepare(BoundaryFluxes { flow, faces, conditions, net, exchanges, surface })?);
-            if let Some(&residual) = collected.get(block) {
-                let (sides, inverse_volumes) = (part.sides, part.inverse_volumes);
-                let (distances, sources) = (of(&distances, block), of(&sources, block));
-                launches.extend(device.prepare(CollectResidual {
-                    flow,
-                    sides,
-                    net,
-                    exchanges,
-                    distances,
-                    inverse_volumes,
-                    sources,
-                    past: pasts.get(block).copied(),
-                    residual,
-                })?);
-            }
-        }
-        Ok(Self {
+        let ports = Ports::new(device, domain, problem, &conditions)?;
+        let (groundwork, launches) = Default::default();
+        let mut made = Self {
             states,
             turbulence,
             distances,
+            exchanges,
             flows,
             conditions,
             nets,
@@ -191,8 +144,90 @@ impl Residual {
             pasts,
             ports,
             faults,
+            groundwork,
             launches,
-        })
+        };
+        made.groundwork = made.groundwork_for(device, domain, problem, scheme, &made.flows)?;
+        made.launches = made.groundwork.clone();
+        for (block, part) in domain.parts.iter().enumerate() {
+            let (flow, net, sides) = (made.flows[block], made.nets[block], part.sides);
+            let interior = made.interior_faces(domain, scheme, block, flow);
+            made.launches.extend(match (net, part.patches) {
+                (Net::Fused { sums, outer_fluxes }, Some(patches)) => device.prepare(PatchFluxes {
+                    interior,
+                    patches,
+                    sides,
+                    outer_fluxes,
+                    outcome: Outcome::Sums(sums),
+                })?,
+                _ => device.prepare(interior)?,
+            });
+            if let Some(&residual) = made.collected.get(block) {
+                made.launches.extend(device.prepare(CollectResidual {
+                    flow,
+                    sides,
+                    net,
+                    exchanges: interior.exchanges,
+                    distances: of(&made.distances, block),
+                    inverse_volumes: part.inverse_volumes,
+                    sources: of(&sources, block),
+                    past: made.pasts.get(block).copied(),
+                    residual,
+                })?);
+            }
+        }
+        Ok(made)
+    }
+
+    pub fn interior_faces(&self, domain: &Domain, scheme: Scheme, block: usize, flow: Flow) -> FaceFluxes {
+        let (Scheme { flux, kappa, .. }, faces) = (scheme, domain.parts[block].faces);
+        FaceFluxes { flow, faces, flux, kappa, net: self.nets[block], exchanges: of(&self.exchanges, block) }
+    }
+
+    /// The launches that find the ghosts, the gradients and the boundary fluxes of some flows.
+    pub fn groundwork_for(
+        &self,
+        device: &mut Device,
+        domain: &Domain,
+        problem: &Problem,
+        scheme: Scheme,
+        flows: &[Flow],
+    ) -> Result<Vec<Launch>> {
+        let exchange = |device: &mut Device, members: &[fn(&Flow) -> Option<Field>]| {
+            let all = members.iter().filter_map(|member| flows.iter().map(member).collect::<Option<Vec<_>>>());
+            all.map(|fields| domain.exchange(device, &fields)).collect::<Result<Vec<_>>>().map(|all| all.concat())
+        };
+        let mut launches = exchange(device, &[|flow| Some(flow.state), |flow| flow.turbulence])?;
+        for (block, (part, &flow)) in domain.parts.iter().zip(flows).enumerate() {
+            let (faces, sides) = (part.faces, part.sides);
+            if let Some(shocks) = flow.shocks {
+                launches.extend(device.prepare(FindShocks { flow, faces, sides, shocks })?);
+            }
+            if let Some((stencils, gradients)) = part.stencils.zip(flow.gradients) {
+                let Scheme { limiter, threshold, .. } = scheme;
+                launches.extend(device.prepare(Gradients { flow, stencils, sides, limiter, threshold, gradients })?);
+            }
+            if let Some((weights, results)) = part.viscous_weights.zip(flow.transport) {
+                launches.extend(device.prepare(TransportCells {
+                    flow: Flow { transport: None, ..flow },
+                    faces,
+                    sides,
+                    conditions: self.conditions[block],
+                    weights,
+                    distances: of(&self.distances, block),
+                    least_cross_diffusion: (1e-20 * problem.scales.time().powi(2)).max(1e-30),
+                    results,
+                })?);
+            }
+        }
+        launches.extend(exchange(device, &[|it| it.shocks, |it| it.gradients, |it| it.shares, |it| it.transport])?);
+        launches.extend(self.ports.adjust(device, flows)?);
+        for (block, (part, &flow)) in domain.parts.iter().zip(flows).enumerate() {
+            let (faces, conditions, net) = (part.faces, self.conditions[block], self.nets[block]);
+            let (exchanges, surface) = (of(&self.exchanges, block), self.surfaces[block]);
+            launches.extend(device.prepare(BoundaryFluxes { flow, faces, conditions, net, exchanges, surface })?);
+        }
+        Ok(launches)
     }
 
     /// Replaces the state with one in SI and the mesh's order.

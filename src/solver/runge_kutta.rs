@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use super::domain::{Domain, Site};
+use super::domain::Site;
 use super::monitor::Monitor;
 use super::probes::ProbeSamples;
 use super::progress::News;
-use super::residual::Residual;
+use super::stages::{Stages, forward_euler};
 use super::{Problem, System};
 use crate::Result;
 use crate::backend::kernels::rows::Clock;
-use crate::backend::kernels::{EndStep, HISTORY_PAGE, Stepping, Update};
+use crate::backend::kernels::{EndStep, HISTORY_PAGE, Stage, Stepping, Update};
 use crate::backend::{Device, Element, Field, Launch, Row, Values};
 use crate::case::{March, Step};
 
@@ -63,24 +63,31 @@ impl RungeKutta {
         let clock = device.zeros("clock", 1, Row::Clock, real)?;
         let steps = device.zeros("steps", 1, Row::Scalar, Element::U32)?;
 
-        let mut stages = residual.ports.relax.clone();
-        for (stage, keep) in STAGES.into_iter().enumerate() {
-            for (index, &start) in starts.iter().enumerate() {
-                let euler = forward_euler(domain, residual, index, clock);
-                let pace = paces.as_ref().map_or(euler.pace, |paces| paces[index]);
-                let (saved, start) = if stage == 0 { (Some(start), None) } else { (None, Some(start)) };
-                stages.extend(device.prepare(Update {
-                    pace,
-                    saved,
-                    start,
-                    keep,
-                    weight: 1.0 - keep,
-                    stage,
-                    ..euler
-                })?);
-            }
-            stages.extend(&residual.launches);
+        let mut stages = residual.ports.relax(device, problem, &residual.flows)?;
+        let mut euler = forward_euler(system, clock);
+        euler.iter_mut().zip(paces.into_iter().flatten()).for_each(|(stage, pace)| stage.pace = pace);
+        let System { device, domain, residual, .. } = system;
+        for (block, part) in domain.parts.iter().enumerate() {
+            let (flow, net, stage) = (residual.flows[block], residual.nets[block], euler[block]);
+            stages.extend(device.prepare(Update {
+                flow,
+                sides: part.sides,
+                net,
+                stage,
+                saved: Some(starts[block]),
+            })?);
         }
+        // The two that remain bring the state back to the solver's own field.
+        let later = Stages::new(system)?;
+        for (index, keep) in STAGES.into_iter().enumerate().skip(1) {
+            let blend = |(&euler, &start)| Stage { start: Some(start), keep, weight: 1.0 - keep, index, ..euler };
+            stages.extend(later.launches(
+                system,
+                index - 1,
+                &euler.iter().zip(&starts).map(blend).collect::<Vec<_>>(),
+            )?);
+        }
+        stages.extend(&system.residual.launches);
         stages.extend(&monitor.launches);
         stages.extend(system.accumulate(clock)?);
         let mut made = Self { monitor, stepping, clock, steps, stages, pages: Vec::new(), unread: 0..0 };
@@ -156,28 +163,4 @@ impl RungeKutta {
         self.unread = steps + 1..steps + 1;
         Ok(News { steps, records, probes, faults, inner_orders: Vec::new() })
     }
-}
-
-/// One block's forward Euler step of the length that `clock` holds.
-pub fn forward_euler(domain: &Domain, residual: &Residual, block: usize, clock: Field) -> Update {
-    let part = &domain.parts[block];
-    Update {
-        flow: residual.flows[block],
-        sides: part.sides,
-        net: residual.nets[block],
-        clock,
-        pace: part.inverse_volumes,
-        inverse_volumes: part.inverse_volumes,
-        saved: None,
-        start: None,
-        keep: 0.0,
-        weight: 1.0,
-        stage: 0,
-        faults: residual.faults,
-    }
-}
-
-/// A clock that always gives this step.
-pub fn constant_clock(device: &mut Device, step: f64) -> Result<Field> {
-    device.reals("clock", Row::Clock, device.widths.real, vec![Clock { step, ..Clock::default() }])
 }

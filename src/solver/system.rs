@@ -39,6 +39,7 @@ impl System {
                 problem.case.turning_frame().map(|frame| (frame, problem.scales.speed)),
                 scheme.gradient,
                 scheme.atomic,
+                scheme.fused,
             )
         };
         let Self { mut device, mut domain, .. } = self;

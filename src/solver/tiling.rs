@@ -15,9 +15,25 @@ impl Tiling {
     pub fn new(cells: usize, length: impl Fn(usize) -> usize + Sync) -> Self {
         let longest = |tile: usize| (tile * TILE..cells.min((tile + 1) * TILE)).map(&length).max().unwrap_or(0);
         let lengths: Vec<_> = (0..cells.div_ceil(TILE)).into_par_iter().map(longest).collect();
+        Self::of_widths(cells, lengths.into_iter())
+    }
+
+    fn of_widths(cells: usize, widths: impl Iterator<Item = usize>) -> Self {
         let mut offsets = vec![0];
-        lengths.iter().for_each(|length| offsets.push(offsets[offsets.len() - 1] + length * TILE));
+        widths.for_each(|width| offsets.push(offsets[offsets.len() - 1] + width * TILE));
         Self { cells, offsets }
+    }
+
+    fn widths(&self) -> impl Iterator<Item = usize> {
+        self.offsets.windows(2).map(|ends| (ends[1] - ends[0]) / TILE)
+    }
+
+    /// Pads the narrowest tenth of the tiles, so that a few do not set the width that a shader can count on.
+    pub fn evened(self) -> Self {
+        let mut widths: Vec<_> = self.widths().collect();
+        let tenth = widths.len() / 10;
+        let least = *widths.select_nth_unstable(tenth).1;
+        Self::of_widths(self.cells, self.widths().map(|width| width.max(least)))
     }
 
     pub fn entries(&self) -> usize {
@@ -46,8 +62,8 @@ impl Tiling {
 
     pub fn upload(&self, device: &mut Device, name: &'static str) -> Result<Table> {
         let rows = self.offsets.iter().map(|&offset| [offset as u32]).collect();
-        let first = self.offsets[1];
-        let uniform = self.offsets.windows(2).all(|ends| ends[1] - ends[0] == first).then_some(first / TILE);
-        Ok(Table { offsets: device.indices(name, rows, [self.entries() + 1])?, uniform })
+        let least = self.widths().min().unwrap_or(0);
+        let is_uniform = self.widths().all(|width| width == least);
+        Ok(Table { offsets: device.indices(name, rows, [self.entries() + 1])?, least, is_uniform })
     }
 }

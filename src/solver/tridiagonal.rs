@@ -11,39 +11,43 @@ pub use crate::backend::kernels::Method;
 use crate::backend::kernels::{Systems, TridiagonalFactor, TridiagonalSolve};
 use crate::backend::{Device, Element, Field, Launch, Row, TILE, Values};
 
-impl Method {
-    /// The faster to solve with. Cyclic reduction does more work, and gains only where Thomas leaves a GPU idle.
-    pub fn best(systems: usize, longest: usize, size: usize, on_gpu: bool) -> Self {
-        let (least_length, most_systems) = if size == 1 { (48, 1024) } else { (48, 512) };
-        if on_gpu && longest >= least_length && systems <= most_systems { Self::CyclicReduction } else { Self::Thomas }
-    }
-}
-
-/// Where the rows of some systems lie. Each tile of systems is padded to its longest, and holds their first rows,
+/// Where the rows of some systems lie. Each bundle of systems is padded to its longest, and holds their first rows,
 /// then their second ones, and so on.
 #[derive(Debug, Clone)]
 pub struct Layout {
     lengths: Vec<usize>,
-    /// The first row of each tile, and then the total.
-    offsets: Vec<usize>,
+    /// As [`Systems`] has them.
+    bundles: Vec<[usize; 2]>,
+    places: Vec<[usize; 2]>,
 }
 
 impl Layout {
+    /// A tile of systems in each bundle, which suits a thread for each.
     pub fn new(lengths: &[usize]) -> Self {
-        let mut offsets = vec![0];
-        for tile in lengths.chunks(TILE) {
-            offsets.push(offsets[offsets.len() - 1] + TILE * tile.iter().max().unwrap_or(&0));
-        }
-        Self { lengths: lengths.to_vec(), offsets }
+        Self::bundled(lengths.chunks(TILE).map(<[usize]>::to_vec))
     }
 
-    /// Padding included.
+    /// From the lengths in each bundle.
+    pub fn bundled(bundles: impl Iterator<Item = Vec<usize>>) -> Self {
+        let mut layout = Self { lengths: Vec::new(), bundles: vec![[0; 2]], places: Vec::new() };
+        let mut first = 0;
+        for lengths in bundles {
+            layout.places.extend((0..lengths.len()).map(|lane| [first + lane, lengths.len()]));
+            first += lengths.len() * lengths.iter().max().unwrap_or(&0);
+            layout.lengths.extend(lengths);
+            layout.bundles.push([first, layout.lengths.len()]);
+        }
+        layout
+    }
+
+    /// Padded to whole tiles.
     pub fn rows(&self) -> usize {
-        self.offsets[self.offsets.len() - 1]
+        self.bundles[self.bundles.len() - 1][0].next_multiple_of(TILE)
     }
 
     pub fn row(&self, system: usize, k: usize) -> usize {
-        self.offsets[system / TILE] + k * TILE + system % TILE
+        let [first, pitch] = self.places[system];
+        first + k * pitch
     }
 }
 
@@ -56,34 +60,23 @@ pub struct Batch<'a> {
     /// Whether each system's first `lower` and last `upper` wrap around.
     pub closed: bool,
     pub method: Method,
-    /// Rows of `size` numbers. Those of the padding are left alone.
-    pub solution: Field,
-    /// Where the layout's rows start in `solution`: a multiple of [`TILE`].
-    pub first_solution: usize,
 }
 
 /// Row k of a system is `lower` x(k - 1) + `diagonal` x(k) + `upper` x(k + 1) = `rhs`. Blocks are stored row by row.
 pub struct Tridiagonal {
-    pub lower: Field,
-    pub diagonal: Field,
-    pub upper: Field,
-    pub rhs: Field,
+    pub systems: Systems,
     /// Overwrites the three matrices with their factors.
     pub factor: Vec<Launch>,
-    /// May overwrite `rhs`.
-    pub solve: Vec<Launch>,
     zero_pivots: Field,
     alarm: Field,
 }
 
 impl Tridiagonal {
     pub fn new(device: &mut Device, batch: Batch) -> Result<Self> {
-        let Batch { layout, size, element, closed, method, solution, first_solution } = batch;
+        let Batch { layout, size, element, closed, method } = batch;
         let (rows, count) = (layout.rows(), layout.lengths.len());
         // Shaders run without bounds checks, and rely on these.
         assert!((1..=7).contains(&size) && matches!(element, Element::F32 | Element::F64), "no such block");
-        assert_eq!((solution.row, solution.element), (Row::Numbers(size), element), "the rows of `{}`", solution.name);
-        assert!(first_solution + rows <= solution.rows, "`{}` is too short", solution.name);
 
         let mut blocks = |name, rows| device.zeros(name, rows, Row::Numbers(size * size), element);
         let (lower, diagonal, upper) = (blocks("lower", rows)?, blocks("diagonal", rows)?, blocks("upper", rows)?);
@@ -92,17 +85,32 @@ impl Tridiagonal {
             Method::CyclicReduction => [rows, rows],
         };
         let fill = [blocks("fill", fill[0])?, blocks("fill", fill[1])?];
-        let words = |values: &[usize]| values.iter().map(|&value| [value as u32]).collect();
-        let offsets = device.indices("system_offsets", words(&layout.offsets), [rows + 1])?;
-        let lengths = device.indices("system_lengths", words(&layout.lengths), [rows / TILE + 1])?;
-        let systems = Systems { method, size, closed, offsets, lengths, lower, diagonal, upper, fill };
+        let pairs = |pairs: &[[usize; 2]]| pairs.iter().map(|pair| pair.map(|value| value as u32)).collect();
+        let bundles = device.indices("bundles", pairs(&layout.bundles), [rows + 1, count + 1])?;
+        let places = device.indices("system_places", pairs(&layout.places), [rows + count + 1, count + 1])?;
+        let lengths = layout.lengths.iter().map(|&length| [length as u32]).collect();
+        let lengths = device.indices("system_lengths", lengths, [rows + 1])?;
+        let systems = Systems { method, size, closed, bundles, places, lengths, lower, diagonal, upper, fill };
 
-        let rhs = device.zeros("rhs", rows, Row::Numbers(size), element)?;
         let zero_pivots = device.zeros("zero_pivots", count, Row::Scalar, Element::U32)?;
         let alarm = device.zeros("pivot_alarm", 1, Row::Scalar, Element::U32)?;
         let factor = Vec::from_iter(device.prepare(TridiagonalFactor { systems, zero_pivots, alarm })?);
-        let solve = Vec::from_iter(device.prepare(TridiagonalSolve { systems, rhs, solution, first_solution })?);
-        Ok(Self { lower, diagonal, upper, rhs, factor, solve, zero_pivots, alarm })
+        Ok(Self { systems, factor, zero_pivots, alarm })
+    }
+
+    /// A field with a number for each equation, such as a right side.
+    pub fn vector(&self, device: &mut Device, name: &'static str) -> Result<Field> {
+        let Field { rows, element, .. } = self.systems.diagonal;
+        device.zeros(name, rows, Row::Numbers(self.systems.size), element)
+    }
+
+    /// The launch that solves for two such fields. It may overwrite `rhs`, and leaves the solution's padding alone.
+    pub fn solve(&self, device: &mut Device, rhs: Field, solution: Field) -> Result<Vec<Launch>> {
+        let Systems { size, diagonal, .. } = self.systems;
+        for Field { name, rows, row, element, .. } in [rhs, solution] {
+            assert_eq!((rows, row, element), (diagonal.rows, Row::Numbers(size), diagonal.element), "`{name}`");
+        }
+        Ok(Vec::from_iter(device.prepare(TridiagonalSolve { systems: self.systems, rhs, solution })?))
     }
 
     /// The first system in which the last `factor` met a zero or non-finite pivot, and the row. Needs a sync point.

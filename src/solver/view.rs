@@ -115,9 +115,9 @@ impl Solver {
         if let Some(cell) = rows.iter().position(|&row| !is_usable(&system.problem, row)) {
             let state = &rows[cell][..system.problem.equations()];
             let error = InputError::new(format!("cell {cell} cannot have the state {state:?}"));
-            return Err(error
-                .with_help("density, pressure and ω are positive, and within a millionfold of the case's")
-                .into());
+            let help = "density, pressure and ω are positive, and within a millionfold of the case's; \
+                on a 2D mesh, velocity along z is 0";
+            return Err(error.with_help(help).into());
         }
         system.write_state(rows)?;
         if let Stepper::Implicit(method) = &mut self.stepper {
@@ -135,5 +135,6 @@ fn is_usable(problem: &Problem, row: Unknowns) -> bool {
         && range.contains(&pressure)
         && velocity.dot(velocity) < range.end
         && row.iter().all(|value| value.is_finite())
+        && (problem.mesh.dimension == 3 || velocity.z == 0.0)
         && (problem.equations() < 7 || row[6] > 0.0)
 }

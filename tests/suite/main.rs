@@ -1,9 +1,11 @@
 //! Tests of the whole solver, in one program so that it is linked once.
 
 mod accuracy;
+mod bench;
 mod boundaries;
 mod cli;
 mod failure;
+mod footprint;
 mod formats;
 mod implicit;
 mod init;

@@ -7,5 +7,3 @@ fn net_outflow(cell: u32) -> Conserved {
     }
     return net;
 }
-
-fn clear_outflow(cell: u32) {}

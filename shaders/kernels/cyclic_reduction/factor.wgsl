@@ -3,15 +3,15 @@
 
 // The complement of the least rank of a zero pivot. Later ones may only follow from it.
 var<workgroup> earliest: atomic<u32>;
-// A system's rows lie a tile apart, so they number fewer than 2 to this power.
+// A system has fewer rows than 2 to this power.
 const ROW_BITS = 27u;
 
-fn invert_pivot(first: u32, k: u32, pivot: Block) -> Block {
+fn invert_pivot(row: u32, k: u32, pivot: Block) -> Block {
     let inverse = inverted(pivot);
     if !inverse.sound {
         atomicMax(&earliest, ~((min(countTrailingZeros(k), ROW_BITS) << ROW_BITS) | k));
     }
-    store_diagonal(first + k * TILE, inverse.block);
+    store_diagonal(row, inverse.block);
     return inverse.block;
 }
 
@@ -19,30 +19,35 @@ fn kernel(thread: u32) {
     let lane = thread % WORKGROUP;
     let system = thread / WORKGROUP;
     let length = load_lengths(system);
-    let first = first_row(system);
+    let first = load_places(system).x;
+    let pitch = load_places(system).y;
+    if lane == 0u {
+        atomicStore(&earliest, 0u);
+    }
+    workgroupBarrier();
     for (var stride = 1u; stride < length; stride *= 2u) {
         for (var i = lane; i < eliminated_rows(length, stride); i += WORKGROUP) {
             let k = (2u * i + 1u) * stride;
-            let row = first + k * TILE;
-            let inverse = invert_pivot(first, k, load_diagonal(row));
+            let row = first + k * pitch;
+            let inverse = invert_pivot(row, k, load_diagonal(row));
             store_lower(row, block_product(inverse, load_lower(row)));
             store_upper(row, block_product(inverse, load_upper(row)));
         }
         storageBarrier();
         for (var i = lane; i < kept_rows(length, stride); i += WORKGROUP) {
             let k = 2u * i * stride;
-            let row = first + k * TILE;
+            let row = first + k * pitch;
             var diagonal = load_diagonal(row);
             let before = eliminated_before(k, length, stride);
             if before > 0u {
-                let other = first + before * TILE;
+                let other = first + before * pitch;
                 let lower = load_lower(row);
                 diagonal = less_product(diagonal, lower, load_upper(other));
                 store_onto_next(other, block_product(lower, load_diagonal(other)));
                 store_lower(row, less_product(Block(), lower, load_lower(other)));
             }
             if k + stride < length {
-                let other = row + stride * TILE;
+                let other = row + stride * pitch;
                 let upper = load_upper(row);
                 diagonal = less_product(diagonal, upper, load_lower(other));
                 store_onto_previous(other, block_product(upper, load_diagonal(other)));

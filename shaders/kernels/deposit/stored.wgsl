@@ -1,3 +1,3 @@
 fn deposit(face: u32, cells: vec2<u32>, flux: Conserved, area: real) {
-    store_fluxes(face, times(flux, area));
+    store_fluxes(face - parameters.first_stored, times(flux, area));
 }

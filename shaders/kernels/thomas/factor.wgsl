@@ -3,13 +3,13 @@
 
 var<private> zero_pivot = 0u;
 
-fn invert_pivot(first: u32, k: u32, pivot: Block) -> Block {
+fn invert_pivot(row: u32, k: u32, pivot: Block) -> Block {
     let inverse = inverted(pivot);
     if !inverse.sound && zero_pivot == 0u {
         zero_pivot = k + 1u;
         atomicStore(&alarm_data[0], 1u);
     }
-    store_diagonal(first + k * TILE, inverse.block);
+    store_diagonal(row, inverse.block);
     return inverse.block;
 }
 
@@ -18,12 +18,13 @@ fn kernel(system: u32) {
     if length == 0u {
         return;
     }
-    let first = first_row(system);
+    let first = load_places(system).x;
+    let pitch = load_places(system).y;
     let open = length - u32(CLOSED);
     var upper: Block;
     var spike: Block;
     for (var k = 0u; k < open; k++) {
-        let row = first + k * TILE;
+        let row = first + k * pitch;
         var pivot = load_diagonal(row);
         if k > 0u {
             let lower = load_lower(row);
@@ -34,7 +35,7 @@ fn kernel(system: u32) {
         } else if CLOSED {
             spike = load_lower(row);
         }
-        let inverse = invert_pivot(first, k, pivot);
+        let inverse = invert_pivot(row, k, pivot);
         if k + 1u < open {
             upper = block_product(inverse, load_upper(row));
             store_upper(row, upper);
@@ -47,20 +48,20 @@ fn kernel(system: u32) {
         }
     }
     if CLOSED {
-        let last = first + open * TILE;
+        let last = first + open * pitch;
         var pivot = load_diagonal(last);
         if open == 0u {
             pivot = block_sum(block_sum(pivot, load_lower(last)), load_upper(last));
         } else {
             pivot = less_product(pivot, load_lower(last), spike);
             for (var k = open - 1u; k > 0u; k--) {
-                let row = first + (k - 1u) * TILE;
+                let row = first + (k - 1u) * pitch;
                 spike = less_product(load_spikes(row), load_upper(row), spike);
                 store_spikes(row, spike);
             }
             pivot = less_product(pivot, load_upper(last), spike);
         }
-        invert_pivot(first, open, pivot);
+        invert_pivot(last, open, pivot);
     }
     store_zero_pivots(system, zero_pivot);
 }

@@ -5,46 +5,46 @@ fn kernel(system: u32) {
     if length == 0u {
         return;
     }
-    let first = first_row(system);
-    let shift = parameters.first_solution;
+    let first = load_places(system).x;
+    let pitch = load_places(system).y;
     let open = length - u32(CLOSED);
-    let end = first + open * TILE;
+    let end = first + open * pitch;
     var x = applied(load_diagonal(first), load_rhs(first));
-    store_solution(shift + first, x);
+    store_solution(first, x);
 
     // Each row is fetched one turn ahead, or every product would wait for memory.
     if open > 1u {
-        var lower = load_lower(first + TILE);
-        var diagonal = load_diagonal(first + TILE);
-        var rhs = load_rhs(first + TILE);
-        for (var row = first + TILE; row < end; row += TILE) {
+        var lower = load_lower(first + pitch);
+        var diagonal = load_diagonal(first + pitch);
+        var rhs = load_rhs(first + pitch);
+        for (var row = first + pitch; row < end; row += pitch) {
             x = applied(diagonal, less_applied(rhs, lower, x));
-            let next = min(row + TILE, end - TILE);
+            let next = min(row + pitch, end - pitch);
             lower = load_lower(next);
             diagonal = load_diagonal(next);
             rhs = load_rhs(next);
-            store_solution(shift + row, x);
+            store_solution(row, x);
         }
     }
     let before_last = x;
     if open > 1u {
-        var upper = load_upper(end - 2u * TILE);
-        var known = load_solution(shift + end - 2u * TILE);
+        var upper = load_upper(end - 2u * pitch);
+        var known = load_solution(end - 2u * pitch);
         for (var k = open; k > 1u; k--) {
-            let row = first + (k - 2u) * TILE;
+            let row = first + (k - 2u) * pitch;
             x = less_applied(known, upper, x);
-            let next = first + (max(k, 3u) - 3u) * TILE;
+            let next = first + (max(k, 3u) - 3u) * pitch;
             upper = load_upper(next);
-            known = load_solution(shift + next);
-            store_solution(shift + row, x);
+            known = load_solution(next);
+            store_solution(row, x);
         }
     }
     if CLOSED && open > 0u {
         let rhs = less_applied(less_applied(load_rhs(end), load_lower(end), before_last), load_upper(end), x);
         let last = applied(load_diagonal(end), rhs);
-        store_solution(shift + end, last);
-        for (var row = first; row < end; row += TILE) {
-            store_solution(shift + row, less_applied(load_solution(shift + row), load_spikes(row), last));
+        store_solution(end, last);
+        for (var row = first; row < end; row += pitch) {
+            store_solution(row, less_applied(load_solution(row), load_spikes(row), last));
         }
     }
 }

@@ -1,6 +1,6 @@
 use std::array::from_fn;
 
-use super::store::{fill, fill_both};
+use super::store::{fill, in_tasks};
 use super::{Float, Mirror, Store};
 use crate::backend::kernels::BeginStep;
 use crate::backend::kernels::rows::{Unknowns, flow_part, unknowns_of};
@@ -17,7 +17,7 @@ impl Mirror for BeginStep {
         let present = turbulence.as_deref();
         fill(last, |cell| unknowns_of(state[cell], present.map_or([R::ZERO; 2], |rows| rows[cell])));
 
-        let kernel = |cell: usize, (): &mut ()| {
+        let kernel = |cell: usize| {
             let now = last[cell];
             let change: Unknowns<R> = from_fn(|i| (now[i] - before_last[cell][i]) * ratio);
             let is_small = |i: usize| change[i].abs() < R::of(Self::MOST_CHANGE) * now[i].abs();
@@ -26,6 +26,12 @@ impl Mirror for BeginStep {
                 from_fn(|i| if is_smooth && (i < 5 || is_small(i)) { now[i] + change[i] } else { now[i] });
             (flow_part(next), [next[5], next[6]])
         };
-        fill_both(state, turbulence.as_deref_mut(), || (), kernel);
+        in_tasks(state, turbulence.as_deref_mut(), &|first, states, turbulence| {
+            for (at, state) in states.iter_mut().enumerate() {
+                let variables;
+                (*state, variables) = kernel(first + at);
+                turbulence.get_mut(at).into_iter().for_each(|row| *row = variables);
+            }
+        });
     }
 }

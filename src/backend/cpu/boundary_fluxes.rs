@@ -2,12 +2,13 @@ use rayon::prelude::*;
 
 use super::boundary_face::on_boundary;
 use super::closure::Closure;
-use super::deposit::{FaceFlux, deposit_all};
+use super::deposit::deposit_all;
 use super::reconstruct::reconstructed;
 use super::{Float, Mirror, Store, TASK};
-use crate::backend::kernels::rows::{Arms, Exchange, Given, Surface};
+use crate::backend::kernels::rows::{Arms, Given, Surface};
 use crate::backend::kernels::{BoundaryFluxes, BoundaryKind};
 use crate::math::Vec3;
+use crate::physics::gas::times;
 use crate::physics::reconstruction::Gradient;
 
 impl Mirror for BoundaryFluxes {
@@ -20,7 +21,7 @@ impl Mirror for BoundaryFluxes {
         let kinds = &*store.read::<u32>(self.conditions.kinds);
         let given = &*store.read::<Given<R>>(self.conditions.given);
         let surface = &mut *store.write::<Surface<R>>(self.surface);
-        let mut exchanges = vec![Exchange::default(); surface.len()];
+        let mut exchanges = vec![[R::ZERO; 2]; surface.len()];
         Closure::<R>::with(store, self.flow, |closure| {
             surface.par_iter_mut().zip(&mut exchanges).enumerate().with_min_len(TASK / 4).for_each(
                 |(index, (surface, exchange))| {
@@ -29,7 +30,7 @@ impl Mirror for BoundaryFluxes {
                     let inside = reconstructed(closure.state, gradients, cell, arm);
                     let normal = normals[face] * (R::ONE / normals[face].length());
                     let kind = BoundaryKind::ALL[kinds[index] as usize];
-                    (*surface, exchange.left) = on_boundary(
+                    (*surface, *exchange) = on_boundary(
                         &closure,
                         kind,
                         &closure.point(cell),
@@ -41,13 +42,13 @@ impl Mirror for BoundaryFluxes {
                 },
             );
         });
-        deposit_all(store, self.net, self.flow, self.exchanges, first..first + self.faces.boundary, &|face| {
-            let cells = [face_cells[face][0], self.flow.cells as u32];
-            FaceFlux {
-                cells,
-                flux: surface[face - first].flux,
-                area: normals[face].length(),
-                exchange: exchanges[face - first],
+        let range = first..first + self.faces.boundary;
+        deposit_all(store, self.net, self.flow, self.faces, self.exchanges, range, &|start, fluxes, wholes| {
+            for (face, flux) in (start..).zip(fluxes) {
+                *flux = times(surface[face - first].flux, normals[face].length());
+            }
+            for (face, whole) in (start..).zip(wholes) {
+                whole.left = exchanges[face - first].map(|exchange| exchange * normals[face].length());
             }
         });
     }

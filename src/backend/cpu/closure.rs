@@ -1,5 +1,6 @@
 //! What each model adds at a cell and on a face. The residual and the Jacobian share it.
 
+use super::lanes::{Lanes, Picks, gather, gather_any};
 use super::{Float, Store};
 use crate::backend::kernels::rows::{Exchange, Given, Transport};
 use crate::backend::kernels::{BoundaryKind, Flow};
@@ -8,7 +9,7 @@ use crate::math::Vec3;
 use crate::physics::gas::{Conserved, Gas, Primitive, sound_speed, total_enthalpy};
 use crate::physics::turbulence::spalart_allmaras::{sa_diffusivity, sa_eddy_viscosity, sa_source};
 use crate::physics::turbulence::sst::{sst_diffusion_shares, sst_eddy_viscosity, sst_sources, sst_sublayer_omega};
-use crate::physics::viscous::{Diffused, Fluid, face_slopes, viscosity, viscous_flux, vorticity};
+use crate::physics::viscous::{Diffused, Fluid, Slopes, face_slopes, viscosity, viscous_flux, vorticity};
 
 /// All that is known at a cell's centre, or on a boundary face.
 #[derive(Clone, Copy)]
@@ -20,17 +21,17 @@ pub(super) struct Point<R> {
 
 /// A block's points, and the model that they follow. Fields that the model lacks are empty.
 #[derive(Clone, Copy)]
-pub(super) struct Closure<'a, R> {
+pub(super) struct Closure<'a, R: Lanes> {
     pub model: Model,
     pub gas: Gas<R>,
     pub fluid: Fluid<R>,
-    pub state: &'a [Primitive<R>],
-    pub turbulence: &'a [[R; 2]],
-    pub transport: &'a [Transport<R>],
+    pub state: &'a [Primitive<R::Scalar>],
+    pub turbulence: &'a [[R::Scalar; 2]],
+    pub transport: &'a [Transport<R::Scalar>],
 }
 
 #[inline(always)]
-pub(super) fn diffused<R: Float>(point: &Point<R>) -> Diffused<R> {
+pub(super) fn diffused<R: Lanes>(point: &Point<R>) -> Diffused<R> {
     let [first, second] = point.turbulence;
     Diffused {
         velocity: point.state.velocity,
@@ -39,19 +40,19 @@ pub(super) fn diffused<R: Float>(point: &Point<R>) -> Diffused<R> {
 }
 
 #[inline(always)]
-pub(super) fn change_between<R: Float>(left: &Point<R>, right: &Point<R>) -> Diffused<R> {
+pub(super) fn change_between<R: Lanes>(left: &Point<R>, right: &Point<R>) -> Diffused<R> {
     let (left, right) = (diffused(left), diffused(right));
     Diffused { velocity: right.velocity - left.velocity, scalars: right.scalars - left.scalars }
 }
 
 /// ∇k · ∇ω.
 #[inline(always)]
-pub(super) fn alignment<R: Float>(transport: &Transport<R>) -> R {
+pub(super) fn alignment<R: Lanes>(transport: &Transport<R>) -> R {
     let gradients = transport.slopes.scalars.transpose();
     gradients.y.dot(gradients.z)
 }
 
-impl<R: Float> Closure<'_, R> {
+impl<R: Lanes> Closure<'_, R> {
     pub fn with(store: &Store, flow: Flow, work: impl FnOnce(Closure<R>)) {
         work(Closure {
             model: flow.model,
@@ -64,11 +65,11 @@ impl<R: Float> Closure<'_, R> {
     }
 
     #[inline(always)]
-    pub fn point(&self, cell: usize) -> Point<R> {
+    pub fn points(&self, cells: &Picks) -> Point<R> {
         Point {
-            state: self.state[cell],
-            turbulence: self.turbulence.get(cell).copied().unwrap_or_default(),
-            transport: self.transport.get(cell).copied().unwrap_or_default(),
+            state: gather::<R, _, _>(self.state, cells),
+            turbulence: gather_any::<R, _, _>(self.turbulence, cells),
+            transport: gather_any::<R, _, _>(self.transport, cells),
         }
     }
 
@@ -95,7 +96,7 @@ impl<R: Float> Closure<'_, R> {
             }
             _ => [R::ZERO; 2],
         };
-        sources.map(|source| source * density)
+        [sources[0] * density, sources[1] * density]
     }
 
     /// The size of each unknown, against which its changes and residuals are measured.
@@ -117,11 +118,13 @@ impl<R: Float> Closure<'_, R> {
     pub fn amounts(&self, point: &Point<R>) -> [R; 7] {
         let mut amounts = self.sizes(point);
         (amounts[0], amounts[4]) = (R::ONE, total_enthalpy(self.gas, point.state));
-        amounts.map(|amount| amount * point.state.density)
+        for amount in &mut amounts {
+            *amount = *amount * point.state.density;
+        }
+        amounts
     }
 
-    /// The viscous flux per area, and what the face adds to each side's turbulence residual. Turbulence is carried
-    /// upwind to first order, as a change from the cell's own value, which keeps it positive before mass balances.
+    /// The viscous flux per area, and what the face adds to each side's turbulence residual.
     #[inline(always)]
     pub fn viscous_face(
         &self,
@@ -131,9 +134,39 @@ impl<R: Float> Closure<'_, R> {
         normal: Vec3<R>,
         mass: R,
     ) -> (Conserved<R>, Exchange<R>) {
-        let (a, b) = (&left.transport, &right.transport);
         let change = change_between(left, right);
-        let slopes = face_slopes(a.slopes, b.slopes, change, offset, normal);
+        let slopes = face_slopes(left.transport.slopes, right.transport.slopes, change, offset, normal);
+        self.diffusion([left, right], change, slopes, offset, normal, mass)
+    }
+
+    /// The same for cells that have no slopes.
+    #[inline(always)]
+    pub fn thin_viscous_face(
+        &self,
+        left: &Point<R>,
+        right: &Point<R>,
+        offset: Vec3<R>,
+        normal: Vec3<R>,
+        mass: R,
+    ) -> (Conserved<R>, Exchange<R>) {
+        let (change, weight) = (change_between(left, right), normal * (R::ONE / offset.dot(normal).abs()));
+        let slopes = Slopes { velocity: change.velocity.outer(weight), scalars: change.scalars.outer(weight) };
+        self.diffusion([left, right], change, slopes, offset, normal, mass)
+    }
+
+    /// Turbulence is carried upwind to first order, as a change from the cell's own value, which keeps it positive
+    /// before mass balances.
+    #[inline(always)]
+    fn diffusion(
+        &self,
+        [left, right]: [&Point<R>; 2],
+        change: Diffused<R>,
+        slopes: Slopes<R>,
+        offset: Vec3<R>,
+        normal: Vec3<R>,
+        mass: R,
+    ) -> (Conserved<R>, Exchange<R>) {
+        let (a, b) = (&left.transport, &right.transport);
         let (viscosity, eddy) = (R::HALF * (a.viscosity + b.viscosity), R::HALF * (a.eddy + b.eddy));
         let conductivity = viscosity * self.fluid.conduction + eddy * self.fluid.eddy_conduction;
         let velocity = (left.state.velocity + right.state.velocity) * R::HALF;
@@ -143,14 +176,15 @@ impl<R: Float> Closure<'_, R> {
             Model::Sa => {
                 let nu = R::TWO * viscosity / (left.state.density + right.state.density);
                 let on_face = R::HALF * (a.blend + b.blend);
-                let on =
-                    |side: &Point<R>| [side.state.density * sa_diffusivity(on_face, side.transport.blend, nu), R::ZERO];
-                [on(left), on(right)]
+                [
+                    [left.state.density * sa_diffusivity(on_face, a.blend, nu), R::ZERO],
+                    [right.state.density * sa_diffusivity(on_face, b.blend, nu), R::ZERO],
+                ]
             }
             Model::Sst => {
                 let (from_left, from_right) = (sst_diffusion_shares(a.blend), sst_diffusion_shares(b.blend));
-                let both = |i: usize| viscosity + R::HALF * (a.eddy * from_left[i] + b.eddy * from_right[i]);
-                [[both(0), both(1)]; 2]
+                let of_k = viscosity + R::HALF * (a.eddy * from_left[0] + b.eddy * from_right[0]);
+                [[of_k, viscosity + R::HALF * (a.eddy * from_left[1] + b.eddy * from_right[1])]; 2]
             }
             _ => return (flux, Exchange::default()),
         };
@@ -166,6 +200,17 @@ impl<R: Float> Closure<'_, R> {
                 right: [forward * jump.y + on_right[0] * rise.y, forward * jump.z + on_right[1] * rise.z],
             },
         )
+    }
+}
+
+impl<R: Float> Closure<'_, R> {
+    #[inline(always)]
+    pub fn point(&self, cell: usize) -> Point<R> {
+        Point {
+            state: self.state[cell],
+            turbulence: self.turbulence.get(cell).copied().unwrap_or_default(),
+            transport: self.transport.get(cell).copied().unwrap_or_default(),
+        }
     }
 
     /// The gas on a boundary face, as diffusion sees it. Off a no-slip wall it lies at the foot of the cell's normal.

@@ -2,57 +2,103 @@
 
 use rayon::prelude::*;
 
-use super::store::entries;
-use super::{Float, Store};
+use super::Store;
+use super::lanes::{Lanes, Picks, gather, gather_by};
+use super::store::{entries, sign_of};
 use crate::backend::kernels::{Flow, Net, Sides};
+use crate::math::Real;
 use crate::physics::frame::with_turning;
 use crate::physics::gas::{Conserved, Primitive, add, times};
 
-pub(super) enum Outflow<'a, R> {
-    Stored { offsets: &'a [u32], side_faces: &'a [u32], fluxes: &'a [Conserved<R>] },
-    Summed { sums: &'a [Conserved<R>] },
-    FixedPoint { sums: &'a [[i64; 5]], exponents: &'a [u32] },
+pub(super) enum Outflow<'a, R: Lanes> {
+    Stored {
+        offsets: &'a [u32],
+        side_faces: &'a [u32],
+        fluxes: &'a [Conserved<R::Scalar>],
+    },
+    /// The fluxes of a patch's faces from `first` on, and those of all faces from `first_outer` on.
+    Patch {
+        offsets: &'a [u32],
+        side_faces: &'a [u32],
+        first: usize,
+        fluxes: &'a [Conserved<R::Scalar>],
+        first_outer: usize,
+        outer_fluxes: &'a [Conserved<R::Scalar>],
+    },
+    Summed {
+        sums: &'a [Conserved<R::Scalar>],
+    },
+    FixedPoint {
+        sums: &'a [[i64; 5]],
+        exponents: &'a [u32],
+    },
 }
 
-impl<R: Float> Outflow<'_, R> {
+impl<R: Lanes> Outflow<'_, R> {
     pub fn with(store: &Store, net: Net, sides: Sides, work: impl FnOnce(&Outflow<R>)) {
-        match net {
-            Net::Stored { fluxes } => work(&Outflow::Stored {
-                offsets: &store.read(sides.table.offsets),
-                side_faces: &store.read(sides.faces),
-                fluxes: &store.read(fluxes),
-            }),
-            Net::Summed { sums } => work(&Outflow::Summed { sums: &store.read(sums) }),
-            Net::FixedPoint { sums, exponents, .. } => {
-                work(&Outflow::FixedPoint { sums: &store.read(sums), exponents: &store.read(exponents) })
+        let (offsets, side_faces) = (&store.read(sides.table.offsets), &store.read(sides.faces));
+        let (values, exponents) = match net {
+            Net::Stored { fluxes: values } | Net::Summed { sums: values } | Net::Fused { sums: values, .. } => {
+                (store.read::<u8>(values), None)
             }
+            Net::FixedPoint { sums, exponents, .. } => (store.read(sums), Some(exponents)),
+        };
+        let exponents = &store.read_any(exponents);
+        work(&match net {
+            Net::Stored { .. } => Outflow::Stored { offsets, side_faces, fluxes: bytemuck::cast_slice(&values) },
+            Net::Summed { .. } | Net::Fused { .. } => Outflow::Summed { sums: bytemuck::cast_slice(&values) },
+            Net::FixedPoint { .. } => Outflow::FixedPoint { sums: bytemuck::cast_slice(&values), exponents },
+        });
+    }
+
+    /// Of consecutive cells, with what a turning frame adds.
+    #[inline(always)]
+    pub fn in_frame(&self, flow: &Flow, cells: &Picks, state: Primitive<R>, inverse_volume: R) -> Conserved<R> {
+        let outflow = self.of(cells);
+        match flow.frame {
+            Some(frame) => with_turning(outflow, state.velocity * state.density, frame.spin.map(R::of), inverse_volume),
+            None => outflow,
         }
     }
 
-    /// With what a turning frame adds.
     #[inline(always)]
-    pub fn in_frame(&self, flow: &Flow, cell: usize, state: Primitive<R>, inverse_volumes: &[R]) -> Conserved<R> {
-        let (outflow, momentum) = (self.of(cell), state.velocity * state.density);
-        flow.frame
-            .map_or(outflow, |frame| with_turning(outflow, momentum, frame.spin.map(R::of), inverse_volumes[cell]))
-    }
-
-    #[inline(always)]
-    fn of(&self, cell: usize) -> Conserved<R> {
+    pub fn of(&self, cells: &Picks) -> Conserved<R> {
         match *self {
-            Self::Stored { offsets, side_faces, fluxes } => {
-                entries(offsets, cell).fold(Conserved::default(), |net, entry| {
-                    let side = side_faces[entry] as usize;
-                    add(net, times(fluxes[side / 2], [R::ONE, -R::ONE][side % 2]))
-                })
-            }
-            Self::Summed { sums } => sums[cell],
+            Self::Stored { offsets, side_faces, fluxes } => gathered(offsets, side_faces, cells, |face| &fluxes[face]),
+            Self::Patch { offsets, side_faces, first, fluxes, first_outer, outer_fluxes } => gathered(
+                offsets,
+                side_faces,
+                cells,
+                #[inline(always)]
+                |face| if face < first_outer { &fluxes[face - first] } else { &outer_fluxes[face - first_outer] },
+            ),
+            Self::Summed { sums } => gather::<R, _, _>(sums, cells),
             Self::FixedPoint { sums, exponents } => {
-                let unit = f32::from_bits((254 - exponents[cell]) << 23);
-                times(bytemuck::cast(sums[cell].map(|sum| R::of(sum as f64))), unit.cast())
+                let unit = R::from_fn(|lane| Real::of(f32::from_bits((254 - exponents[cells[lane]]) << 23).into()));
+                let columns: [R; 5] = std::array::from_fn(|i| R::from_fn(|lane| Real::of(sums[cells[lane]][i] as f64)));
+                times(bytemuck::must_cast(columns), unit)
             }
         }
     }
+}
+
+#[inline(always)]
+fn gathered<'a, R: Lanes>(
+    offsets: &[u32],
+    side_faces: &[u32],
+    cells: &Picks,
+    flux_at: impl Fn(usize) -> &'a Conserved<R::Scalar>,
+) -> Conserved<R> {
+    let mut net = Conserved::default();
+    for entry in entries(offsets, cells[0]) {
+        let sides = &side_faces[entry..entry + R::COUNT];
+        let flux = gather_by::<R, _, _>(
+            #[inline(always)]
+            |lane| flux_at(sides[lane] as usize / 2),
+        );
+        net = add(net, times(flux, sign_of(|lane| sides[lane] as usize)));
+    }
+    net
 }
 
 pub(super) fn clear_outflow(store: &Store, net: Net) {

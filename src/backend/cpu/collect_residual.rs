@@ -1,50 +1,73 @@
-use std::array::from_fn;
-
 use super::amounts::change_in_amounts;
 use super::closure::Closure;
 use super::collect::{Outflow, clear_outflow};
-use super::store::{entries, fill};
+use super::lanes::{InLanes, Lanes, consecutive, gather, picks};
+use super::store::{entries, fill_lanes};
 use super::{Float, Mirror, Store};
 use crate::backend::kernels::CollectResidual;
 use crate::backend::kernels::rows::{Unknowns, equations_of, unknowns_of};
 
 impl Mirror for CollectResidual {
     fn run<R: Float, N: Float>(&self, store: &Store) {
+        store.instructions.run::<R, R>(self, store);
+        clear_outflow(store, self.net);
+    }
+}
+
+impl InLanes for CollectResidual {
+    fn run_in<R: Lanes, N: Lanes>(&self, store: &Store) {
+        Closure::<R>::with(store, self.flow, |closure| {
+            Outflow::with(store, self.net, self.sides, |outflow| self.collect(store, closure, outflow));
+        });
+    }
+}
+
+impl CollectResidual {
+    fn collect<R: Lanes>(&self, store: &Store, closure: Closure<R>, outflow: &Outflow<R>) {
         let side_offsets = &*store.read::<u32>(self.sides.table.offsets);
         let side_faces = &*store.read::<u32>(self.sides.faces);
         // A side's number is also the place of its half of the face's exchange.
-        let exchanges = &*store.read_any::<[R; 2]>(self.exchanges);
-        let distances = &*store.read_any::<R>(self.distances);
-        let inverse_volumes = &*store.read::<R>(self.inverse_volumes);
-        let sources = &*store.read_any::<Unknowns<R>>(self.sources);
-        let last = &*store.read_any::<Unknowns<R>>(self.past.map(|past| past.last));
-        let before_last = &*store.read_any::<Unknowns<R>>(self.past.map(|past| past.before_last));
-        let time_weights = &*store.read_any::<R>(self.past.map(|past| past.weights));
-        Closure::<R>::with(store, self.flow, |closure| {
-            Outflow::with(store, self.net, self.sides, |outflow| {
-                fill(&mut store.write::<Unknowns<R>>(self.residual), |cell| {
-                    let mut turbulence = [R::ZERO; 2];
-                    if !exchanges.is_empty() {
-                        for exchange in entries(side_offsets, cell).map(|entry| exchanges[side_faces[entry] as usize]) {
-                            turbulence = [turbulence[0] + exchange[0], turbulence[1] + exchange[1]];
-                        }
-                        let made = closure.turbulence_sources(&closure.point(cell), distances[cell]);
-                        turbulence = [0, 1].map(|i| turbulence[i] - made[i] / inverse_volumes[cell]);
+        let exchanges = &*store.read_any::<[R::Scalar; 2]>(self.exchanges);
+        let distances = &*store.read_any::<R::Scalar>(self.distances);
+        let inverse_volumes = &*store.read::<R::Scalar>(self.inverse_volumes);
+        let sources = &*store.read_any::<Unknowns<R::Scalar>>(self.sources);
+        let last = &*store.read_any::<Unknowns<R::Scalar>>(self.past.map(|past| past.last));
+        let before_last = &*store.read_any::<Unknowns<R::Scalar>>(self.past.map(|past| past.before_last));
+        let time_weights = &*store.read_any::<R::Scalar>(self.past.map(|past| past.weights));
+        fill_lanes::<R, Unknowns<R::Scalar>, _>(
+            &mut store.write(self.residual),
+            #[inline(always)]
+            |first| {
+                let cells = &consecutive::<R>(first, self.flow.cells);
+                let (own, inverse_volume) = (closure.points(cells), gather::<R, _, R>(inverse_volumes, cells));
+                let mut turbulence = [R::ZERO; 2];
+                if !exchanges.is_empty() {
+                    for entry in entries(side_offsets, first) {
+                        let sides = &side_faces[entry..entry + R::COUNT];
+                        let exchange: [R; 2] = gather::<R, _, _>(exchanges, &picks::<R>(|lane| sides[lane] as usize));
+                        turbulence = [turbulence[0] + exchange[0], turbulence[1] + exchange[1]];
                     }
-                    let state = closure.state[cell];
-                    let mut residual =
-                        equations_of(outflow.in_frame(&self.flow, cell, state, inverse_volumes), turbulence);
-                    if !last.is_empty() {
-                        let now = unknowns_of(state, closure.point(cell).turbulence);
-                        let [near, far] =
-                            [last, before_last].map(|past| change_in_amounts(closure.gas, now, past[cell]));
-                        let fall = |i: usize| time_weights[0] * near[i] + time_weights[1] * far[i];
-                        residual = from_fn(|i| residual[i] - fall(i) / inverse_volumes[cell]);
+                    let made = closure.turbulence_sources(&own, gather::<R, _, _>(distances, cells));
+                    turbulence = [turbulence[0] - made[0] / inverse_volume, turbulence[1] - made[1] / inverse_volume];
+                }
+                let mut residual =
+                    equations_of(outflow.in_frame(&self.flow, cells, own.state, inverse_volume), turbulence);
+                if !last.is_empty() {
+                    let now = unknowns_of(own.state, own.turbulence);
+                    let near = change_in_amounts(closure.gas, now, gather::<R, _, _>(last, cells));
+                    let far = change_in_amounts(closure.gas, now, gather::<R, _, _>(before_last, cells));
+                    for (i, residual) in residual.iter_mut().enumerate() {
+                        let fall = R::splat(time_weights[0]) * near[i] + R::splat(time_weights[1]) * far[i];
+                        *residual = *residual - fall / inverse_volume;
                     }
-                    sources.get(cell).map_or(residual, |sources| from_fn(|i| residual[i] - sources[i]))
-                });
-            });
-        });
-        clear_outflow(store, self.net);
+                }
+                if !sources.is_empty() {
+                    for (residual, source) in residual.iter_mut().zip(gather::<R, _, Unknowns<R>>(sources, cells)) {
+                        *residual = *residual - source;
+                    }
+                }
+                residual
+            },
+        );
     }
 }

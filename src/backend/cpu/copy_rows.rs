@@ -26,11 +26,13 @@ impl Mirror for CopyRows {
             _ => {}
         };
         let size = self.source.row_bytes() as usize;
-        let source = &*store.read::<u8>(self.source);
+        let elsewhere = store.read_any::<u8>((self.source != self.copies).then_some(self.source));
         let picks = &*store.read_any::<[u32; 2]>(self.picks);
         let rotations = &*store.read_any::<Mat3<R>>(self.rotations);
-        let copies = &mut store.write::<u8>(self.copies)[self.first_copy * size..][..self.rows * size];
-        copies.par_chunks_mut(TASK * size).enumerate().for_each(|(task, copies)| {
+        let mut copies = store.write::<u8>(self.copies);
+        let (before, copies) = copies.split_at_mut(self.first_copy * size);
+        let source = if self.source == self.copies { before } else { &*elsewhere };
+        copies[..self.rows * size].par_chunks_mut(TASK * size).enumerate().for_each(|(task, copies)| {
             if picks.is_empty() {
                 return copies.copy_from_slice(&source[task * TASK * size..][..copies.len()]);
             }

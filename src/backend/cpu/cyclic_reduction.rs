@@ -4,7 +4,6 @@
 use super::Float;
 use super::dense::{applied, block_product, block_sum, less_applied, less_product, zero};
 use super::tridiagonal::{Factoring, Solving};
-use crate::backend::TILE;
 
 fn strides(length: usize) -> impl DoubleEndedIterator<Item = usize> {
     (0..length.next_power_of_two().ilog2()).map(|level| 1 << level)
@@ -18,17 +17,18 @@ fn eliminated_before(k: usize, length: usize, stride: usize, closed: bool) -> Op
 
 /// An eliminated row gets its pivot's inverse, and its couplings are multiplied by it.
 /// `onto_next` and `onto_previous` get how much of its right-hand side each of its neighbours loses.
-pub fn factor<T: Float, const SIZE: usize>(mut tile: Factoring<T, SIZE>) {
-    let [onto_next, onto_previous] = std::mem::take(&mut tile.fill);
-    for (lane, length) in tile.lengths.iter().map(|&length| length as usize).enumerate().filter(|&(_, n)| n > 0) {
-        let row_of = |k: usize| k * TILE + lane;
+pub fn factor<T: Float, const SIZE: usize>(mut bundle: Factoring<T, SIZE>) {
+    let [onto_next, onto_previous] = std::mem::take(&mut bundle.fill);
+    let lengths = bundle.lengths;
+    for (lane, length) in lengths.iter().map(|&length| length as usize).enumerate().filter(|&(_, n)| n > 0) {
+        let row_of = |k: usize| k * lengths.len() + lane;
         for stride in strides(length) {
             for row in (stride..length).step_by(2 * stride).map(row_of) {
-                tile.invert_pivot(row);
-                tile.lower[row] = block_product(&tile.diagonal[row], &tile.lower[row]);
-                tile.upper[row] = block_product(&tile.diagonal[row], &tile.upper[row]);
+                bundle.invert_pivot(row);
+                bundle.lower[row] = block_product(&bundle.diagonal[row], &bundle.lower[row]);
+                bundle.upper[row] = block_product(&bundle.diagonal[row], &bundle.upper[row]);
             }
-            let Factoring { closed, lower, diagonal, upper, .. } = &mut tile;
+            let Factoring { closed, lower, diagonal, upper, .. } = &mut bundle;
             for k in (0..length).step_by(2 * stride) {
                 let row = row_of(k);
                 if let Some(other) = eliminated_before(k, length, stride, *closed).map(row_of) {
@@ -44,18 +44,19 @@ pub fn factor<T: Float, const SIZE: usize>(mut tile: Factoring<T, SIZE>) {
                 }
             }
         }
-        if tile.closed {
-            tile.diagonal[lane] = block_sum(&block_sum(&tile.diagonal[lane], &tile.lower[lane]), &tile.upper[lane]);
+        if bundle.closed {
+            bundle.diagonal[lane] =
+                block_sum(&block_sum(&bundle.diagonal[lane], &bundle.lower[lane]), &bundle.upper[lane]);
         }
-        tile.invert_pivot(lane);
+        bundle.invert_pivot(lane);
     }
 }
 
 /// Reduces each system's right-hand side to that of row 0, then solves for the levels in reverse.
-pub fn solve<T: Float, const SIZE: usize>(tile: Solving<T, SIZE>) {
-    let Solving { closed, lengths, lower, diagonal, upper, fill: [onto_next, onto_previous], rhs, solution } = tile;
+pub fn solve<T: Float, const SIZE: usize>(bundle: Solving<T, SIZE>) {
+    let Solving { closed, lengths, lower, diagonal, upper, fill: [onto_next, onto_previous], rhs, solution } = bundle;
     for (lane, length) in lengths.iter().map(|&length| length as usize).enumerate().filter(|&(_, n)| n > 0) {
-        let row_of = |k: usize| k * TILE + lane;
+        let row_of = |k: usize| k * lengths.len() + lane;
         for stride in strides(length) {
             for k in (0..length).step_by(2 * stride) {
                 let row = row_of(k);

@@ -1,6 +1,6 @@
 use super::amounts::change_in_amounts;
 use super::closure::Closure;
-use super::store::fill;
+use super::packed::fill_packed;
 use super::{Float, Mirror, Store};
 use crate::backend::kernels::rows::{Unknowns, unknowns_of};
 use crate::backend::kernels::{Defect, Reach};
@@ -16,7 +16,7 @@ impl Mirror for Defect {
             Reach::Trial { .. } => None,
         };
         Closure::<R>::with(store, self.flow, |closure| {
-            fill::<Unknowns<R>>(&mut store.write(self.defect), |cell| {
+            fill_packed(self.base.packing, &mut store.write(self.defect), |cell| {
                 let turbulence = closure.turbulence.get(cell).copied().unwrap_or_default();
                 let change = change_in_amounts(closure.gas, base[cell], unknowns_of(closure.state[cell], turbulence));
                 std::array::from_fn(|i| match per_reach {

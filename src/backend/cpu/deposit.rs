@@ -4,21 +4,17 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicI64, AtomicU32};
 
-use super::store::fill_both;
+use super::lanes::Lanes;
+use super::store::in_tasks;
 use super::{Float, Store};
 use crate::backend::Field;
 use crate::backend::kernels::rows::Exchange;
-use crate::backend::kernels::{Fault, Flow, Net, OVERFLOW_WORD, SUM_HEADROOM};
+use crate::backend::kernels::{Faces, Fault, Flow, Net, OVERFLOW_WORD, SUM_HEADROOM};
+use crate::math::Vec3;
 use crate::physics::gas::{Conserved, times};
 
-pub(super) struct FaceFlux<R> {
-    pub cells: [u32; 2],
-    /// Per area.
-    pub flux: Conserved<R>,
-    pub area: R,
-    /// Per area.
-    pub exchange: Exchange<R>,
-}
+/// Sets the whole fluxes of the faces from one on, and their exchanges if there are any.
+type Fill<'a, R> = dyn Fn(usize, &mut [Conserved<R>], &mut [Exchange<R>]) + Sync + 'a;
 
 /// An integer that threads can share as an atomic.
 pub(super) trait Shareable: Sized {
@@ -43,48 +39,40 @@ pub(super) fn deposit_all<R: Float>(
     store: &Store,
     net: Net,
     flow: Flow,
+    faces: Faces,
     exchanges: Option<Field>,
-    faces: Range<usize>,
-    on_face: &(dyn Fn(usize) -> FaceFlux<R> + Sync),
+    range: Range<usize>,
+    fill: &Fill<R>,
 ) {
     let mut exchanges = store.write_any::<Exchange<R>>(exchanges);
-    let exchanges = exchanges.as_deref_mut().map(|exchanges| &mut exchanges[faces.clone()]);
-    let whole = |Exchange { left, right }: Exchange<R>, area: R| Exchange {
-        left: left.map(|v| v * area),
-        right: right.map(|v| v * area),
-    };
-    let scatter = |exchanges, add_to_cell: &(dyn Fn(usize, Conserved<R>, R) + Sync)| {
-        fill_both(
-            &mut vec![(); faces.len()],
-            exchanges,
-            || (),
-            |index, ()| {
-                let FaceFlux { cells, flux, area, exchange } = on_face(faces.start + index);
+    let exchanges = exchanges.as_deref_mut().map(|exchanges| &mut exchanges[range.clone()]);
+    let face_cells = &*store.read::<[u32; 2]>(faces.cells);
+    let scatter = |exchanges, add_to_cell: &(dyn Fn(usize, usize, Conserved<R>) + Sync)| {
+        in_tasks(&mut vec![(); range.len()], exchanges, &|first, task, exchanges| {
+            let mut fluxes = vec![Conserved::default(); task.len()];
+            fill(range.start + first, &mut fluxes, exchanges);
+            for (face, flux) in (range.start + first..).zip(fluxes) {
+                let cells = &face_cells[face][..if face < faces.interior { 2 } else { 1 }];
                 // Ghosts have no sums: the block that owns them has the face too.
-                for (cell, area) in
-                    cells.into_iter().zip([area, -area]).filter(|&(cell, _)| (cell as usize) < flow.cells)
+                for (&cell, sign) in
+                    cells.iter().zip([R::ONE, -R::ONE]).filter(|&(&cell, _)| (cell as usize) < flow.cells)
                 {
-                    add_to_cell(cell as usize, flux, area);
+                    add_to_cell(face, cell as usize, times(flux, sign));
                 }
-                ((), whole(exchange, area))
-            },
-        );
+            }
+        });
     };
     match net {
-        Net::Stored { fluxes } => fill_both(
-            &mut store.write(fluxes)[faces.clone()],
-            exchanges,
-            || (),
-            |index, ()| {
-                let FaceFlux { flux, area, exchange, .. } = on_face(faces.start + index);
-                (times(flux, area), whole(exchange, area))
-            },
-        ),
+        Net::Stored { fluxes } | Net::Fused { outer_fluxes: fluxes, .. } => {
+            let first_row = range.start - (faces.cells.rows - fluxes.rows);
+            let fluxes = &mut store.write(fluxes)[first_row..][..range.len()];
+            in_tasks(fluxes, exchanges, &|first, fluxes, exchanges| fill(range.start + first, fluxes, exchanges));
+        }
         Net::Summed { sums } => {
             let mut sums = store.write::<u32>(sums);
             let sums = u32::shared(&mut sums);
-            scatter(exchanges, &|cell, flux, area| {
-                for (sum, value) in sums[5 * cell..].iter().zip(bytemuck::cast::<_, [R; 5]>(times(flux, area))) {
+            scatter(exchanges, &|_, cell, flux| {
+                for (sum, value) in sums[5 * cell..].iter().zip(bytemuck::cast::<_, [R; 5]>(flux)) {
                     sum.update(Relaxed, Relaxed, |bits| (f32::from_bits(bits) + value.cast::<f32>()).to_bits());
                 }
             });
@@ -93,11 +81,12 @@ pub(super) fn deposit_all<R: Float>(
             let (mut sums, mut faults) = (store.write::<i64>(sums), store.write::<u32>(faults));
             let (sums, faults) = (i64::shared(&mut sums), u32::shared(&mut faults));
             let exponents = &*store.read::<u32>(exponents);
-            scatter(exchanges, &|cell, flux, area| {
+            let normals = &*store.read::<Vec3<R>>(faces.normals);
+            scatter(exchanges, &|face, cell, flux| {
                 let size =
                     bytemuck::cast::<_, [R; 5]>(flux).into_iter().fold(R::ZERO, |size, value| size + value.abs());
-                if size.cast::<f32>() < (1 << SUM_HEADROOM) as f32 {
-                    let scaled = times(flux, area * f32::from_bits(exponents[cell] << 23).cast());
+                if (size / normals[face].length()).cast::<f32>() < (1 << SUM_HEADROOM) as f32 {
+                    let scaled = times(flux, f32::from_bits(exponents[cell] << 23).cast());
                     for (sum, value) in sums[5 * cell..].iter().zip(bytemuck::cast::<_, [R; 5]>(scaled)) {
                         sum.fetch_add(value.into() as i64, Relaxed);
                     }

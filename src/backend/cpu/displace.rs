@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::deposit::Shareable;
 use super::fault::fault_in;
+use super::packed::unpacked;
 use super::store::optional_tasks;
 use super::{Float, Mirror, Store, TASK};
 use crate::backend::kernels::rows::{Unknowns, flow_part};
@@ -13,16 +14,15 @@ use crate::physics::gas::Primitive;
 
 impl Mirror for Displace {
     fn run<R: Float, N: Float>(&self, store: &Store) {
-        let [base, sizes, direction] =
-            [self.base.unknowns, self.base.sizes, self.direction].map(|field| store.read::<Unknowns<R>>(field));
-        let (base, sizes, direction, tiny) = (&*base, &*sizes, &*direction, R::of(1e-30));
+        let [base, sizes] = [self.base.unknowns, self.base.sizes].map(|field| store.read::<Unknowns<R>>(field));
+        let (base, sizes, direction, tiny) = (&*base, &*sizes, &*store.read_any::<f32>(self.direction), R::of(1e-30));
         let (probe, share) = match self.reach {
             Reach::Probe { largest, step } => (true, R::of(step) / store.read::<R>(largest)[0].max(tiny)),
             Reach::Trial { share } => (false, store.read::<R>(share)[0]),
         };
         let kernel = |cell: usize| -> Unknowns<R> {
             let (base, sizes) = (base[cell], sizes[cell]);
-            let mut along = direction[cell].map(|change| change * share);
+            let mut along = unpacked::<R>(self.base.packing, direction, cell).map(|change| change * share);
             if !probe {
                 let (most, rise) = (R::of(Self::MOST_CHANGE), R::of(Self::MOST_RISE));
                 let slowed = most / flow_part(along).velocity.length().max(most);
@@ -46,7 +46,7 @@ impl Mirror for Displace {
         states.par_chunks_mut(TASK).zip(turbulence).enumerate().for_each(|(task, (states, mut turbulence))| {
             for (i, state) in states.iter_mut().enumerate() {
                 let next = kernel(task * TASK + i);
-                if let Some(fault) = fault_in(flow_part(next).map(R::cast)).filter(|_| !probe) {
+                if !probe && let Some(fault) = fault_in(flow_part(next).map(R::cast)) {
                     fault_word.fetch_max(fault.word(self.flow.first_cell + task * TASK + i), Relaxed);
                     continue;
                 }

@@ -1,21 +1,27 @@
-use super::store::fill_both;
-use super::{Float, Mirror, Store};
+use rayon::prelude::*;
+
+use super::lanes::{Column, InColumns};
+use super::store::fill;
+use super::{Float, Mirror, Store, TASK};
+use crate::backend::gpu::WORKGROUP;
 use crate::backend::kernels::GatherDirection;
-use crate::backend::kernels::rows::Unknowns;
 
 impl Mirror for GatherDirection {
     fn run<R: Float, N: Float>(&self, store: &Store) {
-        let (slots, size) = (&*store.read::<u32>(self.slots), self.relaxed.row.width());
-        let relaxed = &*store.read::<f32>(self.relaxed);
-        fill_both(
-            &mut store.write(self.direction),
-            Some(&mut store.write(self.largest)),
-            || (),
-            |cell, ()| {
-                let row = &relaxed[slots[cell] as usize * size..][..size];
-                let direction: Unknowns<R> = std::array::from_fn(|i| row.get(i).map_or(R::ZERO, |value| value.cast()));
-                (direction, direction.iter().fold(R::ZERO, |largest, value| largest.max(value.abs())))
-            },
-        );
+        store.instructions.run_in_columns(self, self.direction.row.width(), store);
+        let direction = &*store.read::<f32>(self.direction);
+        let groups = direction.par_chunks(WORKGROUP * self.direction.row.width()).with_min_len(TASK / WORKGROUP);
+        groups.zip(&mut *store.write::<R>(self.largest)).for_each(|(numbers, largest)| {
+            // Magnitudes are in the order of their bits, and a maximum of integers may be taken in any order.
+            let bits = numbers.iter().fold(0, |bits, number| bits.max(number.abs().to_bits() as i32));
+            *largest = R::of(f32::from_bits(bits as u32).into());
+        });
+    }
+}
+
+impl InColumns for GatherDirection {
+    fn run_in<C: Column, const SIZE: usize>(&self, store: &Store) {
+        let (slots, relaxed) = (&*store.read::<u32>(self.slots), &*store.read::<[f32; SIZE]>(self.relaxed));
+        fill(&mut store.write(self.direction), |cell| relaxed[slots[cell] as usize]);
     }
 }

@@ -1,4 +1,5 @@
-use super::store::{entries, fill_both};
+use super::lanes::{InLanes, Lanes, consecutive, gather, gather_any, gather_from, picks, scatter};
+use super::store::{entries, in_tasks};
 use super::{Float, Mirror, Store};
 use crate::backend::kernels::Gradients;
 use crate::case::Limiter;
@@ -7,96 +8,137 @@ use crate::physics::gas::Primitive;
 use crate::physics::limiter::{barth_jespersen, nishikawa, van_albada, venkatakrishnan};
 use crate::physics::reconstruction::{Gradient, accumulated, change_along, difference};
 
-/// How far density and pressure go down and up.
+/// How far a variable goes down and up.
 #[derive(Default)]
 struct Span<N> {
-    down: [N; 2],
-    up: [N; 2],
+    down: N,
+    up: N,
 }
 
-impl<N: Float> Span<N> {
+impl<N: Lanes> Span<N> {
     #[inline(always)]
-    fn widen(&mut self, change: Primitive<N>) {
-        for (i, value) in [change.density, change.pressure].into_iter().enumerate() {
-            self.down[i] = self.down[i].max(-value);
-            self.up[i] = self.up[i].max(value);
-        }
+    fn widen(&mut self, change: N) {
+        (self.down, self.up) = (self.down.max(-change), self.up.max(change));
     }
+}
+
+struct Fields<'a, R: Lanes, N: Lanes> {
+    state: &'a [Primitive<R::Scalar>],
+    stencil_offsets: &'a [u32],
+    stencil_cells: &'a [u32],
+    weights: &'a [Vec3<N::Scalar>],
+    side_offsets: &'a [u32],
+    side_arms: &'a [Vec3<N::Scalar>],
+    shocks: &'a [R::Scalar],
 }
 
 impl Mirror for Gradients {
     fn run<R: Float, N: Float>(&self, store: &Store) {
-        match self.limiter {
-            Limiter::BarthJespersen => self.run_with::<R, N>(store, barth_jespersen),
-            Limiter::VanAlbada => self.run_with::<R, N>(store, van_albada),
-            Limiter::Nishikawa => self.run_with::<R, N>(store, nishikawa),
-            _ => self.run_with::<R, N>(store, venkatakrishnan),
-        }
+        store.instructions.run::<R, N>(self, store);
+    }
+}
+
+impl InLanes for Gradients {
+    fn run_in<R: Lanes, N: Lanes>(&self, store: &Store) {
+        let fields = Fields::<R, N> {
+            state: &store.read(self.flow.state),
+            stencil_offsets: &store.read(self.stencils.table.offsets),
+            stencil_cells: &store.read(self.stencils.cells),
+            weights: &store.read(self.stencils.weights),
+            side_offsets: &store.read(self.sides.table.offsets),
+            side_arms: &store.read(self.sides.arms),
+            shocks: &store.read_any(self.flow.shocks),
+        };
+        let gradients = &mut store.write::<Gradient<N::Scalar>>(self.gradients)[..self.flow.cells];
+        let mut shares = store.write_any::<Vec3<N::Scalar>>(self.flow.shares);
+        in_tasks(gradients, shares.as_deref_mut(), &|first, gradients, shares| {
+            R::enter(
+                #[inline(always)]
+                || {
+                    let mut velocity_changes = Vec::new();
+                    for at in (0..gradients.len()).step_by(R::COUNT) {
+                        let (gradient, share) = self.limited(&fields, first + at, &mut velocity_changes);
+                        scatter::<N, _, _>(gradients, at, gradient);
+                        scatter::<N, _, _>(shares, at, share);
+                    }
+                },
+            );
+        });
     }
 }
 
 impl Gradients {
-    fn run_with<R: Float, N: Float>(&self, store: &Store, limiter: impl Fn(N, N, N) -> N + Sync) {
-        let state = &*store.read::<Primitive<R>>(self.flow.state);
-        let stencil_offsets = &*store.read::<u32>(self.stencils.table.offsets);
-        let stencil_cells = &*store.read::<u32>(self.stencils.cells);
-        let weights = &*store.read::<Vec3<N>>(self.stencils.weights);
-        let side_offsets = &*store.read::<u32>(self.sides.table.offsets);
-        let side_arms = &*store.read::<Vec3<N>>(self.sides.arms);
-        let shocks = &*store.read_any::<R>(self.flow.shocks);
-        let limiter = |room, step, slack| limiter(room, step, slack + N::of(Self::LEAST_SLACK));
-        let threshold_squared = N::of(self.threshold * self.threshold);
+    #[inline(always)]
+    fn limiter<N: Lanes>(&self, room: N, step: N, slack: N) -> N {
+        let slack = slack + N::of(Self::LEAST_SLACK);
+        match self.limiter {
+            Limiter::BarthJespersen => barth_jespersen(room, step, slack),
+            Limiter::VanAlbada => van_albada(room, step, slack),
+            Limiter::Nishikawa => nishikawa(room, step, slack),
+            _ => venkatakrishnan(room, step, slack),
+        }
+    }
 
-        let kernel = |cell: usize, velocity_changes: &mut Vec<Vec3<N>>| {
-            let own = state[cell];
-            let mut gradient = Gradient::<N>::default();
-            let mut room = Span::default();
-            velocity_changes.clear();
-            for entry in entries(stencil_offsets, cell) {
-                let change = difference(state[stencil_cells[entry] as usize], own).map(R::cast);
-                gradient = accumulated(gradient, change, weights[entry]);
-                room.widen(change);
-                velocity_changes.push(change.velocity);
+    /// Of density or pressure, whose value in the cell is `own`.
+    #[inline(always)]
+    fn share<N: Lanes>(&self, room: Span<N>, steps: Span<N>, own: N, size: N) -> N {
+        let slack = N::of(self.threshold * self.threshold) * size * size;
+        // No face may exceed the cell's own by over half, or a cell at a wall could give away more than it holds.
+        let up = room.up.min(N::HALF * own);
+        self.limiter(room.down, steps.down, slack).min(self.limiter(up, steps.up, slack)).min(N::ONE)
+    }
+
+    /// The gradients and the shares of the cells from `first` on.
+    #[inline(always)]
+    fn limited<R: Lanes, N: Lanes>(
+        &self,
+        fields: &Fields<R, N>,
+        first: usize,
+        velocity_changes: &mut Vec<Vec3<N>>,
+    ) -> (Gradient<N>, Vec3<N>) {
+        let cells = consecutive::<R>(first, self.flow.cells);
+        let own: Primitive<R> = gather::<R, _, _>(fields.state, &cells);
+        let mut gradient = Gradient::<N>::default();
+        let [mut density_room, mut pressure_room, mut density_steps, mut pressure_steps] = <[Span<N>; 4]>::default();
+        let stencil = entries(fields.stencil_offsets, first);
+        velocity_changes.resize(stencil.len(), Vec3::ZERO);
+        for (entry, velocity_change) in stencil.zip(&mut *velocity_changes) {
+            let others = &fields.stencil_cells[entry..entry + R::COUNT];
+            let other = gather::<R, _, _>(fields.state, &picks::<R>(|lane| others[lane] as usize));
+            let change = difference(other, own).map(R::cast);
+            gradient = accumulated(gradient, change, gather_from::<N, _, _>(fields.weights, entry));
+            density_room.widen(change.density);
+            pressure_room.widen(change.pressure);
+            *velocity_change = change.velocity;
+        }
+        if self.limiter == Limiter::None {
+            return (gradient, Vec3::new(N::ONE, N::ONE, N::ONE));
+        }
+
+        let density: N = own.density.cast();
+        let stiffness: N = (R::of(self.flow.gamma) * own.pressure).cast();
+        let velocity_slack = N::of(self.threshold * self.threshold) * stiffness / density;
+        let mut velocity_share = N::ONE;
+        for entry in entries(fields.side_offsets, first) {
+            let step = change_along(gradient, gather_from::<N, _, _>(fields.side_arms, entry));
+            density_steps.widen(step.density);
+            pressure_steps.widen(step.pressure);
+
+            // Velocity is limited along its own step. All three arguments carry that step's length, which cancels.
+            let mut room = N::ZERO;
+            for change in &*velocity_changes {
+                room = room.max(change.dot(step.velocity));
             }
-            if self.limiter == Limiter::None {
-                return (gradient, Vec3::new(N::ONE, N::ONE, N::ONE));
-            }
+            let reach = step.velocity.dot(step.velocity);
+            velocity_share = velocity_share.min(self.limiter(room, reach, velocity_slack * reach));
+        }
 
-            let density: N = own.density.cast();
-            let stiffness: N = (R::of(self.flow.gamma) * own.pressure).cast();
-            let velocity_slack = threshold_squared * stiffness / density;
-            let mut steps = Span::default();
-            let mut velocity_share = N::ONE;
-            for entry in entries(side_offsets, cell) {
-                let step = change_along(gradient, side_arms[entry]);
-                steps.widen(step);
-
-                // Velocity is limited along its own step. All three arguments carry that step's length, which cancels.
-                let room = velocity_changes.iter().fold(N::ZERO, |room, change| room.max(change.dot(step.velocity)));
-                let reach = step.velocity.dot(step.velocity);
-                velocity_share = velocity_share.min(limiter(room, reach, velocity_slack * reach));
-            }
-
-            // No face may exceed the cell's own by over half, or a cell at a wall could give away more than it holds.
-            room.up = [room.up[0].min(N::HALF * density), room.up[1].min(N::HALF * own.pressure.cast())];
-            let share = |i: usize, size: N| {
-                let slack = threshold_squared * size * size;
-                limiter(room.down[i], steps.down[i], slack).min(limiter(room.up[i], steps.up[i], slack)).min(N::ONE)
-            };
-            let smooth = shocks.get(cell).map_or(N::ONE, |&strength| (R::ONE - strength).cast());
-            let shares = Vec3::new(share(0, density), velocity_share, share(1, stiffness)) * smooth;
-            let Gradient { density, velocity, pressure } = gradient;
-            (
-                Gradient {
-                    density: density * shares.x,
-                    velocity: velocity.scaled(shares.y),
-                    pressure: pressure * shares.z,
-                },
-                shares,
-            )
-        };
-
-        let gradients = &mut store.write::<Gradient<N>>(self.gradients)[..self.flow.cells];
-        fill_both(gradients, store.write_any(self.flow.shares).as_deref_mut(), Vec::new, kernel);
+        let shock: R = gather_any::<R, _, _>(fields.shocks, &cells);
+        let density_share = self.share(density_room, density_steps, density, density);
+        let pressure_share = self.share(pressure_room, pressure_steps, own.pressure.cast(), stiffness);
+        let shares = Vec3::new(density_share, velocity_share, pressure_share) * (R::ONE - shock).cast();
+        let Gradient { density, velocity, pressure } = gradient;
+        let (density, velocity, pressure) = (density * shares.x, velocity.scaled(shares.y), pressure * shares.z);
+        (Gradient { density, velocity, pressure }, shares)
     }
 }

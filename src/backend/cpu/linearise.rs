@@ -1,6 +1,7 @@
 use std::array::from_fn;
 
 use super::closure::Closure;
+use super::packed::fill_packed;
 use super::store::fill;
 use super::{Float, Mirror, Store};
 use crate::backend::kernels::Linearise;
@@ -45,6 +46,7 @@ impl Mirror for Linearise {
             });
         });
         store.write(self.base.residual).copy_from_slice(residual);
-        fill::<Unknowns<R>>(&mut store.write(self.rhs), |cell| from_fn(|i| -weights[cell][i] * residual[cell][i]));
+        let rhs = |cell: usize| from_fn(|i| -weights[cell][i] * residual[cell][i]);
+        fill_packed(self.base.packing, &mut store.write(self.rhs), rhs);
     }
 }

@@ -1,74 +1,121 @@
 use super::closure::Closure;
 use super::collect::Outflow;
-use super::store::{across, entries, fill_both};
+use super::lanes::{InLanes, Lanes, consecutive, gather, gather_any, picks, scatter, with_lane};
+use super::store::{across, entries, in_tasks};
 use super::{Float, Mirror, Store};
 use crate::backend::kernels::MeasureCells;
 use crate::backend::kernels::rows::{Measure, Surface, Unknowns, equations_of};
 use crate::case::Model;
-use crate::math::Vec3;
-use crate::physics::gas::sound_speed;
+use crate::math::{Real, Vec3};
+use crate::physics::gas::{Primitive, sound_speed};
 use crate::physics::viscous::viscosity;
 
 impl Mirror for MeasureCells {
     fn run<R: Float, N: Float>(&self, store: &Store) {
+        store.instructions.run::<R, R>(self, store);
+    }
+}
+
+struct Fields<'a, R: Lanes> {
+    closure: Closure<'a, R>,
+    outflow: &'a Outflow<'a, R>,
+    residual: &'a [Unknowns<R::Scalar>],
+    side_offsets: &'a [u32],
+    side_faces: &'a [u32],
+    face_cells: &'a [[u32; 2]],
+    normals: &'a [Vec3<R::Scalar>],
+    speeds: &'a [R::Scalar],
+    surface: &'a [Surface<R::Scalar>],
+    inverse_volumes: &'a [R::Scalar],
+}
+
+impl InLanes for MeasureCells {
+    fn run_in<R: Lanes, N: Lanes>(&self, store: &Store) {
+        let (mut measures, mut paces) = (store.write(self.measures), store.write_any(self.pace));
         Closure::<R>::with(store, self.flow, |closure| {
-            Outflow::with(store, self.net, self.sides, |outflow| self.measure(store, closure, outflow))
+            Outflow::with(store, self.net, self.sides, |outflow| {
+                let fields = Fields {
+                    closure,
+                    outflow,
+                    residual: &store.read_any(self.residual),
+                    side_offsets: &store.read(self.sides.table.offsets),
+                    side_faces: &store.read(self.sides.faces),
+                    face_cells: &store.read(self.faces.cells),
+                    normals: &store.read(self.faces.normals),
+                    speeds: &store.read_any(self.flow.face_speeds()),
+                    surface: &store.read(self.surface),
+                    inverse_volumes: &store.read(self.inverse_volumes),
+                };
+                in_tasks::<Measure<R::Scalar>, R::Scalar>(
+                    &mut measures,
+                    paces.as_deref_mut(),
+                    &|first, measures, paces| {
+                        R::enter(
+                            #[inline(always)]
+                            || {
+                                for at in (0..measures.len()).step_by(R::COUNT) {
+                                    let (measure, pace) = self.measure(&fields, first + at);
+                                    scatter::<R, _, _>(measures, at, measure);
+                                    scatter::<R, _, _>(paces, at, pace);
+                                }
+                            },
+                        );
+                    },
+                );
+            });
         });
     }
 }
 
 impl MeasureCells {
-    fn measure<R: Float>(&self, store: &Store, closure: Closure<R>, outflow: &Outflow<R>) {
-        let Closure { gas, state, .. } = closure;
-        let residual = &*store.read_any::<Unknowns<R>>(self.residual);
-        let side_offsets = &*store.read::<u32>(self.sides.table.offsets);
-        let side_faces = &*store.read::<u32>(self.sides.faces);
-        let face_cells = &*store.read::<[u32; 2]>(self.faces.cells);
-        let normals = &*store.read::<Vec3<R>>(self.faces.normals);
-        let speeds = &*store.read_any::<R>(self.flow.face_speeds());
-        let surface = &*store.read::<Surface<R>>(self.surface);
-        let inverse_volumes = &*store.read::<R>(self.inverse_volumes);
+    /// Of the cells from `first` on, with their paces.
+    #[inline(always)]
+    fn measure<R: Lanes>(&self, fields: &Fields<R>, first: usize) -> (Measure<R>, R) {
+        let (closure, cells) = (&fields.closure, &consecutive::<R>(first, self.flow.cells));
+        let (point, inverse_volume) = (closure.points(cells), gather::<R, _, R>(fields.inverse_volumes, cells));
+        let (gas, own) = (closure.gas, point.state);
+        // Heat or momentum, whichever diffuses faster.
+        let diffusion = (closure.fluid.conduction * (gas.gamma - R::ONE)).max(R::of(4.0 / 3.0));
+        let diffusion = diffusion * inverse_volume / own.density;
+        let sound = sound_speed(gas, own);
 
-        let kernel = |cell: usize, (): &mut ()| {
-            let point = closure.point(cell);
-            let own = point.state;
-            // Heat or momentum, whichever diffuses faster.
-            let diffusion = (closure.fluid.conduction * (gas.gamma - R::ONE)).max(R::of(4.0 / 3.0));
-            let diffusion = diffusion * inverse_volumes[cell] / own.density;
-            let sound = sound_speed(gas, own);
-
-            // Half the volume that the fastest waves sweep through the faces in unit time, and the like for diffusion.
-            let mut sweep = R::ZERO;
-            for entry in entries(side_offsets, cell) {
-                let side = side_faces[entry] as usize;
-                let face = side / 2;
-                let other = match face.checked_sub(self.faces.first_boundary()) {
-                    None => state[across(face_cells[face], side)],
-                    Some(index) => surface[index].state,
-                };
-                let (normal, area) = (normals[face], normals[face].length());
-                let swept = speeds.get(face).map_or(R::ZERO, |&speed| speed * area);
-                let from_own = (own.velocity.dot(normal) - swept).abs() + sound * area;
-                sweep = sweep
-                    + R::HALF
-                        * from_own.max((other.velocity.dot(normal) - swept).abs() + sound_speed(gas, other) * area);
-                let mut viscous = point.transport.viscosity + point.transport.eddy;
-                if face > self.faces.interior && closure.model != Model::Euler {
-                    // A wall is half as far as a neighbour, and may be far hotter.
-                    viscous = viscous.max(R::TWO * viscosity(closure.fluid, other.pressure / other.density));
+        // Half the volume that the fastest waves sweep through the faces in unit time, and the like for diffusion.
+        let mut sweep = R::ZERO;
+        for entry in entries(fields.side_offsets, first) {
+            let sides = &fields.side_faces[entry..entry + R::COUNT];
+            let faces = &picks::<R>(|lane| sides[lane] as usize / 2);
+            let others = picks::<R>(|lane| across(fields.face_cells[faces[lane]], sides[lane] as usize));
+            let (mut other, mut on_boundary) = (gather::<R, _, Primitive<R>>(closure.state, &others), R::ZERO);
+            for (lane, &side) in sides.iter().enumerate() {
+                if let Some(index) = (side as usize / 2).checked_sub(self.faces.first_boundary()) {
+                    other = with_lane::<R, _, _>(other, lane, fields.surface[index].state);
+                    on_boundary = with_lane::<R, _, _>(on_boundary, lane, R::Scalar::ONE);
                 }
-                sweep = sweep + diffusion * viscous * area * area;
             }
+            let normal: Vec3<R> = gather::<R, _, _>(fields.normals, faces);
+            let area = normal.length();
+            let swept = gather_any::<R, _, R>(fields.speeds, faces) * area;
+            let from_own = (own.velocity.dot(normal) - swept).abs() + sound * area;
+            let from_other = (other.velocity.dot(normal) - swept).abs() + sound_speed(gas, other) * area;
+            sweep = sweep + R::HALF * from_own.max(from_other);
+            let mut viscous = point.transport.viscosity + point.transport.eddy;
+            if closure.model != Model::Euler && on_boundary.any_positive() {
+                // A wall is half as far as a neighbour, and may be far hotter.
+                viscous = viscous.max(on_boundary * R::TWO * viscosity(closure.fluid, other.pressure / other.density));
+            }
+            sweep = sweep + diffusion * viscous * area * area;
+        }
 
-            let residual = residual.get(cell).copied().unwrap_or_else(|| {
-                equations_of(outflow.in_frame(&self.flow, cell, own, inverse_volumes), [R::ZERO; 2])
-            });
-            let amounts = closure.amounts(&point);
-            let relative: Unknowns<R> = std::array::from_fn(|i| residual[i] / (amounts[i] * sweep));
-            let [squares, relative_squares] = [residual, relative].map(|values| values.map(|value| value * value));
-            let kinetic_energy = R::HALF * own.density * own.velocity.dot(own.velocity) / inverse_volumes[cell];
-            (Measure { squares, relative_squares, kinetic_energy, rate: sweep * inverse_volumes[cell] }, R::ONE / sweep)
+        let residual: Unknowns<R> = match fields.residual {
+            [] => equations_of(fields.outflow.in_frame(&self.flow, cells, own, inverse_volume), [R::ZERO; 2]),
+            residual => gather::<R, _, _>(residual, cells),
         };
-        fill_both(&mut store.write(self.measures), store.write_any(self.pace).as_deref_mut(), || (), kernel);
+        let kinetic_energy = R::HALF * own.density * own.velocity.dot(own.velocity) / inverse_volume;
+        let mut measure = Measure { kinetic_energy, rate: sweep * inverse_volume, ..Measure::default() };
+        for (i, amount) in closure.amounts(&point).into_iter().enumerate() {
+            let relative = residual[i] / (amount * sweep);
+            (measure.squares[i], measure.relative_squares[i]) = (residual[i] * residual[i], relative * relative);
+        }
+        (measure, R::ONE / sweep)
     }
 }

@@ -6,6 +6,7 @@ mod amounts;
 mod begin_step;
 mod boundary_face;
 mod boundary_fluxes;
+mod boundary_jacobian;
 mod closure;
 mod collect;
 mod collect_residual;
@@ -20,22 +21,29 @@ mod end_step;
 mod face_fluxes;
 mod fault;
 mod find_shocks;
+mod flux_through;
 mod gather_direction;
 mod gradients;
 mod interior_face;
 mod jacobian;
 mod keep_amount;
+mod lanes;
 mod layered;
-mod line_rhs;
+mod line_pack;
+mod line_sweep;
 mod linearise;
 mod loads;
 mod measure_cells;
 mod measure_port;
+mod nudge;
+mod packed;
+mod patch_fluxes;
 mod port_sums;
 mod reconstruct;
 mod reduce;
 mod relax_port;
 mod sample_probes;
+mod stage;
 mod store;
 mod thomas;
 mod transport_cells;
@@ -45,24 +53,19 @@ mod update;
 use std::ops::Range;
 use std::time::Instant;
 
-use bytemuck::Pod;
+pub use lanes::Instructions;
+use lanes::{Lanes, Widen};
 pub use store::Store;
 
 use super::kernels::Kernel;
 use super::{Backend, Element, Field, Launch, Values, Widths};
-use crate::math::Real;
 use crate::{Error, Result};
 
 /// Rows in one task: enough to outweigh handing it to another thread.
 const TASK: usize = 512;
 
 /// f32 or f64.
-pub trait Float: Real + Pod + Default + PartialOrd + Into<f64> + Send + Sync {
-    #[inline(always)]
-    fn cast<T: Float>(self) -> T {
-        T::of(self.into())
-    }
-}
+pub trait Float: Lanes<Scalar = Self> + Widen + PartialOrd + Into<f64> {}
 
 impl Float for f32 {}
 impl Float for f64 {}
@@ -87,7 +90,13 @@ impl Cpu {
         let pool = pool.map_err(|error| Error::Device(format!("cannot start the threads: {error}")))?;
         // Keeps the rows of any field within 32-bit indices.
         let field_limit = field_limit.unwrap_or(u64::MAX).min(1 << 34);
-        Ok(Self { widths, field_limit, pool, store: Store::default(), launches: Vec::new() })
+        let store = Store::new(Instructions::available().pop().unwrap_or_default());
+        Ok(Self { widths, field_limit, pool, store, launches: Vec::new() })
+    }
+
+    #[cfg(test)]
+    pub fn with_instructions(self, instructions: Instructions) -> Self {
+        Self { store: Store::new(instructions), ..self }
     }
 
     pub fn values_mut(&mut self, field: Field) -> &mut Values {

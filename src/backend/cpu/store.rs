@@ -5,16 +5,22 @@ use std::cell::{Ref, RefCell, RefMut};
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use super::TASK;
+use super::lanes::{Lanes, scatter};
+use super::{Instructions, TASK};
 use crate::backend::{Field, TILE, Values};
+use crate::math::Real;
 
-#[derive(Default)]
 pub struct Store {
+    pub(super) instructions: Instructions,
     fields: Vec<RefCell<Values>>,
     nothing: RefCell<()>,
 }
 
 impl Store {
+    pub(super) fn new(instructions: Instructions) -> Self {
+        Self { instructions, fields: Vec::new(), nothing: RefCell::default() }
+    }
+
     pub(super) fn push(&mut self, values: Values) {
         self.fields.push(RefCell::new(values));
     }
@@ -47,7 +53,7 @@ impl Store {
 
 /// A cell's entries in the ragged fields of a table with these offsets.
 #[inline(always)]
-pub(super) fn entries(offsets: &[u32], cell: usize) -> impl Iterator<Item = usize> {
+pub(super) fn entries(offsets: &[u32], cell: usize) -> impl ExactSizeIterator<Item = usize> {
     let (first, end) = (offsets[cell / TILE] as usize, offsets[cell / TILE + 1] as usize);
     (0..(end - first) / TILE).map(move |k| first + cell % TILE + k * TILE)
 }
@@ -56,6 +62,12 @@ pub(super) fn entries(offsets: &[u32], cell: usize) -> impl Iterator<Item = usiz
 #[inline(always)]
 pub(super) fn across(cells: [u32; 2], side: usize) -> usize {
     cells[1 - side % 2] as usize
+}
+
+/// For the side that each lane has: 1 if its cell is on the face's left, and else -1.
+#[inline(always)]
+pub(super) fn sign_of<L: Lanes>(side: impl Fn(usize) -> usize) -> L {
+    L::from_fn(|lane| Real::of(f64::from(1 - 2 * (side(lane) % 2) as i32)))
 }
 
 /// Sets every row, in parallel.
@@ -68,24 +80,28 @@ pub(super) fn fill<T: Send>(rows: &mut [T], value: impl Fn(usize) -> T + Sync) {
     });
 }
 
-/// Sets every row of one field, and the same rows of a second if there is one. Each task gets its own scratch.
-#[inline(always)]
-pub(super) fn fill_both<A: Send, B: Send, S>(
-    first: &mut [A],
-    second: Option<&mut [B]>,
-    scratch: impl Fn() -> S + Sync,
-    value: impl Fn(usize, &mut S) -> (A, B) + Sync,
-) {
+type Task<'a, A, B> = dyn Fn(usize, &mut [A], &mut [B]) + Sync + 'a;
+
+/// Hands out the rows of a field in tasks, each with its first row and the same rows of a second field.
+/// That may be absent, and then has none.
+pub(super) fn in_tasks<A: Send, B: Send>(first: &mut [A], second: Option<&mut [B]>, work: &Task<A, B>) {
     let second = optional_tasks(second, first.len());
-    first.par_chunks_mut(TASK).zip(second).enumerate().for_each(|(task, (first, mut second))| {
-        let mut scratch = scratch();
-        for (i, row) in first.iter_mut().enumerate() {
-            let other;
-            (*row, other) = value(task * TASK + i, &mut scratch);
-            if let Some(second) = &mut second {
-                second[i] = other;
-            }
-        }
+    let tasks = first.par_chunks_mut(TASK).zip(second).enumerate();
+    tasks.for_each(|(task, (first, second))| work(task * TASK, first, second.unwrap_or_default()));
+}
+
+/// Sets every row, some lanes at a time. `value` gets the first of their rows.
+#[inline(always)]
+pub(super) fn fill_lanes<L: Lanes, Row: Pod + Send, Wide: Pod>(rows: &mut [Row], value: impl Fn(usize) -> Wide + Sync) {
+    in_tasks::<_, ()>(rows, None, &|first, rows, _| {
+        L::enter(
+            #[inline(always)]
+            || {
+                for at in (0..rows.len()).step_by(L::COUNT) {
+                    scatter::<L, _, _>(rows, at, value(first + at));
+                }
+            },
+        )
     });
 }
 
@@ -93,4 +109,9 @@ pub(super) fn fill_both<A: Send, B: Send, S>(
 pub(super) fn optional_tasks<T>(rows: Option<&mut [T]>, count: usize) -> Vec<Option<&mut [T]>> {
     let mut tasks = rows.into_iter().flat_map(|rows| rows.chunks_mut(TASK));
     (0..count.div_ceil(TASK)).map(|_| tasks.next()).collect()
+}
+
+/// The entries of each tile of a table, for a field with `width` items in an entry.
+pub(super) fn tiles_of<'a, T>(offsets: &[u32], mut items: &'a mut [T], width: usize) -> Vec<&'a mut [T]> {
+    offsets.windows(2).flat_map(|ends| items.split_off_mut(..(ends[1] - ends[0]) as usize * width)).collect()
 }

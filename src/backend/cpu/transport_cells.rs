@@ -1,75 +1,95 @@
 use super::closure::{Closure, alignment, change_between};
-use super::store::{across, entries, fill};
+use super::lanes::{InLanes, Lanes, consecutive, gather_any, gather_from, picks, with_lane};
+use super::store::{across, entries, fill_lanes};
 use super::{Float, Mirror, Store};
-use crate::backend::kernels::rows::{Arms, Given};
+use crate::backend::kernels::rows::{Arms, Given, Transport};
 use crate::backend::kernels::{BoundaryKind, TransportCells};
 use crate::case::Model;
 use crate::math::Vec3;
 use crate::physics::turbulence::sst::sst_blends;
 use crate::physics::turbulence::subgrid::{smagorinsky_rate, wale_rate};
-use crate::physics::viscous::{Slopes, viscosity, vorticity};
+use crate::physics::viscous::{Diffused, Slopes, viscosity, vorticity};
 
 impl Mirror for TransportCells {
     fn run<R: Float, N: Float>(&self, store: &Store) {
+        store.instructions.run::<R, N>(self, store);
+    }
+}
+
+impl InLanes for TransportCells {
+    fn run_in<R: Lanes, N: Lanes>(&self, store: &Store) {
+        let face_cells = &*store.read::<[u32; 2]>(self.faces.cells);
+        let face_arms = &*store.read::<Arms<N::Scalar>>(self.faces.arms);
+        let normals = &*store.read::<Vec3<R::Scalar>>(self.faces.normals);
+        let kinds = &*store.read::<u32>(self.conditions.kinds);
+        let given = &*store.read::<Given<R::Scalar>>(self.conditions.given);
+        Closure::<R::Scalar>::with(store, self.flow, |closure| {
+            let to_boundary = |face: usize| {
+                let (index, own) = (face - self.faces.first_boundary(), closure.point(face_cells[face][0] as usize));
+                let (kind, arm) = (BoundaryKind::ALL[kinds[index] as usize], face_arms[face].left.map(Lanes::cast));
+                change_between(&own, &closure.boundary_point(kind, &own, given[index], arm, normals[face].unit()))
+            };
+            Closure::<R>::with(store, self.flow, |closure| self.fill(store, closure, &to_boundary));
+        });
+    }
+}
+
+impl TransportCells {
+    fn fill<R: Lanes>(
+        &self,
+        store: &Store,
+        closure: Closure<R>,
+        to_boundary: &(dyn Fn(usize) -> Diffused<R::Scalar> + Sync),
+    ) {
         let side_offsets = &*store.read::<u32>(self.sides.table.offsets);
         let side_faces = &*store.read::<u32>(self.sides.faces);
         let face_cells = &*store.read::<[u32; 2]>(self.faces.cells);
-        let face_arms = &*store.read::<Arms<N>>(self.faces.arms);
-        let normals = &*store.read::<Vec3<R>>(self.faces.normals);
-        let kinds = &*store.read::<u32>(self.conditions.kinds);
-        let given = &*store.read::<Given<R>>(self.conditions.given);
-        let weights = &*store.read::<Vec3<R>>(self.weights);
-        let shocks = &*store.read_any::<R>(self.flow.shocks);
-        let distances = &*store.read_any::<R>(self.distances);
-        Closure::<R>::with(store, self.flow, |closure| {
-            fill(&mut store.write(self.results)[..self.flow.cells], |cell| {
-                let mut own = closure.point(cell);
+        let weights = &*store.read::<Vec3<R::Scalar>>(self.weights);
+        let shocks = &*store.read_any::<R::Scalar>(self.flow.shocks);
+        let distances = &*store.read_any::<R::Scalar>(self.distances);
+        let first_boundary = self.faces.first_boundary();
+        fill_lanes::<R, _, _>(
+            &mut store.write::<Transport<R::Scalar>>(self.results)[..self.flow.cells],
+            #[inline(always)]
+            |first| {
+                let cells = consecutive::<R>(first, self.flow.cells);
+                let mut own = closure.points(&cells);
                 let mut slopes = Slopes::<R>::default();
-                for entry in entries(side_offsets, cell) {
-                    let side = side_faces[entry] as usize;
-                    let face = side / 2;
-                    let change = match face.checked_sub(self.faces.first_boundary()) {
-                        None => change_between(&own, &closure.point(across(face_cells[face], side))),
-                        Some(index) => {
-                            let (kind, arm) =
-                                (BoundaryKind::ALL[kinds[index] as usize], face_arms[face].left.map(N::cast));
-                            change_between(
-                                &own,
-                                &closure.boundary_point(kind, &own, given[index], arm, normals[face].unit()),
-                            )
+                for entry in entries(side_offsets, first) {
+                    let sides = &side_faces[entry..entry + R::COUNT];
+                    let others = picks::<R>(|lane| across(face_cells[sides[lane] as usize / 2], sides[lane] as usize));
+                    let mut change = change_between(&own, &closure.points(&others));
+                    for (lane, face) in sides.iter().map(|&side| side as usize / 2).enumerate() {
+                        if face >= first_boundary {
+                            change = with_lane::<R, _, _>(change, lane, to_boundary(face));
                         }
-                    };
-                    slopes.velocity = slopes.velocity + change.velocity.outer(weights[entry]);
-                    slopes.scalars = slopes.scalars + change.scalars.outer(weights[entry]);
+                    }
+                    let weight = gather_from::<R, _, _>(weights, entry);
+                    slopes.velocity = slopes.velocity + change.velocity.outer(weight);
+                    slopes.scalars = slopes.scalars + change.scalars.outer(weight);
                 }
 
                 // In a strong shock, the correction for skewness could draw heat out of a cold cell.
-                let kept = R::ONE - shocks.get(cell).copied().unwrap_or_default();
+                let kept = R::ONE - gather_any::<R, _, R>(shocks, &cells);
                 let slopes = Slopes { velocity: slopes.velocity.scaled(kept), scalars: slopes.scalars.scaled(kept) };
+                let distance: R = gather_any::<R, _, _>(distances, &cells);
                 own.transport.slopes = slopes;
                 own.transport.viscosity = viscosity(closure.fluid, own.state.pressure / own.state.density);
-                if closure.model == Model::Sa {
-                    own.transport.blend = own.turbulence[0];
-                }
-                if closure.model == Model::Sst {
-                    let ([k, omega], nu) = (own.turbulence, own.transport.viscosity / own.state.density);
-                    let [f1, f2] = sst_blends(
-                        k,
-                        omega,
-                        alignment(&own.transport),
-                        nu,
-                        distances[cell],
-                        R::of(self.least_cross_diffusion),
-                    );
-                    (own.transport.blend, own.transport.shear) = (f1, f2 * vorticity(slopes));
-                }
-                if closure.model.is_large_eddy() {
-                    let rate = if closure.model == Model::Wale { wale_rate } else { smagorinsky_rate };
-                    own.transport.shear = distances[cell] * distances[cell] * rate(slopes.velocity);
+                match closure.model {
+                    Model::Sa => own.transport.blend = own.turbulence[0],
+                    Model::Sst => {
+                        let ([k, omega], nu) = (own.turbulence, own.transport.viscosity / own.state.density);
+                        let least = R::of(self.least_cross_diffusion);
+                        let [f1, f2] = sst_blends(k, omega, alignment(&own.transport), nu, distance, least);
+                        (own.transport.blend, own.transport.shear) = (f1, f2 * vorticity(slopes));
+                    }
+                    Model::Smagorinsky => own.transport.shear = distance * distance * smagorinsky_rate(slopes.velocity),
+                    Model::Wale => own.transport.shear = distance * distance * wale_rate(slopes.velocity),
+                    Model::Euler | Model::Laminar => {}
                 }
                 own.transport.eddy = closure.eddy_viscosity(&own);
                 own.transport
-            });
-        });
+            },
+        );
     }
 }

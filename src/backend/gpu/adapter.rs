@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::heap;
 use crate::{Error, InputError, Result};
 
 /// What a shader may use beyond plain WGSL.
@@ -61,6 +62,12 @@ pub enum AdapterKind {
     Software,
 }
 
+impl AdapterKind {
+    pub(crate) fn shares_host_memory(self) -> bool {
+        matches!(self, Self::Integrated | Self::Software)
+    }
+}
+
 /// A GPU, as one graphics interface offers it.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
@@ -80,6 +87,10 @@ pub struct Adapter {
     pub timestamps: bool,
     /// The most bytes in one array. Larger meshes are cut into blocks.
     pub binding_limit: u64,
+    /// The bytes of its own memory, where that is known. An integrated or software adapter has none.
+    pub memory: Option<u64>,
+    /// The most bytes that the threads of a workgroup may share.
+    pub(crate) workgroup_bytes: u32,
     #[serde(skip)]
     pub(super) handle: wgpu::Adapter,
 }
@@ -126,15 +137,21 @@ impl Adapter {
         })
     }
 
+    /// The bytes of its [`memory`](Self::memory) that nothing holds now.
+    pub fn free_memory(&self) -> Option<u64> {
+        self.memory.map(|memory| heap::largest(&self.handle).map_or(memory, |heap| heap.free.min(memory)))
+    }
+
     fn new(handle: wgpu::Adapter) -> Self {
         let (info, limits) = (handle.get_info(), handle.limits());
+        let kind = match info.device_type {
+            wgpu::DeviceType::DiscreteGpu => AdapterKind::Discrete,
+            wgpu::DeviceType::IntegratedGpu => AdapterKind::Integrated,
+            wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => AdapterKind::Virtual,
+            wgpu::DeviceType::Cpu => AdapterKind::Software,
+        };
         Self {
-            kind: match info.device_type {
-                wgpu::DeviceType::DiscreteGpu => AdapterKind::Discrete,
-                wgpu::DeviceType::IntegratedGpu => AdapterKind::Integrated,
-                wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => AdapterKind::Virtual,
-                wgpu::DeviceType::Cpu => AdapterKind::Software,
-            },
+            kind,
             interface: format!("{:?}", info.backend),
             driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
             name: info.name,
@@ -142,6 +159,8 @@ impl Adapter {
             timestamps: handle.features().contains(wgpu::Features::TIMESTAMP_QUERY),
             // Drivers compute byte offsets in 32 bits.
             binding_limit: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(u32::MAX.into()),
+            memory: heap::largest(&handle).filter(|_| !kind.shares_host_memory()).map(|heap| heap.size),
+            workgroup_bytes: limits.max_compute_workgroup_storage_size,
             handle,
         }
     }

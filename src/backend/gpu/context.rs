@@ -45,6 +45,11 @@ impl Context {
         self.failure.get().map_or(Ok(()), |failure| Err(self.error(failure)))
     }
 
+    /// Every later check fails too.
+    pub fn fail(&self, failure: &str) {
+        self.failure.get_or_init(|| failure.to_owned());
+    }
+
     fn error(&self, failure: &str) -> Error {
         Error::Device(format!("the GPU {} {}", self.name, self.failure.get_or_init(|| failure.to_owned()).trim_end()))
     }

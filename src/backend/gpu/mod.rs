@@ -2,24 +2,27 @@
 
 mod adapter;
 mod context;
+mod heap;
+mod pipelines;
 mod shader;
 #[cfg(test)]
 mod tests;
 mod timer;
 mod transfer;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::ops::Range;
 
 pub use adapter::{Adapter, AdapterKind, Features};
 use context::Context;
+use pipelines::{Pipelines, Requested};
 use timer::Timer;
 use wgpu::BufferUsages as Usage;
 
-use super::description::{Access, Description, Parameter};
+use super::description::{Description, Parameter};
 use super::kernels::Kernel;
 use super::{Backend, Element, Field, Launch, Values, Widths};
-use crate::{Error, Result};
+use crate::Result;
 
 pub const WORKGROUP: usize = 128;
 const MOST_WORKGROUPS: usize = 65_535;
@@ -37,14 +40,15 @@ pub struct Settings {
 }
 
 struct Dispatch {
-    pipeline: wgpu::ComputePipeline,
+    /// Its index among the pipelines.
+    pipeline: usize,
     bind_group: wgpu::BindGroup,
     workgroups: [u32; 2],
 }
 
 impl Dispatch {
-    fn record(&self, pass: &mut wgpu::ComputePass) {
-        pass.set_pipeline(&self.pipeline);
+    fn record(&self, pipelines: &[wgpu::ComputePipeline], pass: &mut wgpu::ComputePass) {
+        pass.set_pipeline(&pipelines[self.pipeline]);
         pass.set_bind_group(0, &self.bind_group, &[]);
         pass.dispatch_workgroups(self.workgroups[0], self.workgroups[1], 1);
     }
@@ -54,8 +58,7 @@ pub struct Gpu {
     context: Context,
     settings: Settings,
     buffers: Vec<wgpu::Buffer>,
-    /// By source text, which is the same for every block.
-    pipelines: HashMap<String, wgpu::ComputePipeline>,
+    pipelines: Pipelines,
     dispatches: Vec<Dispatch>,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
     timer: Option<Timer>,
@@ -74,7 +77,7 @@ impl Gpu {
             context,
             settings,
             buffers: Vec::new(),
-            pipelines: HashMap::new(),
+            pipelines: Pipelines::new(settings.checked_shaders),
             dispatches: Vec::new(),
             in_flight: VecDeque::new(),
             #[cfg(test)]
@@ -82,51 +85,19 @@ impl Gpu {
         })
     }
 
-    fn pipeline(&mut self, description: &Description) -> Result<wgpu::ComputePipeline> {
+    fn pipeline(&mut self, description: &Description) -> Result<Requested> {
         let source = shader::source(description, self.settings.widths, self.settings.features);
         #[cfg(test)]
         let source = self.edit.map_or(source.clone(), |(old, new)| source.replace(old, new));
-        if let Some(pipeline) = self.pipelines.get(&source) {
-            return Ok(pipeline.clone());
-        }
-        let (device, label) = (&self.context.device, Some(description.name));
-        let checks = wgpu::ShaderRuntimeChecks::all(self.settings.checked_shaders);
-        let module = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.as_str().into()) };
-        // SAFETY: the checks cost a factor of four. Every index that a shader follows passed `Device::indices`,
-        // every loop has a bound from such a table, and the tests run the same shaders with the checks on.
-        let module = unsafe { device.create_shader_module_trusted(module, checks) };
-        let info = pollster::block_on(module.get_compilation_info());
-        if let Some(fault) = info.messages.iter().find(|m| m.message_type == wgpu::CompilationMessageType::Error) {
-            return Err(Error::Device(format!(
-                "the shader `{}` does not compile: {}",
-                description.name, fault.message
-            )));
-        }
-
-        let storage = |access| wgpu::BufferBindingType::Storage { read_only: access == Access::Read };
-        let kinds = description.bindings.iter().map(|binding| storage(binding.access));
-        let entries: Vec<_> = (0..)
-            .zip([wgpu::BufferBindingType::Uniform].into_iter().chain(kinds))
-            .map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
-                binding,
-                visibility: wgpu::ShaderStages::COMPUTE,
-                ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
-                count: None,
-            })
-            .collect();
-        let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
-        let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(&group)], immediate_size: 0 };
-        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label,
-            layout: Some(&device.create_pipeline_layout(&layout)),
-            module: &module,
-            entry_point: Some("main"),
-            compilation_options: Default::default(),
-            cache: None,
-        });
-        self.context.check()?;
-        self.pipelines.insert(source, pipeline.clone());
-        Ok(pipeline)
+        let mut source = source; // TUNE
+        if let Ok(edits) = std::env::var("FF_EDIT") {
+            for edit in edits.split("@@") {
+                if let Some((a, b)) = edit.split_once("=>") {
+                    source = source.replace(a, b);
+                }
+            }
+        } // TUNE
+        self.pipelines.request(&self.context, description, source)
     }
 
     /// The `parameters` struct of the shader, laid out as WGSL does.
@@ -178,13 +149,13 @@ impl Backend for Gpu {
             .collect();
         let bind_group = self.context.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some(description.name),
-            layout: &pipeline.get_bind_group_layout(0),
+            layout: &pipeline.layout,
             entries: &entries,
         });
         let count = description.threads.div_ceil(WORKGROUP);
         let folds = count.div_ceil(MOST_WORKGROUPS);
         self.dispatches.push(Dispatch {
-            pipeline,
+            pipeline: pipeline.index,
             bind_group,
             workgroups: [count.div_ceil(folds) as u32, folds as u32],
         });
@@ -192,14 +163,15 @@ impl Backend for Gpu {
     }
 
     fn run(&mut self, launches: &[Launch]) -> Result<()> {
+        let pipelines = self.pipelines.finish(&self.context)?;
         for launches in launches.chunks(SUBMISSION) {
             if let Some(timer) = &mut self.timer {
-                timer.run(&self.context, launches, |launch, pass| self.dispatches[launch.0].record(pass))?;
+                timer.run(&self.context, launches, |launch, pass| self.dispatches[launch.0].record(pipelines, pass))?;
                 continue;
             }
             let mut encoder = self.context.encoder();
             let mut pass = encoder.begin_compute_pass(&Default::default());
-            launches.iter().for_each(|launch| self.dispatches[launch.0].record(&mut pass));
+            launches.iter().for_each(|launch| self.dispatches[launch.0].record(pipelines, &mut pass));
             drop(pass);
             self.in_flight.push_back(self.context.submit(encoder)?);
             if self.in_flight.len() > IN_FLIGHT {
@@ -210,6 +182,7 @@ impl Backend for Gpu {
     }
 
     fn wait(&mut self) -> Result<()> {
+        self.pipelines.finish(&self.context)?;
         self.in_flight.clear();
         self.context.wait_for(None)
     }

@@ -56,6 +56,7 @@ pub fn source(description: &Description, widths: Widths, features: Features) -> 
         let element = match row {
             Row::Pair => "u32",
             Row::Vector => "narrow",
+            Row::Numbers(_) => "f32",
             _ => "real",
         };
         let row = row_type(row, element);
@@ -70,7 +71,7 @@ pub fn source(description: &Description, widths: Widths, features: Features) -> 
 
 fn declare(
     index: usize,
-    &Binding { name, field, access, .. }: &Binding,
+    &Binding { name, field, access, has_accessors, .. }: &Binding,
     features: Features,
     whole_numbers: bool,
     lines: &mut Vec<String>,
@@ -84,13 +85,15 @@ fn declare(
         (_, element) => scalar(element),
     };
     let mode = if access == Access::Read { "read" } else { "read_write" };
-    let width = field.row.width();
+    let width = field.words();
+    let row = if field.element == Element::F16 { Row::Numbers(width) } else { field.row };
     lines.push(format!("alias {name}_element = {element};"));
     lines.push(format!("@group(0) @binding({index}) var<storage, {mode}> {name}_data: array<{name}_element>;"));
     lines.push(format!(
         "fn {name}_index(row: u32, column: u32) -> u32 {{ return row_start(row, {width}u) + column * TILE; }}"
     ));
-    if access == Access::Atomic
+    if has_accessors
+        || access == Access::Atomic
         || field.element == Element::I64
         || (matches!(field.row, Row::Numbers(_)) && !whole_numbers)
     {
@@ -99,13 +102,13 @@ fn declare(
 
     // Written out member by member, so that no row ever sits in an indexed array, and out of registers.
     let (mut loads, mut stores) = (String::new(), String::new());
-    for (column, path) in paths(field.row).iter().enumerate() {
+    for (column, path) in paths(row).iter().enumerate() {
         let stored = format!("{name}_data[start + {}u]", column * TILE);
         loads += &format!("value{path} = {stored}; ");
         stores += &format!("{stored} = value{path}; ");
     }
     let start = format!("let start = row_start(row, {width}u);");
-    lines.push(format!("alias {name}_row = {};", row_type(field.row, element)));
+    lines.push(format!("alias {name}_row = {};", row_type(row, element)));
     lines.push(format!(
         "fn load_{name}(row: u32) -> {name}_row {{ {start} var value: {name}_row; {loads}return value; }}"
     ));
@@ -128,7 +131,7 @@ fn scalar(element: Element) -> &'static str {
     match element {
         Element::F32 => "f32",
         Element::F64 => "f64",
-        Element::U32 => "u32",
+        Element::F16 | Element::U32 => "u32",
         Element::I64 => "vec2<u32>",
     }
 }

@@ -1,6 +1,7 @@
 //! Transfers, long dispatches and failures of the device itself.
 
 use super::*;
+use crate::Error;
 use crate::backend::kernels::CopyRows;
 use crate::backend::{Device, Row};
 
@@ -41,6 +42,28 @@ fn a_lost_device_is_an_error() {
     assert!(matches!(&error, Error::Device(message) if message.contains("lost")), "{error}");
     device.sync("after");
     assert!(device.read(&[copies.whole()]).is_err());
+}
+
+#[test]
+fn a_shader_that_does_not_compile_fails_every_later_run_and_wait_with_its_cause() {
+    let mut gpu = gpu();
+    gpu.edit = Some(("load_source(pick.x)", "undefined_name"));
+    let mut device = Device::new(Box::new(gpu), WIDTHS);
+    let [source, copies] = ["source", "copies"].map(|name| device.zeros(name, 10, Row::Scalar, Element::F32).unwrap());
+    let launch = device.prepare(CopyRows::plain(source, copies, 0)).unwrap();
+    for outcome in [device.wait(), device.run(launch.as_slice()), device.wait()] {
+        let message = outcome.unwrap_err().to_string();
+        assert!(message.contains("`copy`") && message.contains("undefined_name"), "{message}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn vulkan_tells_the_size_of_a_heap() {
+    let adapter = Adapter::all().pop().expect("the tests need an adapter");
+    let heap = heap::largest(&adapter.handle).unwrap();
+    assert!(heap.size >= 1 << 28 && (1..=heap.size).contains(&heap.free), "{heap:?}");
+    assert_eq!(adapter.memory.is_none(), adapter.kind.shares_host_memory());
 }
 
 /// Holds a WGSL function to Rust's, by planting it in a copy of `inputs`. `ulps` gives the error allowed at each.

@@ -27,8 +27,8 @@ fn transpose(field: Field, from: &[u8], to: &mut [u8], rows: usize) {
             }
         });
     }
-    let columns = TILE * field.row.width() / rows;
-    match field.element.bytes() {
+    let columns = TILE * field.words() / rows;
+    match field.element.word_bytes() {
         4 => each_tile::<4>(from, to, rows, columns),
         _ => each_tile::<8>(from, to, rows, columns),
     }
@@ -81,7 +81,7 @@ pub fn download(
 
     let untile = |((field, rows), tiled): (&(Field, Range<usize>), Vec<u8>)| {
         let mut plain = vec![0; tiled.len()];
-        transpose(*field, &tiled, &mut plain, field.row.width());
+        transpose(*field, &tiled, &mut plain, field.words());
         let mut values = Values::zeros(field.element, rows.len() * field.row.width());
         let (skipped, wanted) = (rows.start % TILE * field.row_bytes() as usize, values.bytes().len());
         values.bytes_mut().copy_from_slice(&plain[skipped..][..wanted]);

@@ -14,8 +14,10 @@ use crate::physics::viscous::Fluid;
 pub struct Table {
     /// The first entry of each tile, and then the total.
     pub offsets: Field,
-    /// The entries of a cell, if every tile has the same number. The shader's loop then unrolls.
-    pub uniform: Option<usize>,
+    /// The entries of a cell in the narrowest tile.
+    pub least: usize,
+    /// Whether no tile is wider. The shader's loop then unrolls.
+    pub is_uniform: bool,
 }
 
 /// The cells that each gradient is formed from.
@@ -105,6 +107,9 @@ pub const SUM_HEADROOM: i32 = 12;
 pub enum Net {
     /// Each face stores its flux, and each cell gathers.
     Stored { fluxes: Field },
+    /// As `Stored`, but interior fluxes never leave the workgroup of a [`PatchFluxes`](super::PatchFluxes), which
+    /// stores the sums. `outer_fluxes` has the faces from the one that pads the tables on.
+    Fused { sums: Field, outer_fluxes: Field },
     /// Each face adds to its cells' floating-point sums.
     Summed { sums: Field },
     /// Each face adds to its cells' integer sums, times 2 to the cell's exponent, which is biased as in f32.
@@ -192,7 +197,7 @@ impl Description {
 
     /// Defines `NAME(cell)`, which gives the cell's entries.
     pub(super) fn table(self, name: &str, offsets: &'static str, table: Table) -> Self {
-        let (described, first, count) = match table.uniform {
+        let (described, first, count) = match table.is_uniform.then_some(table.least) {
             Some(width) => (self, format!("tile * TILE * {width}u"), format!("{width}u")),
             None => (
                 self.reads(offsets, table.offsets),
@@ -219,9 +224,12 @@ impl Description {
     }
 
     /// Defines `deposit(face, cells, flux, area)`.
-    pub(super) fn deposits(self, net: Net) -> Self {
+    pub(super) fn deposits(self, faces: Faces, net: Net) -> Self {
         match net {
-            Net::Stored { fluxes } => self.with_source(wgsl!("deposit/stored")).writes("fluxes", fluxes),
+            Net::Stored { fluxes } | Net::Fused { outer_fluxes: fluxes, .. } => {
+                let first = faces.cells.rows - fluxes.rows;
+                self.with_source(wgsl!("deposit/stored")).writes("fluxes", fluxes).count("first_stored", first)
+            }
             Net::Summed { sums } => self.with_source(wgsl!("deposit/summed")).binds("sums", sums, Access::Atomic),
             Net::FixedPoint { sums, exponents, faults } => (self.with_source(wgsl!("deposit/fixed_point")))
                 .binds("sums", sums, Access::Atomic)
@@ -236,18 +244,27 @@ impl Description {
     /// Defines `outflow_in_frame(cell, state)` and `clear_outflow(cell)`. The caller binds the inverse volumes, and the
     /// sides if fluxes are stored.
     pub(super) fn collects(self, flow: Flow, net: Net, clears: bool) -> Self {
-        self.spin(flow).with_source(wgsl!("collect/in_frame")).net_outflow(net, clears)
+        self.in_frame(flow).net_outflow(net, clears)
+    }
+
+    /// Defines `outflow_in_frame(cell, state)`, from a `net_outflow(cell)`.
+    pub(super) fn in_frame(self, flow: Flow) -> Self {
+        self.spin(flow).with_source(wgsl!("collect/in_frame"))
     }
 
     fn net_outflow(self, net: Net, clears: bool) -> Self {
         let access = if clears { Access::Update } else { Access::Read };
         let described = match net {
-            Net::Stored { fluxes } => return self.with_source(wgsl!("collect/stored")).reads("fluxes", fluxes),
+            Net::Stored { fluxes } => self.with_source(wgsl!("collect/stored")).reads("fluxes", fluxes),
+            Net::Fused { sums, .. } => self.with_source(wgsl!("collect/summed")).reads("sums", sums),
             Net::Summed { sums } => self.with_source(wgsl!("collect/summed")).binds("sums", sums, access),
             Net::FixedPoint { sums, exponents, .. } => {
                 self.with_source(wgsl!("collect/fixed_point")).binds("sums", sums, access).reads("exponents", exponents)
             }
         };
-        if clears { described.with_source(wgsl!("collect/clear")) } else { described }
+        match net {
+            Net::Summed { .. } | Net::FixedPoint { .. } if clears => described.with_source(wgsl!("collect/clear")),
+            _ => described.defines("fn clear_outflow(cell: u32) {}".to_owned()),
+        }
     }
 }

@@ -49,21 +49,43 @@ impl Fault {
 /// One Runge-Kutta stage: `U += keep · (start - U) - weight · step · pace · outflow`.
 /// A cell whose new state would be unphysical keeps the old one and reports a fault.
 #[derive(Debug, Clone, Copy)]
-pub struct Update {
-    pub flow: Flow,
-    pub sides: Sides,
-    pub net: Net,
+pub struct Stage {
     pub clock: Field,
     /// One over the volume, or the local time step per volume at a CFL number of 1.
     pub pace: Field,
     pub inverse_volumes: Field,
-    /// Gets the state before this stage.
-    pub saved: Option<Field>,
     pub start: Option<Field>,
     pub keep: f64,
     pub weight: f64,
-    pub stage: usize,
+    /// Which of the fault words it reports to.
+    pub index: usize,
     pub faults: Field,
+}
+
+impl Description {
+    /// Defines `after_stage(cell, state)`, from an `outflow_in_frame`.
+    pub(super) fn stage(self, flow: Flow, stage: Stage) -> Self {
+        self.with_source(wgsl!("stage"))
+            .reads("clock", stage.clock)
+            .reads("pace", stage.pace)
+            .may_bind("inverse_volumes", flow.frame.and(Some(stage.inverse_volumes)), Row::Scalar, Access::Read)
+            .may_bind("start", stage.start, Row::Primitive, Access::Read)
+            .finds_faults(stage.faults)
+            .real("keep", stage.keep)
+            .real("weight", stage.weight)
+            .count("stage", stage.index)
+    }
+}
+
+/// Takes a stage in place, from the outflow that the face loop left.
+#[derive(Debug, Clone, Copy)]
+pub struct Update {
+    pub flow: Flow,
+    pub sides: Sides,
+    pub net: Net,
+    pub stage: Stage,
+    /// Gets the state before it.
+    pub saved: Option<Field>,
 }
 
 impl Update {
@@ -71,15 +93,8 @@ impl Update {
         let described = Description::new("update", self.flow.cells, wgsl!("update"))
             .flow(self.flow, Access::Update)
             .collects(self.flow, self.net, true)
-            .reads("clock", self.clock)
-            .reads("pace", self.pace)
-            .may_bind("inverse_volumes", self.flow.frame.and(Some(self.inverse_volumes)), Row::Scalar, Access::Read)
-            .may_bind("saved", self.saved, Row::Primitive, Access::Write)
-            .may_bind("start", self.start, Row::Primitive, Access::Read)
-            .finds_faults(self.faults)
-            .real("keep", self.keep)
-            .real("weight", self.weight)
-            .count("stage", self.stage);
+            .stage(self.flow, self.stage)
+            .may_bind("saved", self.saved, Row::Primitive, Access::Write);
         if matches!(self.net, Net::Stored { .. }) { described.sides(self.sides) } else { described }
     }
 }

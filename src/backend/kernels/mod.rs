@@ -8,10 +8,13 @@ macro_rules! wgsl {
 }
 
 mod arguments;
+mod dense;
 mod layered;
 mod march;
 mod monitor;
 mod newton;
+mod packing;
+mod patch;
 mod port;
 mod relaxation;
 mod residual;
@@ -20,17 +23,20 @@ mod time;
 mod tridiagonal;
 
 pub use arguments::{Conditions, Faces, Flow, Frame, Net, SUM_HEADROOM, Sides, Stencils, Table};
+pub use dense::MISLEADING_SPREAD;
 pub use layered::{EdgeTable, LayeredViscosity};
-pub use march::{EndStep, FAULT_WORDS, Fault, HISTORY_PAGE, OVERFLOW_WORD, Stepping, Update};
+pub use march::{EndStep, FAULT_WORDS, Fault, HISTORY_PAGE, OVERFLOW_WORD, Stage, Stepping, Update};
 pub use monitor::{Loads, MeasureCells, Reduce, SampleProbes};
 pub use newton::{Amount, Base, Combination, Combine, Defect, Displace, GatherDirection, KeepAmount, Linearise, Reach};
+pub use packing::Packing;
+pub use patch::{Outcome, PatchFluxes, Patches};
 pub use port::{AdjustPort, BANDS, MeasurePort, Port, RelaxPort, Round};
-pub use relaxation::{Ghosts, Jacobian, LineRhs, Lines};
+pub use relaxation::{BoundaryJacobian, Ghosts, Halved, Jacobian, LinePack, LineSweep, Lines, Sweep};
 pub use residual::{
     BoundaryFluxes, BoundaryKind, CollectResidual, CopyRows, FaceFluxes, FindShocks, Gradients, TransportCells,
 };
 pub use time::{Accumulate, BeginStep, Past};
-pub use tridiagonal::{MISLEADING_SPREAD, Method, Systems, TridiagonalFactor, TridiagonalSolve};
+pub use tridiagonal::{Method, Systems, TridiagonalFactor, TridiagonalSolve};
 
 use super::cpu::{Float, Mirror, Store};
 use super::description::Description;
@@ -72,6 +78,7 @@ kernels!(
     FindShocks,
     Gradients,
     FaceFluxes,
+    PatchFluxes,
     BoundaryFluxes,
     Update,
     MeasureCells,
@@ -87,8 +94,10 @@ kernels!(
     TransportCells,
     CollectResidual,
     Linearise,
+    BoundaryJacobian,
     Jacobian,
-    LineRhs,
+    LinePack,
+    LineSweep,
     GatherDirection,
     Displace,
     Defect,

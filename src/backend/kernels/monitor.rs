@@ -109,6 +109,7 @@ impl Reduce {
     pub(super) fn describe(&self) -> Description {
         let columns = self.values.row.width();
         Description::new("reduce", self.values.rows.div_ceil(self.chunk) * columns * WORKGROUP, wgsl!("reduce"))
+            .with_source(wgsl!("total"))
             .reads("values", self.values)
             .writes("results", self.results)
             .count("rows", self.values.rows)

@@ -1,13 +1,16 @@
-//! The kernels of a Newton step and of its Krylov solve. Their vectors hold a row of unknowns for each cell.
+//! The kernels of a Newton step and of its Krylov solve. Their vectors hold a row for each cell, as
+//! [`Packing`] says.
 
-use super::{Fault, Flow};
+use super::{Fault, Flow, Packing};
 use crate::backend::description::{Access, Description};
+use crate::backend::gpu::WORKGROUP;
 use crate::backend::{Field, Row};
 use crate::case::Model;
 
 /// What a step is linearised about. Its equation is `residual + inertia · (U - U at base) = 0`.
 #[derive(Debug, Clone, Copy)]
 pub struct Base {
+    pub packing: Packing,
     pub unknowns: Field,
     pub residual: Field,
     /// Of each unknown. A direction is measured in these.
@@ -44,6 +47,7 @@ impl Linearise {
     pub(super) fn describe(&self) -> Description {
         Description::new("linearise", self.flow.cells, wgsl!("linearise"))
             .closure(self.flow)
+            .packing(self.base.packing)
             .reads("residual", self.residual)
             .reads("pace", self.pace)
             .reads("cfl", self.cfl)
@@ -64,18 +68,17 @@ pub struct GatherDirection {
     pub slots: Field,
     pub relaxed: Field,
     pub direction: Field,
-    /// Gets each cell's largest magnitude.
+    /// Gets the largest magnitude in each workgroup of cells.
     pub largest: Field,
 }
 
 impl GatherDirection {
     pub(super) fn describe(&self) -> Description {
-        Description::new("gather_direction", self.direction.rows, wgsl!("gather_direction"))
+        (Description::by_workgroups("gather_direction", self.direction, wgsl!("gather_direction")))
             .reads("slots", self.slots)
             .reads("relaxed", self.relaxed)
             .writes("direction", self.direction)
             .writes("largest", self.largest)
-            .constant("SIZE", format!("{}u", self.relaxed.row.width()))
     }
 }
 
@@ -89,6 +92,14 @@ pub enum Reach {
 }
 
 impl Description {
+    /// For a kernel over the `rows` of a vector, whose workgroups each form a total.
+    fn by_workgroups(name: &'static str, vector: Field, source: &'static str) -> Self {
+        Self { whole_numbers: true, ..Self::new(name, vector.rows.next_multiple_of(WORKGROUP), source) }
+            .with_source(wgsl!("total"))
+            .count("rows", vector.rows)
+            .constant("SIZE", format!("{}u", vector.row.width()))
+    }
+
     fn reach(self, reach: Reach) -> Self {
         let (field, step) = match reach {
             Reach::Probe { largest, step } => (largest, step),
@@ -103,7 +114,8 @@ impl Description {
 pub struct Displace {
     pub flow: Flow,
     pub base: Base,
-    pub direction: Field,
+    /// Without one, the state becomes the base.
+    pub direction: Option<Field>,
     pub reach: Reach,
     pub faults: Field,
 }
@@ -123,7 +135,8 @@ impl Displace {
             .may_bind("turbulence", self.flow.turbulence, Row::Turbulence, Access::Write)
             .reads("base", self.base.unknowns)
             .reads("sizes", self.base.sizes)
-            .reads("direction", self.direction)
+            .packing(self.base.packing)
+            .may_bind("direction", self.direction, self.base.packing.row(), Access::Read)
             .reach(self.reach)
             .constant("SST", self.flow.model == Model::Sst)
             .constant("MOST_CHANGE", Self::MOST_CHANGE)
@@ -154,6 +167,7 @@ impl Defect {
             .reads("weights", self.base.weights)
             .reads("inertia", self.base.inertia)
             .reach(self.reach)
+            .packing(self.base.packing)
             .writes("defect", self.defect)
     }
 }
@@ -173,7 +187,7 @@ pub enum Combination {
     Normalise,
 }
 
-/// One vector operation, with each cell's part of a scalar product of its result.
+/// One vector operation, with each workgroup's part of a scalar product of its result.
 #[derive(Debug, Clone, Copy)]
 pub struct Combine {
     pub result: Field,
@@ -195,12 +209,19 @@ impl Combine {
             Combination::Subtract => (true, "-s"),
             Combination::Normalise => (false, "select(real(0.0), 1.0 / sqrt(s), s > 0.0)"),
         };
-        Description::new("combine", self.result.rows, wgsl!("combine"))
-            .binds("result", self.result, if kept { Access::Update } else { Access::Write })
-            .may_bind("vector", self.vector, Row::Unknowns, Access::Read)
+        let access = match self.combination {
+            Combination::Keep => Access::Read,
+            _ if kept => Access::Update,
+            _ => Access::Write,
+        };
+        let stores = if access == Access::Read { "fn store_result(row: u32, value: result_row) {}" } else { "" };
+        Description::by_workgroups("combine", self.result, wgsl!("combine"))
+            .binds("result", self.result, access)
+            .defines(stores.to_owned())
+            .may_bind("vector", self.vector, self.result.row, Access::Read)
             .reads("numbers", self.numbers)
             .count("number", self.number)
-            .may_bind("against", self.against, Row::Unknowns, Access::Read)
+            .may_bind("against", self.against, self.result.row, Access::Read)
             .may_bind("products", self.products, Row::Scalar, Access::Write)
             .constant("KEPT", kept)
             .defines(format!("fn factor_of(s: real) -> real {{ return {factor}; }}"))

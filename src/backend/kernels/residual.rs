@@ -1,11 +1,12 @@
 //! The kernels that turn a state into fluxes.
 
+use super::dense::unrolled;
 use super::{Conditions, Faces, Flow, Net, Past, Sides, Stencils};
 use crate::backend::description::{Access, Description};
 use crate::backend::{Field, Row};
 use crate::case::{Flux, Limiter};
 
-/// Copies rows, and turns the vectors in them. It packs and unpacks ghosts.
+/// Copies rows, and turns the vectors in them. It fills ghosts. Within one field, the rows taken precede the copies.
 #[derive(Debug, Clone, Copy)]
 pub struct CopyRows {
     pub rows: usize,
@@ -32,11 +33,16 @@ impl CopyRows {
             _ => "value",
         };
         let name = if self.picks.is_some() { "copy_transform" } else { "copy" };
-        Description { whole_numbers: true, ..Description::new(name, self.rows, wgsl!("copy_rows")) }
-            .reads("source", self.source)
+        let described = Description { whole_numbers: true, ..Description::new(name, self.rows, wgsl!("copy_rows")) };
+        let described = if self.source == self.copies {
+            let line = "fn store_copies(row: u32, value: source_row) { store_source(row, value); }";
+            described.binds("source", self.source, Access::Update).defines(line.to_owned())
+        } else {
+            described.reads("source", self.source).writes("copies", self.copies)
+        };
+        described
             .may_bind("picks", self.picks, Row::Pair, Access::Read)
             .may_bind("rotations", self.rotations, Row::Matrix, Access::Read)
-            .writes("copies", self.copies)
             .count("first_copy", self.first_copy)
             .defines(format!(
                 "fn turned(value: source_row, rotation: mat3x3<real>) -> source_row {{ return {turned}; }}"
@@ -80,12 +86,17 @@ pub struct Gradients {
 impl Gradients {
     /// Added to every slack, so that a flat field is not 0 / 0.
     pub const LEAST_SLACK: f64 = 1e-30;
+    /// The neighbours whose velocities the shader keeps in registers for the limiter. It fetches any others again.
+    const MOST_KEPT: usize = 16;
 
     pub(super) fn describe(&self) -> Description {
         let limited = self.limiter != Limiter::None;
         let share =
             if limited { format!("{}(room, step, slack + LEAST_SLACK)", self.limiter.name()) } else { "1.0".into() };
-        Description::new("gradients", self.flow.cells, wgsl!("gradients"))
+        let kept = self.stencils.table.least.min(Self::MOST_KEPT);
+        Description::new("gradients", self.flow.cells, "")
+            .constant("KEPT", format!("{kept}u"))
+            .defines(unrolled(wgsl!("gradients"), "KEPT", kept))
             .flow(self.flow, Access::Read)
             .table("stencil_of", "stencil_offsets", self.stencils.table)
             .reads("stencil_cells", self.stencils.cells)
@@ -147,12 +158,17 @@ pub struct FaceFluxes {
 
 impl FaceFluxes {
     pub(super) fn describe(&self) -> Description {
-        Description::new("face_fluxes", self.faces.interior, wgsl!("face_fluxes"))
+        (self.defining_flux(Description::new("face_fluxes", self.faces.interior, wgsl!("face_fluxes"))))
+            .deposits(self.faces, self.net)
+    }
+
+    /// Adds `flux_through(face)`.
+    pub(super) fn defining_flux(&self, described: Description) -> Description {
+        (described.with_source(wgsl!("flux_through")))
             .reconstructs(self.flow, self.faces)
             .may_bind("shares", self.flow.shares, Row::Vector, Access::Read)
             .real("kappa", self.kappa)
             .interior_faces(self.flow, self.flux)
-            .deposits(self.net)
             .may_bind("exchanges", self.exchanges, Row::Exchange, Access::Write)
     }
 }
@@ -215,7 +231,7 @@ impl BoundaryFluxes {
         Description::new("boundary_fluxes", self.faces.boundary, wgsl!("boundary_fluxes"))
             .reconstructs(self.flow, self.faces)
             .conditions(self.conditions)
-            .deposits(self.net)
+            .deposits(self.faces, self.net)
             .may_bind("exchanges", self.exchanges, Row::Exchange, Access::Write)
             .writes("surface", self.surface)
             .one_row_each()

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::math::Vec3;
 use crate::physics::gas::{Conserved, Primitive};
 use crate::physics::reconstruction::Gradient;
-use crate::physics::viscous::Slopes;
+use crate::physics::viscous::{Diffused, Slopes};
 
 /// From the centres of a face's two cells to its own.
 #[derive(Debug, Clone, Copy, Default)]
@@ -154,5 +154,6 @@ macro_rules! plain_rows {
 }
 
 plain_rows!(
-    Primitive, Conserved, Gradient, Arms, Given, PortFace, Surface, Transport, Exchange, Load, Measure, Clock, Record
+    Primitive, Conserved, Gradient, Diffused, Arms, Given, PortFace, Surface, Transport, Exchange, Load, Measure,
+    Clock, Record
 );

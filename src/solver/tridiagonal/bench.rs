@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::{Batch, Layout, Method, Tridiagonal};
 use crate::Result;
-use crate::backend::{Device, Element, Features, Launch, Row, Values, Widths};
+use crate::backend::{Device, Element, Features, Launch, Values, Widths};
 use crate::solver::Options;
 
 const WIDTHS: Widths = Widths { real: Element::F32, narrow: Element::F32 };
@@ -51,13 +51,13 @@ pub fn bench_tridiagonal(options: &Options) -> Result<Vec<TridiagonalTimes>> {
             let layout = Layout::new(&vec![length; systems]);
             let mut times = TridiagonalTimes { size, systems, length, factor_s: [0.0; 2], solve_s: [0.0; 2] };
             for (column, method) in [Method::Thomas, Method::CyclicReduction].into_iter().enumerate() {
-                let batch = identities(&mut device, &layout, size, method)?;
+                let (batch, solve) = identities(&mut device, &layout, size, method)?;
                 let begun = Instant::now();
                 while index == 0 && options.adapter.is_some() && begun.elapsed() < WARM_UP / 2 {
                     seconds(&mut device, &batch.factor)?;
                 }
                 times.factor_s[column] = seconds(&mut device, &batch.factor)?;
-                times.solve_s[column] = seconds(&mut device, &batch.solve)?;
+                times.solve_s[column] = seconds(&mut device, &solve)?;
             }
             batches.push(times);
         }
@@ -66,16 +66,14 @@ pub fn bench_tridiagonal(options: &Options) -> Result<Vec<TridiagonalTimes>> {
 }
 
 /// Identity matrices are their own factors, so launches can be repeated. No kernel skips work for a zero.
-fn identities(device: &mut Device, layout: &Layout, size: usize, method: Method) -> Result<Tridiagonal> {
+fn identities(device: &mut Device, layout: &Layout, size: usize, method: Method) -> Result<(Tridiagonal, Vec<Launch>)> {
     device.sync("setup");
-    let (rows, element) = (layout.rows(), Element::F32);
-    let solution = device.zeros("solution", rows, Row::Numbers(size), element)?;
-    let batch =
-        Tridiagonal::new(device, Batch { layout, size, element, closed: false, method, solution, first_solution: 0 })?;
+    let batch = Tridiagonal::new(device, Batch { layout, size, element: Element::F32, closed: false, method })?;
+    let (rhs, solution) = (batch.vector(device, "rhs")?, batch.vector(device, "solution")?);
     let identity: Vec<f32> = (0..size * size).map(|at| f32::from(at / size == at % size)).collect();
-    device.write(batch.diagonal, Values::F32(identity.repeat(rows)))?;
-    device.write(batch.rhs, Values::F32(vec![1.0; rows * size]))?;
-    Ok(batch)
+    device.write(batch.systems.diagonal, Values::F32(identity.repeat(rhs.rows)))?;
+    device.write(rhs, Values::F32(vec![1.0; rhs.rows * size]))?;
+    batch.solve(device, rhs, solution).map(|solve| (batch, solve))
 }
 
 /// The time of `work`, from the best of a few runs of many repeats.

@@ -77,33 +77,34 @@ impl Sample {
 
     fn write(&self, device: &mut Device, batch: &Tridiagonal) {
         device.sync("write");
-        for (field, values) in [batch.lower, batch.diagonal, batch.upper].into_iter().zip(&self.blocks) {
+        for (field, values) in
+            [batch.systems.lower, batch.systems.diagonal, batch.systems.upper].into_iter().zip(&self.blocks)
+        {
             device.write(field, Values::reals(self.element, values.clone())).unwrap();
         }
     }
 
-    /// The solution starts one tile into its field, and ends one before the end.
-    fn factored(&self, device: &mut Device, method: Method) -> (Tridiagonal, Field) {
+    fn factored(&self, device: &mut Device, method: Method) -> Tridiagonal {
         let Self { ref layout, size, element, closed, .. } = *self;
         device.sync("setup");
-        let solution = device.zeros("solution", layout.rows() + 2 * TILE, Row::Numbers(size), element).unwrap();
-        device.write(solution, Values::reals(element, vec![UNTOUCHED; solution.rows * size])).unwrap();
-        let batch = Batch { layout, size, element, closed, method, solution, first_solution: TILE };
-        let batch = Tridiagonal::new(device, batch).unwrap();
+        let batch = Tridiagonal::new(device, Batch { layout, size, element, closed, method }).unwrap();
         self.write(device, &batch);
         device.run(&batch.factor).unwrap();
         device.sync("factored");
-        (batch, solution)
+        batch
     }
 
     /// Solves twice, since a solve must leave the factors as they were.
     fn solved(&self, device: &mut Device, method: Method) -> Vec<f64> {
-        let (batch, solution) = self.factored(device, method);
+        let batch = self.factored(device, method);
+        let [given, solution] = ["rhs", "solution"].map(|name| batch.vector(device, name).unwrap());
+        device.write(solution, Values::reals(self.element, vec![UNTOUCHED; solution.rows * self.size])).unwrap();
+        let solve = batch.solve(device, given, solution).unwrap();
         assert_eq!(batch.zero_pivot(device).unwrap(), None);
         for sign in [-1.0, 1.0] {
             let rhs: Vec<f64> = self.rhs.iter().map(|value| sign * value).collect();
-            device.write(batch.rhs, Values::reals(self.element, rhs)).unwrap();
-            device.run(&batch.solve).unwrap();
+            device.write(given, Values::reals(self.element, rhs)).unwrap();
+            device.run(&solve).unwrap();
             device.sync("solved");
         }
         device.read_rows(solution, 0..solution.rows).unwrap()
@@ -112,7 +113,7 @@ impl Sample {
     /// What `solved` should give. Taking rows from both ends in turn makes a closed system banded too.
     fn expected(&self) -> Vec<f64> {
         let size = self.size;
-        let mut solution = vec![UNTOUCHED; (self.layout.rows() + 2 * TILE) * size];
+        let mut solution = vec![UNTOUCHED; self.layout.rows() * size];
         for (system, &length) in self.layout.lengths.iter().enumerate() {
             let place = |k: usize| size * if 2 * k < length { 2 * k } else { 2 * (length - k) - 1 };
             let equations = || (0..length).flat_map(|k| (0..size).map(move |i| (k, i)));
@@ -126,7 +127,7 @@ impl Sample {
                 matrix.rhs[place(k) + i] = self.rhs[equation];
             }
             let x = matrix.solve();
-            equations().for_each(|(k, i)| solution[(TILE + self.layout.row(system, k)) * size + i] = x[place(k) + i]);
+            equations().for_each(|(k, i)| solution[self.layout.row(system, k) * size + i] = x[place(k) + i]);
         }
         solution
     }
@@ -138,7 +139,7 @@ impl Sample {
             for (k, i) in (0..length).flat_map(|k| (0..size).map(move |i| (k, i))) {
                 let equation = self.layout.row(system, k) * size + i;
                 let term = |band: usize, j: usize| {
-                    let other = TILE + self.layout.row(system, (k + length + band - 1) % length);
+                    let other = self.layout.row(system, (k + length + band - 1) % length);
                     self.blocks[band][equation * size + j] * solution[other * size + j]
                 };
                 let sum: f64 = (0..3 * size).map(|index| term(index / size, index % size)).sum();
@@ -287,7 +288,9 @@ fn a_zero_pivot_is_reported_with_its_system_and_row_until_the_next_factor() {
         for (size, element, closed) in [(1, Element::F32, true), (3, Element::F64, false)] {
             let sound = Sample::new(&lengths, size, element, closed);
             for method in METHODS {
-                let (batch, _) = sound.factored(&mut device, method);
+                let batch = sound.factored(&mut device, method);
+                let [rhs, solution] = ["rhs", "solution"].map(|name| batch.vector(&mut device, name).unwrap());
+                let solve = batch.solve(&mut device, rhs, solution).unwrap();
                 let spots = [(2, 0), (35, 0), (35, 256), (35, 277), (35, 299)];
                 for ((system, k), bad) in
                     spots.into_iter().flat_map(|at| [0.0, f64::NAN, f64::INFINITY].map(|bad| (at, bad)))
@@ -299,7 +302,7 @@ fn a_zero_pivot_is_reported_with_its_system_and_row_until_the_next_factor() {
                         sample.blocks[1][equation] = bad;
                     }
                     sample.write(&mut device, &batch);
-                    device.run(&[batch.factor.clone(), batch.solve.clone()].concat()).unwrap();
+                    device.run(&[batch.factor.clone(), solve.clone()].concat()).unwrap();
                     device.sync("check");
                     for _ in 0..2 {
                         let found = batch.zero_pivot(&mut device).unwrap();
@@ -319,6 +322,6 @@ fn a_zero_pivot_is_reported_with_its_system_and_row_until_the_next_factor() {
 fn a_batch_may_be_empty() {
     for (_, mut device) in on_both() {
         let sample = Sample::new(&[], 1, Element::F32, false);
-        assert_eq!(sample.solved(&mut device, Method::Thomas), [UNTOUCHED; 2 * TILE]);
+        assert_eq!(sample.solved(&mut device, Method::Thomas), [0.0; 0]);
     }
 }
