@@ -14,7 +14,3 @@ mod physics;
 pub mod solver;
 
 pub use error::{Error, InputError, Result};
-
-pub(crate) fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(format!("FF_{name}")).map_or(default, |v| v.parse().unwrap())
-}

@@ -1,7 +1,6 @@
 // Small dense blocks. The host writes out every `for` here, so each index is a constant and blocks stay in registers.
 
-alias Column = array<number, SIZE>;
-// Row by row.
+// Row by row. A `Column` is an array of SIZE numbers.
 alias Block = array<Column, SIZE>;
 
 fn applied(a: Block, x: Column) -> Column {
@@ -146,9 +145,9 @@ fn gauss_jordan(a: Block, sizes: Column) -> Inverse {
             }
         }
         sound &= is_pivot(pivot.left[k]);
-        let reciprocal = 1.0 / pivot.left[k];
-        rows[k].left = plus_multiple(Column(), reciprocal, pivot.left);
-        rows[k].right = plus_multiple(Column(), reciprocal, pivot.right);
+        let per_pivot = 1.0 / pivot.left[k];
+        rows[k].left = plus_multiple(Column(), per_pivot, pivot.left);
+        rows[k].right = plus_multiple(Column(), per_pivot, pivot.right);
         for (var i = 0u; i < SIZE; i++) {
             if i != k {
                 let factor = -rows[i].left[k];

@@ -20,8 +20,9 @@ fn flux_through(face: u32, cells: vec2<u32>) -> Through {
     let offset = arms.left - arms.right;
     let left = biased(cells.x, cells.y, arms.left, offset);
     let right = biased(cells.y, cells.x, arms.right, -offset);
-    let area = sqrt(dot(whole, whole));
-    let normal = whole * (1.0 / area);
+    let per_area = inverseSqrt(dot(whole, whole));
+    let area = dot(whole, whole) * per_area;
+    let normal = whole * per_area;
     var flux = inviscid_flux(face, cells, left, right, normal, 1.0);
     if VISCOUS {
         let viscous = viscous_face(point_at(cells.x), point_at(cells.y), vec3<real>(offset), normal, flux.mass);

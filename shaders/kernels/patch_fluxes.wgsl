@@ -1,34 +1,71 @@
-var<workgroup> fluxes: array<array<real, 5>, MOST_FACES>;
-var<private> first_face: u32;
+// A workgroup takes its faces in rounds, and its cells add up those that are theirs. Keeping all of a patch's fluxes
+// would leave room for too few workgroups. The host writes out each loop up to KEPT.
 
-fn flux_at(face: u32) -> Conserved {
-    if face + 1u >= parameters.first_boundary {
-        return load_outer_fluxes(face + 1u - parameters.first_boundary);
-    }
-    let flux = fluxes[face - first_face];
-    return Conserved(flux[0], vec3(flux[1], flux[2], flux[3]), flux[4]);
-}
+var<workgroup> fluxes: array<array<real, 5>, WORKGROUP>;
+var<private> net: Conserved;
 
 fn net_outflow(cell: u32) -> Conserved {
-    let sides = sides_of(cell);
-    var net: Conserved;
-    for (var k = 0u; k < sides.count; k++) {
-        let side = load_side_faces(sides.first + k * TILE);
-        net = add(net, times(flux_at(side / 2u), select(real(1.0), real(-1.0), side % 2u == 1u)));
-    }
     return net;
 }
 
-fn kernel(cell: u32) {
-    first_face = load_first_faces(cell / WORKGROUP);
-    let end = load_first_faces(cell / WORKGROUP + 1u);
-    for (var face = first_face + cell % WORKGROUP; face < end; face += WORKGROUP) {
-        let through = flux_through(face, load_face_cells(face));
-        let flux = times(through.flux, through.area);
-        fluxes[face - first_face] = array(flux.mass, flux.momentum.x, flux.momentum.y, flux.momentum.z, flux.energy);
+fn add_outer(side: u32) {
+    if side / 2u >= parameters.first_boundary {
+        net = add(net, load_outer_fluxes(side / 2u + 1u - parameters.first_boundary));
     }
-    workgroupBarrier();
-    if cell < parameters.cells {
-        finish(cell);
+}
+
+// The round has `count` faces from `first` on.
+fn add_in_round(side: u32, first: u32, count: u32) {
+    if side / 2u - first < count {
+        let flux = fluxes[side / 2u - first];
+        let sign = select(real(1.0), real(-1.0), side % 2u == 1u);
+        net = add(net, times(Conserved(flux[0], vec3(flux[1], flux[2], flux[3]), flux[4]), sign));
+    }
+}
+
+fn kernel(thread: u32) {
+    let lane = thread % WORKGROUP;
+    let has_cell = lane < PATCH && thread / WORKGROUP * PATCH + lane < parameters.cells;
+    let cell = thread / WORKGROUP * PATCH + select(0u, lane, has_cell);
+    let begin = load_first_faces(thread / WORKGROUP);
+    let end = load_first_faces(thread / WORKGROUP + 1u);
+
+    // Whatever can be is fetched before it is needed.
+    var next_cells = load_face_cells(min(begin + lane, end));
+    let pace = pace_of(cell);
+    let sides = sides_of(cell);
+    var kept: array<u32, KEPT>;
+    for (var k = 0u; k < KEPT; k++) {
+        kept[k] = load_side_faces(sides.first + k * TILE);
+    }
+
+    for (var first = begin; first < end; first += WORKGROUP) {
+        let count = min(end - first, WORKGROUP);
+        if lane < count {
+            let cells = next_cells;
+            next_cells = load_face_cells(min(first + WORKGROUP + lane, end));
+            let through = flux_through(first + lane, cells);
+            let flux = times(through.flux, through.area);
+            fluxes[lane] = array(flux.mass, flux.momentum.x, flux.momentum.y, flux.momentum.z, flux.energy);
+        }
+        workgroupBarrier();
+        if has_cell {
+            for (var k = 0u; k < KEPT; k++) {
+                add_in_round(kept[k], first, count);
+            }
+            for (var k = KEPT; k < sides.count; k++) {
+                add_in_round(load_side_faces(sides.first + k * TILE), first, count);
+            }
+        }
+        workgroupBarrier();
+    }
+    for (var k = 0u; k < KEPT; k++) {
+        add_outer(kept[k]);
+    }
+    for (var k = KEPT; k < sides.count; k++) {
+        add_outer(load_side_faces(sides.first + k * TILE));
+    }
+    if has_cell {
+        finish(cell, pace);
     }
 }

@@ -1,8 +1,8 @@
 // The state after the stage. It stays as it was if the clock has halted, or if it would be unphysical.
-fn after_stage(cell: u32, state: Primitive) -> Primitive {
+fn after_stage(cell: u32, state: Primitive, pace: real) -> Primitive {
     let gas = the_gas();
     let step = load_clock(0u).step;
-    var change = times(outflow_in_frame(cell, state), -parameters.weight * step * load_pace(cell));
+    var change = times(outflow_in_frame(cell, state), -parameters.weight * step * pace);
     if HAS_START {
         let back = add(conserved(gas, load_start(cell)), times(conserved(gas, state), -1.0));
         change = add(change, times(back, parameters.keep));

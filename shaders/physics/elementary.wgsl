@@ -53,3 +53,23 @@ fn logarithm(x: real) -> real {
 fn power(base: real, exponent: real) -> real {
     return exponential(exponent * logarithm(base));
 }
+
+// These two refine an f32 guess to within a rounding or two, so x must lie in the range of f32. The built-in ones
+// branch for extreme values, and nothing is overlapped with them.
+fn reciprocal(x: real) -> real {
+    let guess = real(1.0 / f32(x));
+    if !IS_F64 {
+        return guess;
+    }
+    let error = 1.0 - x * guess;
+    return guess + guess * (error + error * error);
+}
+
+fn inverse_root(x: real) -> real {
+    let guess = real(inverseSqrt(f32(x)));
+    if !IS_F64 {
+        return guess;
+    }
+    let error = 1.0 - x * guess * guess;
+    return guess + guess * error * (0.5 + 0.375 * error);
+}

@@ -11,7 +11,8 @@ pub const TILE: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Element {
-    /// A row has an even number of these, and a shader gets them in pairs, as u32.
+    /// A row has an even number of these, and a shader gets them in pairs, as u32. The host too keeps their
+    /// tiles column by column.
     F16,
     F32,
     F64,
@@ -78,6 +79,8 @@ pub enum Row {
     Record,
     /// This many plain numbers, which a shader reads one by one.
     Numbers(usize),
+    /// The same, but a GPU too keeps each row in one piece, which suits rows that are read in no order.
+    Together(usize),
 }
 
 impl Row {
@@ -85,7 +88,7 @@ impl Row {
     pub fn members(self) -> &'static [(&'static str, Row)] {
         use Row::*;
         match self {
-            Scalar | Numbers(_) => &[],
+            Scalar | Numbers(_) | Together(_) => &[],
             Pair | Turbulence => &[(".x", Scalar), (".y", Scalar)],
             Vector => &[(".x", Scalar), (".y", Scalar), (".z", Scalar)],
             Matrix => &[("[0]", Vector), ("[1]", Vector), ("[2]", Vector)],
@@ -142,7 +145,7 @@ impl Row {
     /// How many numbers it holds.
     pub fn width(self) -> usize {
         match self {
-            Self::Numbers(count) => count,
+            Self::Numbers(count) | Self::Together(count) => count,
             _ => self.members().iter().map(|(_, member)| member.width()).sum::<usize>().max(1),
         }
     }

@@ -49,8 +49,10 @@ impl Block {
             return vec![block];
         }
         drop(block);
+        // Whole patches keep the order in which a GPU sums.
+        let unit = patch.filter(|&patch| patch < cells.len()).unwrap_or(tile);
         // The margin is for the ghosts that cutting adds.
-        let size = cells.len().div_ceil((1.1 * excess).ceil() as usize).next_multiple_of(tile);
+        let size = cells.len().div_ceil((1.1 * excess).ceil() as usize).next_multiple_of(unit);
         let pieces = cells.clone().step_by(size).map(|start| start..cells.end.min(start + size));
         pieces.flat_map(|piece| Self::cut(adjacency, stencils, piece, tile, patch, fullness)).collect()
     }

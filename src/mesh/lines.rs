@@ -10,6 +10,9 @@ use crate::math::Ragged;
 const NONE: u32 = u32::MAX;
 /// Further colours would hold few lines, and cost a launch each.
 const COLOURS: usize = 4;
+/// A launch on a GPU lasts as long as its longest line. So lines are cut, and all but short ones share two colours.
+const LONGEST_LINE: usize = 64;
+const LONGEST_SHORT_LINE: usize = 4;
 /// A line follows only couplings of this many times a cell's weakest.
 const ANISOTROPY: f64 = 2.0;
 
@@ -25,7 +28,8 @@ pub fn coloured_lines(adjacency: &Adjacency, cells: Range<usize>) -> Vec<Ragged<
         let mut contacts = [0; COLOURS];
         let known = neighbours.filter(|other| cells.contains(other)).map(|other| colour_of[other - cells.start]);
         known.filter(|&colour| colour != NONE).for_each(|colour| contacts[colour as usize] += 1);
-        let colour = (0..COLOURS).min_by_key(|&colour| contacts[colour]).unwrap_or(0);
+        let choice = if line.len() > LONGEST_SHORT_LINE { 2 } else { COLOURS };
+        let colour = (0..choice).min_by_key(|&colour| contacts[colour]).unwrap_or(0);
         colours.resize(colours.len().max(colour + 1), Vec::new());
         colours[colour].push(line);
         line.iter().for_each(|&cell| colour_of[cell as usize - cells.start] = colour as u32);
@@ -73,8 +77,6 @@ fn lines(adjacency: &Adjacency, cells: Range<usize>) -> Ragged<u32> {
         wanted[cell as usize - cells.start].into_iter().filter(mutual)
     };
 
-    // Where a thread takes each line, the longest sets the time of a launch. A small mesh gets a workgroup for each.
-    let longest = if cells.len() > 100_000 { 80 } else { 256 };
     let (mut lines, mut line, mut seen) = (Ragged::default(), Vec::new(), vec![false; cells.len()]);
     for start in cells.start as u32..cells.end as u32 {
         if std::mem::replace(&mut seen[start as usize - cells.start], true) {
@@ -90,7 +92,7 @@ fn lines(adjacency: &Adjacency, cells: Range<usize>) -> Ragged<u32> {
             line.reverse();
         }
         // An odd number of pieces keeps whole the middle of a line that crosses a wake, where it is stiffest.
-        let pieces = line.len().div_ceil(longest) | 1;
+        let pieces = line.len().div_ceil(LONGEST_LINE) | 1;
         line.chunks(line.len().div_ceil(pieces)).for_each(|piece| lines.push(piece.iter().copied()));
     }
     lines

@@ -30,6 +30,8 @@ pub struct Summary {
     pub cells: usize,
     pub iterations: usize,
     pub residual_evaluations: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub krylov_iterations: Option<usize>,
     pub time: f64,
     pub residual_drop: f64,
     pub at_rounding_floor: bool,
@@ -157,6 +159,7 @@ impl Summary {
             cells: problem.mesh.cells(),
             iterations: latest.iteration,
             residual_evaluations: solver.residual_evaluations(),
+            krylov_iterations: solver.krylov_iterations(),
             time: latest.time,
             residual_drop: latest.residual_drop,
             at_rounding_floor: *view.status() == Status::Converged && fell_short,

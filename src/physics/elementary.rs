@@ -7,3 +7,8 @@ use crate::math::Real;
 pub fn power<R: Real>(base: R, exponent: R) -> R {
     (exponent * base.ln()).exp()
 }
+
+#[inline(always)]
+pub fn inverse_root<R: Real>(value: R) -> R {
+    R::ONE / value.sqrt()
+}

@@ -120,7 +120,7 @@ fn time_stage(problem: Arc<Problem>, options: &Options) -> Result<Bench> {
     let March::Unsteady { step: Step::Fixed(dt), .. } = problem.case.march else {
         return Err(InputError::new("the benchmark takes steps of a fixed `unsteady.dt`").into());
     };
-    let scheme = Scheme::new(&problem, options)?;
+    let scheme = Scheme::new(&problem.case, options)?;
     Footprint::of(&problem, scheme).ensure_room(options)?;
     let system = &mut System::new(options.backend(scheme.widths())?, problem.clone(), scheme)?;
     let clock = vec![Clock { step: dt / problem.scales.time(), ..Clock::default() }];

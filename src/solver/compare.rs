@@ -107,7 +107,7 @@ fn compare_with(
     steps: usize,
     gpu: &dyn Fn(Scheme) -> Result<Gpu>,
 ) -> Result<Comparison> {
-    let scheme = Scheme::new(problem, options)?;
+    let scheme = Scheme::new(&problem.case, options)?;
     ensure_host_room(problem, 2)?;
     let solver = |backend: Box<dyn Backend>| Solver::on(backend, problem.clone(), scheme);
     let mut on_gpu = solver(Box::new(gpu(scheme)?))?;

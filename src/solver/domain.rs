@@ -86,7 +86,8 @@ impl Domain {
             geometry.largest_field(device.widths, problem.case.model != Model::Euler) as f64
                 / device.field_limit() as f64
         };
-        let patch = scheme.fused.then_some(Patches::CELLS);
+        let patch =
+            scheme.fused.then(|| Patches::cells_for(adjacency.sides.items().len() as f64 / adjacency.cells() as f64));
         let blocks = Block::cut(&adjacency, stencils, 0..adjacency.cells(), TILE, patch, &fullness);
         let (mut parts, mut line_plans) = (Vec::new(), Vec::new());
         for block in blocks {

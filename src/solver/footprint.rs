@@ -168,7 +168,7 @@ impl Footprint {
 
 /// Refuses a problem whose set-up and `copies` of whose fields would not fit in the host's memory.
 pub(super) fn ensure_host_room(problem: &Problem, copies: u8) -> Result<()> {
-    Footprint::of(problem, Scheme::new(problem, &Options::default())?).ensure_host_room(copies)
+    Footprint::of(problem, Scheme::new(&problem.case, &Options::default())?).ensure_host_room(copies)
 }
 
 /// Refuses a case on a box that would not fit in memory, before [`Problem::new`] generates the box.
@@ -176,7 +176,7 @@ pub(super) fn ensure_host_room(problem: &Problem, copies: u8) -> Result<()> {
 pub fn ensure_room_for_box(case: &Case, options: &Options) -> Result<()> {
     let MeshSource::Box(shape) = &case.mesh.source else { return Ok(()) };
     let counts = Counts::of_box(shape);
-    let footprint = Footprint::new(counts, case, Scheme::for_case(case, options)?);
+    let footprint = Footprint::new(counts, case, Scheme::new(case, options)?);
     Footprint { host: footprint.host + counts.sides * MESH_BYTES_PER_SIDE, ..footprint }.ensure_room(options)
 }
 
@@ -230,7 +230,7 @@ mod tests {
         let case = case("tet", &[256; 3], "unsteady.end_time=1");
         let counts = counts_of_box(&case);
         let Footprint { fields, host, .. } =
-            Footprint::new(counts, &case, Scheme::for_case(&case, &Options::default()).unwrap());
+            Footprint::new(counts, &case, Scheme::new(&case, &Options::default()).unwrap());
         // Such a card has 80 GiB, of which its driver keeps a little.
         assert!(fields < 84e9 && host + counts.sides * MESH_BYTES_PER_SIDE < 128e9, "{fields} {host}");
     }

@@ -19,7 +19,7 @@ pub const LOOSE_TOLERANCE: f64 = 0.2;
 /// The most before the host first looks. A solve that needed more is often followed by an easy one.
 const MOST_UNSEEN: usize = 12;
 /// Of the preconditioner, in each iteration.
-const SWEEPS: usize = 10;
+const SWEEPS: usize = 14;
 
 /// The row of `numbers` that holds entry `i` of column `j`. Row 0 has the right side's squared norm, and the last
 /// entry of a column is squared too.
@@ -127,13 +127,7 @@ impl Krylov {
         let mut launches = if j == 0 { self.squared_norm(system, &self.work, self.numbers, 0)? } else { Vec::new() };
         launches
             .extend(system.for_blocks(|b| plain(b, basis[b], Combination::Normalise, self.work[b], entry(0, j) - 1))?);
-        launches.extend(self.relaxation.apply(
-            system,
-            crate::tune("SWEEPS", SWEEPS as f64) as usize,
-            &basis,
-            &directions,
-            &self.products,
-        )?);
+        launches.extend(self.relaxation.apply(system, SWEEPS, &basis, &directions, &self.products)?);
         launches.extend(&self.find_largest);
 
         let reach = Reach::Probe { largest: self.largest, step: self.step };

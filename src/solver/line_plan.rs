@@ -14,10 +14,8 @@ use crate::mesh::lines::coloured_lines;
 /// No side of a cell has this number.
 const NO_SIDE: u32 = u32::MAX - 1;
 
-/// The fewest lines in a bundle. A sweep takes one row of each at a time.
-fn least_abreast() -> usize {
-    std::env::var("FF_ABREAST").map_or(8, |v| v.parse().unwrap())
-}
+/// A bundle has a multiple of this many lines, some of them empty: as many as the CPU has lanes.
+const LEAST_ABREAST: usize = 8;
 
 /// Lines that one workgroup sweeps together.
 type Bundle<'a> = Vec<&'a [u32]>;
@@ -99,19 +97,20 @@ fn batches<'a>(adjacency: &Adjacency, colour: &'a Ragged<u32>, most_blocks: usiz
     let (mut rest, mut batches, mut blocks) = (&lines[..], Vec::<Vec<Bundle>>::new(), most_blocks);
     while let Some(first) = rest.first() {
         // Short lines go more abreast, to keep a workgroup's threads busy.
-        let mut abreast = (WORKGROUP / first.len().next_power_of_two()).max(least_abreast()).min(rest.len());
-        while abreast > 1 && blocks_in(&rest[..abreast]) > most_blocks {
+        let mut abreast = (WORKGROUP / first.len().next_power_of_two()).max(LEAST_ABREAST).min(rest.len());
+        while abreast > LEAST_ABREAST && blocks_in(&rest[..abreast]) > most_blocks {
             abreast /= 2;
         }
-        let bundle;
-        (bundle, rest) = rest.split_at(abreast);
-        let needed = blocks_in(bundle);
+        let mut bundle = rest[..abreast].to_vec();
+        rest = &rest[abreast..];
+        bundle.resize(abreast.next_multiple_of(LEAST_ABREAST), &[]);
+        let needed = blocks_in(&bundle);
         if blocks + needed > most_blocks {
             batches.push(Vec::new());
             blocks = 0;
         }
         blocks += needed;
-        batches.last_mut().into_iter().for_each(|batch| batch.push(bundle.to_vec()));
+        batches.last_mut().into_iter().for_each(|batch| batch.push(bundle.clone()));
     }
     batches
 }

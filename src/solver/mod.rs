@@ -107,7 +107,7 @@ pub struct Solver {
 impl Solver {
     /// Puts the mesh and the initial state on the backend, at a sync point named `setup`.
     pub fn new(problem: Arc<Problem>, options: &Options) -> Result<Self> {
-        let scheme = Scheme::new(&problem, options)?;
+        let scheme = Scheme::new(&problem.case, options)?;
         Footprint::of(&problem, scheme).ensure_room(options)?;
         let adapter = options.adapter.as_ref().map(|adapter| adapter.name.clone());
         Ok(Self { adapter, ..Self::on(options.backend(scheme.widths())?, problem, scheme)? })
@@ -120,7 +120,7 @@ impl Solver {
     /// A solver for another problem, at its initial state. It keeps the compiled shaders, and the mesh on the device
     /// if the problem [shares](Problem::vary) that. `options` are those that this one was made with.
     pub fn switch_to(self, problem: Arc<Problem>, options: &Options) -> Result<Self> {
-        let scheme = Scheme::new(&problem, options)?;
+        let scheme = Scheme::new(&problem.case, options)?;
         let (wanted, held) = (Footprint::of(&problem, scheme), Footprint::of(self.problem(), self.system.scheme));
         // What does not fit beside this solver may yet fit in its place.
         let is_crowded = wanted.fields > held.fields && wanted.ensure_room(options).is_err();
@@ -237,6 +237,14 @@ impl Solver {
     /// Of the residual, the first one included.
     pub fn residual_evaluations(&self) -> usize {
         self.evaluations_at_restart[0] + self.counted_evaluations() - self.evaluations_at_restart[1]
+    }
+
+    /// Those that this solver has run, if its steps are implicit. A checkpoint brings none.
+    pub fn krylov_iterations(&self) -> Option<usize> {
+        match &self.stepper {
+            Stepper::Explicit(_) => None,
+            Stepper::Implicit(method) => Some(method.moves.krylov_iterations),
+        }
     }
 
     fn counted_evaluations(&self) -> usize {

@@ -57,7 +57,10 @@ pub struct Moves {
     pub totals: Vec<Field>,
     /// What a step in time adds to the diagonal, per volume.
     pub time_rate: f64,
+    /// The CFL number of the last move, if that was a whole smoothing move. Its matrix serves the next one too.
+    smoothed_at: Option<f64>,
     pub evaluations: usize,
+    pub krylov_iterations: usize,
     /// Of the present state.
     pub present: Record,
 }
@@ -111,15 +114,8 @@ impl Moves {
             base: bases[b],
             rhs: work[b],
         })?;
-        linearise.extend(&krylov.relaxation.rebuild);
         linearise.extend(krylov.squared_norm(system, work, merit, 0)?);
-        let relax = krylov.relaxation.apply(
-            system,
-            crate::tune("SMOOTH", SMOOTHING_SWEEPS as f64) as usize,
-            work,
-            work,
-            &krylov.products,
-        )?;
+        let relax = krylov.relaxation.apply(system, SMOOTHING_SWEEPS, work, work, &krylov.products)?;
 
         let reach = Reach::Trial { share };
         let displace = |b: usize, direction| Displace { flow: flows[b], base: bases[b], direction, reach, faults };
@@ -166,7 +162,9 @@ impl Moves {
             recall,
             totals,
             time_rate: 0.0,
+            smoothed_at: None,
             evaluations: 0,
+            krylov_iterations: 0,
             present,
         })
     }
@@ -198,11 +196,17 @@ impl Moves {
         send(system, self.cfl, &[cfl])?;
         send(system, self.krylov.relaxation.damping, &damping)?;
         system.device.run(&self.linearise)?;
+        let is_smoothing = matches!(direction, Direction::Smoothing);
+        if !(is_smoothing && self.smoothed_at == Some(cfl)) {
+            system.device.run(&self.krylov.relaxation.rebuild)?;
+        }
+        self.smoothed_at = None;
         let left = match direction {
             Direction::Newton { tolerance, guess } => {
                 let solved = self.krylov.solve(system, tolerance, *guess)?;
                 *guess = solved.needed;
                 self.evaluations += solved.iterations;
+                self.krylov_iterations += solved.iterations;
                 solved.left
             }
             Direction::Smoothing => system.device.run(&self.relax).map(|()| 0.0)?,
@@ -213,6 +217,7 @@ impl Moves {
             let (record, [norm, defect]) = self.look(system)?;
             if defect <= leniency * norm {
                 self.present = record;
+                self.smoothed_at = (is_smoothing && share == 1.0).then_some(cfl);
                 return Ok(Some(Taken { share, left, norm, defect }));
             }
         }
@@ -221,6 +226,7 @@ impl Moves {
 
     /// Keeps the state from before the last attempt.
     pub fn save(&mut self, system: &mut System) -> Result<()> {
+        self.smoothed_at = None;
         system.device.run(&self.save)
     }
 

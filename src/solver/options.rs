@@ -1,10 +1,8 @@
 //! Where a problem is solved, and what each `auto` in its numerics comes to there.
 
-use super::Problem;
 use crate::Result;
 use crate::backend::cpu::Cpu;
 use crate::backend::gpu::{Gpu, Settings};
-use crate::backend::kernels::Patches;
 use crate::backend::{Adapter, Backend, Element, Features, Widths};
 use crate::case::{Case, Flux, Gradient, Limiter, Model, Numerics, Precision, Scatter, ShockFix};
 use crate::mesh::stencil::GradientMethod;
@@ -84,14 +82,7 @@ pub(super) struct Scheme {
 }
 
 impl Scheme {
-    pub fn new(problem: &Problem, options: &Options) -> Result<Self> {
-        let scheme = Self::for_case(&problem.case, options)?;
-        let fits = || problem.mesh.cell_faces.iter().all(|faces| faces.len() <= Patches::MOST_SIDES);
-        Ok(Self { fused: scheme.fused && fits(), ..scheme })
-    }
-
-    /// On a mesh with no polyhedra.
-    pub fn for_case(case: &Case, options: &Options) -> Result<Self> {
+    pub fn new(case: &Case, options: &Options) -> Result<Self> {
         let numerics = case.numerics;
         // Reynolds-averaged steps in time are long, and often start from a steady state.
         let steady = !case.march.is_unsteady() || case.model.equations() > 5;
@@ -133,9 +124,7 @@ impl Scheme {
                 chosen => chosen == ShockFix::Rusanov,
             },
             atomic: numerics.scatter == Scatter::Atomic,
-            fused: numerics.scatter == Scatter::Auto
-                && !case.march.is_implicit()
-                && options.adapter.as_ref().is_none_or(|it| it.workgroup_bytes as usize >= Patches::MOST_BYTES),
+            fused: numerics.scatter == Scatter::Auto && !case.march.is_implicit(),
             precision,
         })
     }

@@ -42,7 +42,7 @@ impl Relaxation {
         let (mut groups, mut relaxed, mut rebuild) = (Vec::new(), [Vec::new(), Vec::new()], Vec::new());
         for (block, (part, plan)) in domain.parts.iter().zip(&domain.line_plans).enumerate() {
             for fields in &mut relaxed {
-                fields.push(device.zeros("relaxed", plan.slots + part.ghosts.len(), packing.row(), element)?);
+                fields.push(device.zeros("relaxed", plan.slots + part.ghosts.len(), Row::Together(size), element)?);
             }
             let (flow, faces, base, blocks) = (residual.flows[block], part.faces, bases[block], boundary_blocks[block]);
             let conditions = residual.conditions[block];
@@ -53,7 +53,7 @@ impl Relaxation {
                 let factors = Tridiagonal::new(device, batch)?;
                 let systems = factors.systems;
                 let mut halve = |name, blocks: Field| {
-                    device.zeros(name, blocks.rows + 1, Row::Numbers((size * size).next_multiple_of(2)), Element::F16)
+                    device.zeros(name, blocks.rows, Row::Numbers((size * size).next_multiple_of(2)), Element::F16)
                 };
                 let halved = Halved {
                     lower: halve("halved_lower", systems.lower)?,

@@ -90,7 +90,7 @@ fn a_quiet_gpu_run_prints_only_its_profile() {
     assert_eq!(run.err, "");
     assert!(run.out.trim_start().starts_with("kernel"), "{}", run.out);
     let faces: Vec<_> =
-        run.out.lines().find(|line| line.starts_with("face_fluxes")).unwrap().split_whitespace().collect();
+        run.out.lines().find(|line| line.starts_with("gradients")).unwrap().split_whitespace().collect();
     assert!(faces[1].parse::<f64>().unwrap() >= number(&summary["residual_evaluations"]));
     assert!(faces[2].parse::<f64>().unwrap() > 0.0);
     assert!(
@@ -166,7 +166,7 @@ fn only_a_name_selects_a_software_adapter() {
 fn compare_reports_kernels_and_steps() {
     let found = faceflux(&["compare", SOD, "--adapter", &ADAPTER.name, "--steps", "5", "--json"]).expect(0, &[]).json();
     assert_eq!((&found["agree"], found["steps"].as_array().unwrap().len()), (&true.into(), 5));
-    for difference in [&found["kernels"]["face_fluxes"], &found["steps"][4]] {
+    for difference in [&found["kernels"]["patch_update"], &found["steps"][4]] {
         assert!(number(&difference["relative_l2"]) < 1e-6 && number(&difference["relative_max"]) < 1e-6);
         assert!(number(&difference["worst_cell"]) < 800.0);
     }

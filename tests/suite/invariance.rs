@@ -8,7 +8,7 @@ use faceflux::mesh::{MeshData, Motion, Transform};
 use faceflux::solver::{Options, Problem};
 use ndarray::{Array2, s};
 
-use crate::meshes::{bent, mapped, mixed, planar, ring, tetrahedra};
+use crate::meshes::{bent, extruded, hexagons, mapped, mixed, planar, ring, tetrahedra};
 use crate::support::*;
 
 const GRADIENTS: [&str; 4] = ["auto", "least_squares", "least_squares_wide", "green_gauss"];
@@ -146,14 +146,34 @@ fn turning_the_mesh_turns_the_answer() {
 
 #[test]
 fn a_mesh_cut_into_blocks_equals_the_uncut_one() {
-    for numerics in ["precision=f64", "precision=mixed scatter=atomic", "order=1"] {
+    // A GPU sums a patch's fluxes in an order of its own, so the fused stage gets room for whole patches.
+    let runs = [
+        (mixed(), 28_000, "precision=f64 scatter=gather"),
+        (mixed(), 28_000, "precision=mixed scatter=atomic"),
+        (tetrahedra([5, 5, 4]), 100_000, "precision=f64"),
+        (tetrahedra([5, 5, 4]), 40_000, "order=1"),
+    ];
+    for (mesh, limit, numerics) in runs {
         for whole in [cpu(), gpu()] {
             let mut cut = whole.clone();
-            cut.binding_limit = Some(28_000);
-            let problem = sector(mixed(), 40.0, numerics);
+            cut.binding_limit = Some(limit);
+            let problem = sector(mesh.clone(), 40.0, numerics);
             assert_eq!(solver(&problem, &whole).blocks(), 1);
             assert!(solver(&problem, &cut).blocks() > 1);
             assert_eq!(swirled(&problem, &cut, 40.0), swirled(&problem, &whole, 40.0), "{numerics}");
+        }
+    }
+}
+
+#[test]
+fn the_fused_stage_equals_the_plain_loops() {
+    for mesh in [mixed(), extruded(&hexagons([8, 6]), 4)] {
+        for options in [cpu(), gpu()] {
+            let [fused, plain] = ["auto", "gather"].map(|scatter| {
+                swirled(&sector(mesh.clone(), 40.0, &format!("precision=f64 scatter={scatter}")), &options, 40.0)
+            });
+            let gap = largest_gap(fused.view(), plain.view());
+            assert!(gap < 1e-13, "{gap}");
         }
     }
 }

@@ -61,13 +61,14 @@ fn assert_twins(problem: &Arc<Problem>, options: &Options) -> BTreeSet<&'static 
 #[test]
 fn every_kernel_in_every_precision_and_scatter() {
     for precision in ["f64", "mixed", "f32"] {
-        for scatter in ["gather", "atomic"] {
+        for (scatter, own) in
+            [("auto", "patch_sums patch_update"), ("gather", "face_fluxes"), ("atomic", "face_fluxes")]
+        {
             let numerics = format!("precision={precision} scatter={scatter}");
             let mut ran = assert_twins(&open_box(EXPLICIT, &numerics), &gpu());
             ran.extend(assert_twins(&sector(&numerics), &gpu()));
-            let all = "boundary_fluxes copy copy_transform end_step face_fluxes find_shocks gradients loads measure_cells \
-                reduce update";
-            assert_eq!(ran, all.split(' ').collect());
+            let all = "boundary_fluxes copy_transform end_step find_shocks gradients loads measure_cells reduce update";
+            assert_eq!(ran, all.split(' ').chain(own.split(' ')).collect());
         }
     }
 }
@@ -134,18 +135,23 @@ fn assert_implicit_twins(problem: &Arc<Problem>) -> BTreeSet<&'static str> {
     let found = compare(problem, &ADAPTER, &gpu(), steps).unwrap();
     assert!(found.agree() && found.steps.len() == steps, "{found:#?}");
     for (name, difference) in &found.kernels {
-        // The preconditioner is always f32, and a defect is a small difference of residuals.
-        let is_rough =
-            ["jacobian", "line_rhs", "thomas_factor", "thomas_solve", "gather_direction", "defect"].contains(name);
-        let bound = if found.precision == "f64" && !is_rough { 1e-13 } else { 2e-5 };
+        let bound = match *name {
+            // One step of f16.
+            "line_pack" => 1e-3,
+            // These write f32.
+            "boundary_jacobian" | "jacobian" | "thomas_factor" | "line_sweep" | "gather_direction" | "defect"
+            | "combine" | "linearise" => 2e-5,
+            _ if found.precision == "f64" => 1e-13,
+            _ => 2e-5,
+        };
         assert!(difference.relative_max < bound, "{name}: {difference:?}");
     }
     found.kernels.iter().map(|&(name, _)| name).collect()
 }
 
 fn implicit_kernels(more: &'static str) -> BTreeSet<&'static str> {
-    let always = "boundary_fluxes collect_residual combine defect displace face_fluxes find_shocks \
-        gather_direction gradients jacobian line_rhs linearise loads measure_cells reduce thomas_factor thomas_solve \
+    let always = "boundary_fluxes boundary_jacobian collect_residual combine defect displace face_fluxes find_shocks \
+        gather_direction gradients jacobian line_pack line_sweep linearise loads measure_cells reduce thomas_factor \
         transport_cells";
     always.split(' ').chain(more.split_whitespace()).collect()
 }
@@ -153,7 +159,7 @@ fn implicit_kernels(more: &'static str) -> BTreeSet<&'static str> {
 #[test]
 fn implicit_laminar_flow_in_a_closed_sector() {
     let ran = assert_implicit_twins(&viscous_sector("laminar", &(periodic("yz") + BOLD), "precision=f64"));
-    assert_eq!(ran, implicit_kernels("copy copy_transform keep_amount"));
+    assert_eq!(ran, implicit_kernels("copy_transform keep_amount"));
 }
 
 #[test]
@@ -168,7 +174,7 @@ fn implicit_sa_across_a_strong_shock_in_an_isolated_box() {
 fn implicit_sst_in_an_open_sector() {
     let ends = periodic("y") + &boundaries("farfield", "zmin zmax") + BOLD;
     let ran = assert_implicit_twins(&viscous_sector("sst", &ends, "precision=f64"));
-    assert_eq!(ran, implicit_kernels("copy copy_transform"));
+    assert_eq!(ran, implicit_kernels("copy_transform"));
 }
 
 #[test]
@@ -179,10 +185,18 @@ fn implicit_sa_in_mixed_precision_with_atomics() {
 }
 
 #[test]
+fn implicit_sa_on_long_lines_in_2d() {
+    let text = format!("physics.model = 'sa'\n{}{BOLD}{}{SMOOTH_FLOW}", periodic("x"), boundaries("wall", "ymin ymax"));
+    let text = text.replace(", '0.1 * sin(5 * x)'", "");
+    let ran = assert_implicit_twins(&problem_on(planar([11, 90], 0.0), &text, "precision=f64"));
+    assert!(ran.contains("line_sweep") && ran.contains("defect"), "{ran:?}");
+}
+
+#[test]
 fn implicit_flow_on_polyhedra() {
     let text = format!("physics.model = 'laminar'\n{}{BOLD}{WALLS}{SMOOTH_FLOW}", periodic("yz"));
     let problem = problem_on(mapped(extruded(&hexagons([4, 4]), 3), |at| bent(at, 40.0)), &text, "precision=f64");
-    assert_eq!(assert_implicit_twins(&problem), implicit_kernels("copy copy_transform keep_amount"));
+    assert_eq!(assert_implicit_twins(&problem), implicit_kernels("copy_transform keep_amount"));
 }
 
 #[test]

@@ -6,18 +6,25 @@ fn entropy_fix(speed: real, width: real, half_per_width: real) -> real {
     return abs(speed) + shortfall * shortfall * half_per_width;
 }
 
+fn enthalpy_at(gas: Gas, state: Primitive, per_density: real) -> real {
+    return gas.enthalpy_factor * state.pressure * per_density + 0.5 * dot(state.velocity, state.velocity);
+}
+
 fn roe(gas: Gas, left: Primitive, right: Primitive, normal: vec3<real>) -> Conserved {
-    let left_enthalpy = total_enthalpy(gas, left);
-    let right_enthalpy = total_enthalpy(gas, right);
-    let ratio = sqrt(right.density / left.density);
-    let share = 1.0 / (1.0 + ratio);
+    let per_left = inverse_root(left.density);
+    let per_right = inverse_root(right.density);
+    let left_enthalpy = enthalpy_at(gas, left, per_left * per_left);
+    let right_enthalpy = enthalpy_at(gas, right, per_right * per_right);
+    let ratio = right.density * per_right * per_left;
+    let share = reciprocal(1.0 + ratio);
     let density = ratio * left.density;
     let velocity = (left.velocity + right.velocity * ratio) * share;
     let enthalpy = (left_enthalpy + right_enthalpy * ratio) * share;
     let kinetic = 0.5 * dot(velocity, velocity);
     let sound_squared = (gas.gamma - 1.0) * (enthalpy - kinetic);
-    let sound = sqrt(sound_squared);
-    let per_sound_squared = 1.0 / sound_squared;
+    let per_sound = inverse_root(sound_squared);
+    let sound = sound_squared * per_sound;
+    let per_sound_squared = per_sound * per_sound;
     let speed = dot(velocity, normal);
 
     let velocity_jump = right.velocity - left.velocity;
@@ -26,7 +33,7 @@ fn roe(gas: Gas, left: Primitive, right: Primitive, normal: vec3<real>) -> Conse
 
     // The fix widens in an expansion, so that a strong expansion shock breaks up at once.
     let width = 0.1 * sound + max(speed_jump, 0.0);
-    let half_per_width = 0.5 / width;
+    let half_per_width = 0.5 * reciprocal(width);
     let acoustic = density * sound * speed_jump;
     let slow = entropy_fix(speed - sound, width, half_per_width) * (pressure_jump - acoustic) * 0.5 * per_sound_squared;
     let fast = entropy_fix(speed + sound, width, half_per_width) * (pressure_jump + acoustic) * 0.5 * per_sound_squared;

@@ -19,14 +19,15 @@ impl Mirror for Defect {
             fill_packed(self.base.packing, &mut store.write(self.defect), |cell| {
                 let turbulence = closure.turbulence.get(cell).copied().unwrap_or_default();
                 let change = change_in_amounts(closure.gas, base[cell], unknowns_of(closure.state[cell], turbulence));
-                std::array::from_fn(|i| match per_reach {
-                    Some(per_reach) => {
-                        (residual[cell][i] - before[cell][i] + inertia[cell][i] * change[i])
-                            * per_reach
-                            * weights[cell][i]
-                    }
-                    None => (residual[cell][i] + inertia[cell][i] * change[i]) * weights[cell][i],
-                })
+                let (mut defect, before, inertia, weights) =
+                    (residual[cell], &before[cell], &inertia[cell], &weights[cell]);
+                for (i, defect) in defect.iter_mut().enumerate() {
+                    *defect = match per_reach {
+                        Some(per_reach) => (*defect - before[i] + inertia[i] * change[i]) * per_reach * weights[i],
+                        None => (*defect + inertia[i] * change[i]) * weights[i],
+                    };
+                }
+                defect
             });
         });
     }

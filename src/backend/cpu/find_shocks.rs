@@ -1,3 +1,5 @@
+use std::hint::select_unpredictable;
+
 use super::store::{across, entries, fill};
 use super::{Float, Mirror, Store};
 use crate::backend::kernels::FindShocks;
@@ -14,10 +16,10 @@ impl Mirror for FindShocks {
             let (mut lowest, mut highest) = (state[cell].pressure, state[cell].pressure);
             for entry in entries(side_offsets, cell) {
                 let side = side_faces[entry] as usize;
-                if side / 2 < self.faces.interior {
-                    let pressure = state[across(face_cells[side / 2], side)].pressure;
-                    (lowest, highest) = (lowest.min(pressure), highest.max(pressure));
-                }
+                let other =
+                    select_unpredictable(side / 2 < self.faces.interior, across(face_cells[side / 2], side), cell);
+                let pressure = state[other].pressure;
+                (lowest, highest) = (lowest.min(pressure), highest.max(pressure));
             }
             shock_strength(highest / lowest)
         });

@@ -1,7 +1,7 @@
 use super::Store;
 use super::closure::Closure;
 use super::interior_face::InteriorFaces;
-use super::lanes::{Lanes, Picks, consecutive, gather, picks, scatter};
+use super::lanes::{Lanes, Picks, consecutive, gather, picks, prefetch, scatter};
 use crate::backend::kernels::FaceFluxes;
 use crate::backend::kernels::rows::{Arms, Exchange};
 use crate::case::Model;
@@ -45,12 +45,28 @@ impl<R: Lanes, N: Lanes> FaceLoop<'_, R, N> {
             #[inline(always)]
             || {
                 for at in (0..fluxes.len()).step_by(R::COUNT) {
+                    self.look_ahead(first + at + 24);
                     let (flux, exchange) = self.through(&consecutive::<R>(first + at, first + fluxes.len()));
                     scatter::<R, _, _>(fluxes, at, flux);
                     scatter::<R, _, _>(exchanges, at, exchange);
                 }
             },
         );
+    }
+
+    /// Fetches what some later faces need. Their left cells have been seen before.
+    #[inline(always)]
+    fn look_ahead(&self, first: usize) {
+        prefetch(self.cells, first + 64, R::COUNT);
+        prefetch(self.arms, first, R::COUNT);
+        prefetch(self.normals, first, R::COUNT);
+        for &[_, right] in self.cells.get(first..first + R::COUNT).unwrap_or_default() {
+            prefetch(self.closure.state, right as usize, 1);
+            prefetch(self.gradients, right as usize, 1);
+            if self.closure.model != Model::Euler {
+                prefetch(self.closure.transport, right as usize, 1);
+            }
+        }
     }
 
     #[inline(always)]

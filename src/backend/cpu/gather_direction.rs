@@ -1,6 +1,6 @@
 use rayon::prelude::*;
 
-use super::lanes::{Column, InColumns};
+use super::lanes::{Halves, InBlocks};
 use super::store::fill;
 use super::{Float, Mirror, Store, TASK};
 use crate::backend::gpu::WORKGROUP;
@@ -8,7 +8,7 @@ use crate::backend::kernels::GatherDirection;
 
 impl Mirror for GatherDirection {
     fn run<R: Float, N: Float>(&self, store: &Store) {
-        store.instructions.run_in_columns(self, self.direction.row.width(), store);
+        store.instructions.run_in_blocks(self, self.direction.row.width(), store);
         let direction = &*store.read::<f32>(self.direction);
         let groups = direction.par_chunks(WORKGROUP * self.direction.row.width()).with_min_len(TASK / WORKGROUP);
         groups.zip(&mut *store.write::<R>(self.largest)).for_each(|(numbers, largest)| {
@@ -19,8 +19,8 @@ impl Mirror for GatherDirection {
     }
 }
 
-impl InColumns for GatherDirection {
-    fn run_in<C: Column, const SIZE: usize>(&self, store: &Store) {
+impl InBlocks for GatherDirection {
+    fn run_in<L: Halves, const SIZE: usize>(&self, store: &Store) {
         let (slots, relaxed) = (&*store.read::<u32>(self.slots), &*store.read::<[f32; SIZE]>(self.relaxed));
         fill(&mut store.write(self.direction), |cell| relaxed[slots[cell] as usize]);
     }

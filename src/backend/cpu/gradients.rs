@@ -1,6 +1,7 @@
-use super::lanes::{InLanes, Lanes, consecutive, gather, gather_any, gather_from, picks, scatter};
+use super::lanes::{InLanes, Lanes, consecutive, gather, gather_any, gather_from, picks, prefetch, scatter};
 use super::store::{entries, in_tasks};
 use super::{Float, Mirror, Store};
+use crate::backend::TILE;
 use crate::backend::kernels::Gradients;
 use crate::case::Limiter;
 use crate::math::Vec3;
@@ -57,6 +58,7 @@ impl InLanes for Gradients {
                 || {
                     let mut velocity_changes = Vec::new();
                     for at in (0..gradients.len()).step_by(R::COUNT) {
+                        prefetch(gradients, at + TILE, R::COUNT);
                         let (gradient, share) = self.limited(&fields, first + at, &mut velocity_changes);
                         scatter::<N, _, _>(gradients, at, gradient);
                         scatter::<N, _, _>(shares, at, share);
@@ -96,13 +98,17 @@ impl Gradients {
         first: usize,
         velocity_changes: &mut Vec<Vec3<N>>,
     ) -> (Gradient<N>, Vec3<N>) {
+        prefetch(fields.state, first + 8 * TILE, R::COUNT);
         let cells = consecutive::<R>(first, self.flow.cells);
         let own: Primitive<R> = gather::<R, _, _>(fields.state, &cells);
         let mut gradient = Gradient::<N>::default();
         let [mut density_room, mut pressure_room, mut density_steps, mut pressure_steps] = <[Span<N>; 4]>::default();
         let stencil = entries(fields.stencil_offsets, first);
+        let next_tile = stencil.len() * TILE;
         velocity_changes.resize(stencil.len(), Vec3::ZERO);
         for (entry, velocity_change) in stencil.zip(&mut *velocity_changes) {
+            prefetch(fields.weights, entry + next_tile, R::COUNT);
+            prefetch(fields.stencil_cells, entry + 2 * next_tile, R::COUNT);
             let others = &fields.stencil_cells[entry..entry + R::COUNT];
             let other = gather::<R, _, _>(fields.state, &picks::<R>(|lane| others[lane] as usize));
             let change = difference(other, own).map(R::cast);
@@ -119,7 +125,10 @@ impl Gradients {
         let stiffness: N = (R::of(self.flow.gamma) * own.pressure).cast();
         let velocity_slack = N::of(self.threshold * self.threshold) * stiffness / density;
         let mut velocity_share = N::ONE;
-        for entry in entries(fields.side_offsets, first) {
+        let sides = entries(fields.side_offsets, first);
+        let next_tile = sides.len() * TILE;
+        for entry in sides {
+            prefetch(fields.side_arms, entry + next_tile, R::COUNT);
             let step = change_along(gradient, gather_from::<N, _, _>(fields.side_arms, entry));
             density_steps.widen(step.density);
             pressure_steps.widen(step.pressure);

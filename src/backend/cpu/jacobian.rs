@@ -3,7 +3,7 @@ use rayon::prelude::*;
 use super::amounts::change_in_amounts;
 use super::closure::{Closure, Point};
 use super::interior_face::{InteriorFace, InteriorFaces};
-use super::lanes::{InLanes, Lanes, Picks, gather, gather_any, picks};
+use super::lanes::{InLanes, Lanes, Picks, gather, gather_any, picks, prefetch};
 use super::nudge::{Nudges, nudged};
 use super::store::{across, entries, sign_of, tiles_of};
 use super::{Float, Mirror, Store};
@@ -224,6 +224,10 @@ impl<R: Lanes, N: Lanes> Assembly<'_, R, N> {
         let mut least_area = R::of(1e30);
         for sides in (0..most_sides).map(sides_at) {
             let area = gather::<R, _, Vec3<R>>(self.normals, &picks::<R>(|lane| sides[lane] / 2)).length();
+            for &side in &sides[..R::COUNT] {
+                prefetch(self.face_arms, side / 2, 1);
+                prefetch(closure.state, across(self.face_cells[side / 2], side), 1);
+            }
             least_area = least_area.min(area.if_positive(area, least_area));
         }
         let damping = R::splat(self.damping[0]) * closure.sizes(&own)[1] * least_area;

@@ -24,6 +24,7 @@ mod find_shocks;
 mod flux_through;
 mod gather_direction;
 mod gradients;
+mod halved;
 mod interior_face;
 mod jacobian;
 mod keep_amount;

@@ -21,9 +21,11 @@ pub(super) fn unpacked<R: Float>(packing: Packing, vector: &[f32], cell: usize) 
 pub(super) fn fill_packed<R: Float>(packing: Packing, vector: &mut [f32], value: impl Fn(usize) -> Unknowns<R> + Sync) {
     vector.par_chunks_mut(TASK * packing.size).enumerate().for_each(|(task, rows)| {
         for (cell, row) in (task * TASK..).zip(rows.chunks_exact_mut(packing.size)) {
-            for (i, number) in packing.packed(value(cell)).into_iter().enumerate() {
-                row.get_mut(i).into_iter().for_each(|place| *place = number.cast());
-            }
+            let numbers = packing.packed(value(cell)).map(R::cast::<f32>);
+            // Two copies of a fixed length cover a row of any size.
+            let tail = packing.size - 4;
+            row[..4].copy_from_slice(&numbers[..4]);
+            row[tail..][..4].copy_from_slice(&numbers[tail..][..4]);
         }
     });
 }

@@ -5,7 +5,7 @@ use super::flux_through::FaceLoop;
 use super::lanes::{InLanes, Lanes, consecutive, scatter};
 use super::stage::Stepper;
 use super::{Float, Mirror, Store, TASK};
-use crate::backend::kernels::{Outcome, PatchFluxes, Patches};
+use crate::backend::kernels::{Outcome, PatchFluxes};
 use crate::physics::gas::{Conserved, Primitive};
 
 impl Mirror for PatchFluxes {
@@ -50,13 +50,13 @@ impl PatchFluxes {
         let first_faces = &*store.read::<u32>(self.patches.first_faces);
         let (first_outer, outer_fluxes) = (self.interior.faces.interior, &*store.read(self.outer_fluxes));
         FaceLoop::<R, N>::with(store, &self.interior, |face_loop| {
-            let patches = rows.par_chunks_mut(Patches::CELLS).enumerate().with_min_len(TASK / Patches::CELLS);
+            let patches = rows.par_chunks_mut(self.patches.cells).enumerate().with_min_len(TASK / self.patches.cells);
             let room = || vec![Conserved::default(); self.patches.most_faces];
             patches.for_each_init(room, |fluxes, (patch, rows)| {
                 let (first, end) = (first_faces[patch] as usize, first_faces[patch + 1] as usize);
                 face_loop.fill(first, &mut fluxes[..end - first], &mut []);
                 let outflow = Outflow::Patch { offsets, side_faces, first, fluxes, first_outer, outer_fluxes };
-                finish(&outflow, patch * Patches::CELLS, rows);
+                finish(&outflow, patch * self.patches.cells, rows);
             });
         });
     }

@@ -1,7 +1,8 @@
 use super::closure::{Closure, alignment, change_between};
-use super::lanes::{InLanes, Lanes, consecutive, gather_any, gather_from, picks, with_lane};
+use super::lanes::{InLanes, Lanes, consecutive, gather_any, gather_from, picks, prefetch, with_lane};
 use super::store::{across, entries, fill_lanes};
 use super::{Float, Mirror, Store};
+use crate::backend::TILE;
 use crate::backend::kernels::rows::{Arms, Given, Transport};
 use crate::backend::kernels::{BoundaryKind, TransportCells};
 use crate::case::Model;
@@ -56,6 +57,7 @@ impl TransportCells {
                 let mut own = closure.points(&cells);
                 let mut slopes = Slopes::<R>::default();
                 for entry in entries(side_offsets, first) {
+                    prefetch(weights, entry + 8 * TILE, R::COUNT);
                     let sides = &side_faces[entry..entry + R::COUNT];
                     let others = picks::<R>(|lane| across(face_cells[sides[lane] as usize / 2], sides[lane] as usize));
                     let mut change = change_between(&own, &closure.points(&others));

@@ -89,8 +89,6 @@ pub struct Adapter {
     pub binding_limit: u64,
     /// The bytes of its own memory, where that is known. An integrated or software adapter has none.
     pub memory: Option<u64>,
-    /// The most bytes that the threads of a workgroup may share.
-    pub(crate) workgroup_bytes: u32,
     #[serde(skip)]
     pub(super) handle: wgpu::Adapter,
 }
@@ -160,7 +158,6 @@ impl Adapter {
             // Drivers compute byte offsets in 32 bits.
             binding_limit: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(u32::MAX.into()),
             memory: heap::largest(&handle).filter(|_| !kind.shares_host_memory()).map(|heap| heap.size),
-            workgroup_bytes: limits.max_compute_workgroup_storage_size,
             handle,
         }
     }

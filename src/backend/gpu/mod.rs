@@ -89,14 +89,6 @@ impl Gpu {
         let source = shader::source(description, self.settings.widths, self.settings.features);
         #[cfg(test)]
         let source = self.edit.map_or(source.clone(), |(old, new)| source.replace(old, new));
-        let mut source = source; // TUNE
-        if let Ok(edits) = std::env::var("FF_EDIT") {
-            for edit in edits.split("@@") {
-                if let Some((a, b)) = edit.split_once("=>") {
-                    source = source.replace(a, b);
-                }
-            }
-        } // TUNE
         self.pipelines.request(&self.context, description, source)
     }
 

@@ -40,6 +40,7 @@ pub fn source(description: &Description, widths: Widths, features: Features) -> 
         lines.push("enable wgpu_f64;".to_owned());
     }
     lines.push(format!("alias real = {};\nalias narrow = {};", scalar(widths.real), scalar(widths.narrow)));
+    lines.push(format!("const IS_F64 = {};", widths.real == Element::F64));
     lines.push(format!("const TILE = {TILE}u;\nconst WORKGROUP = {WORKGROUP}u;"));
 
     let member = |&(name, parameter): &(&str, Parameter)| match parameter {
@@ -89,9 +90,11 @@ fn declare(
     let row = if field.element == Element::F16 { Row::Numbers(width) } else { field.row };
     lines.push(format!("alias {name}_element = {element};"));
     lines.push(format!("@group(0) @binding({index}) var<storage, {mode}> {name}_data: array<{name}_element>;"));
-    lines.push(format!(
-        "fn {name}_index(row: u32, column: u32) -> u32 {{ return row_start(row, {width}u) + column * TILE; }}"
-    ));
+    let (start, stride) = match row {
+        Row::Together(_) => (format!("row * {width}u"), 1),
+        _ => (format!("row_start(row, {width}u)"), TILE),
+    };
+    lines.push(format!("fn {name}_index(row: u32, column: u32) -> u32 {{ return {start} + column * {stride}u; }}"));
     if has_accessors
         || access == Access::Atomic
         || field.element == Element::I64
@@ -103,11 +106,11 @@ fn declare(
     // Written out member by member, so that no row ever sits in an indexed array, and out of registers.
     let (mut loads, mut stores) = (String::new(), String::new());
     for (column, path) in paths(row).iter().enumerate() {
-        let stored = format!("{name}_data[start + {}u]", column * TILE);
+        let stored = format!("{name}_data[start + {}u]", column * stride);
         loads += &format!("value{path} = {stored}; ");
         stores += &format!("{stored} = value{path}; ");
     }
-    let start = format!("let start = row_start(row, {width}u);");
+    let start = format!("let start = {start};");
     lines.push(format!("alias {name}_row = {};", row_type(row, element)));
     lines.push(format!(
         "fn load_{name}(row: u32) -> {name}_row {{ {start} var value: {name}_row; {loads}return value; }}"
@@ -142,7 +145,7 @@ fn row_type(row: Row, element: &str) -> String {
         Row::Pair | Row::Turbulence => format!("vec2<{element}>"),
         Row::Vector => format!("vec3<{element}>"),
         Row::Matrix => format!("mat3x3<{element}>"),
-        Row::Numbers(count) => format!("array<{element}, {count}>"),
+        Row::Numbers(count) | Row::Together(count) => format!("array<{element}, {count}>"),
         named => format!("{named:?}"),
     }
 }
@@ -151,7 +154,7 @@ fn row_type(row: Row, element: &str) -> String {
 fn paths(row: Row) -> Vec<String> {
     match row {
         Row::Scalar => return vec![String::new()],
-        Row::Numbers(count) => return (0..count).map(|i| format!("[{i}]")).collect(),
+        Row::Numbers(count) | Row::Together(count) => return (0..count).map(|i| format!("[{i}]")).collect(),
         _ => {}
     }
     row.members()

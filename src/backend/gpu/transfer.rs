@@ -7,7 +7,7 @@ use wgpu::BufferUsages as Usage;
 
 use super::context::Context;
 use crate::Result;
-use crate::backend::{Field, TILE, Values};
+use crate::backend::{Element, Field, Row, TILE, Values};
 
 /// The most bytes staged at once, so that a large field is never held three times.
 const STAGING: usize = 32 << 20;
@@ -28,9 +28,11 @@ fn transpose(field: Field, from: &[u8], to: &mut [u8], rows: usize) {
         });
     }
     let columns = TILE * field.words() / rows;
-    match field.element.word_bytes() {
-        4 => each_tile::<4>(from, to, rows, columns),
-        _ => each_tile::<8>(from, to, rows, columns),
+    match field.element {
+        _ if matches!(field.row, Row::Together(_)) => to[..from.len()].copy_from_slice(from),
+        Element::F16 => to.copy_from_slice(from),
+        Element::F32 | Element::U32 => each_tile::<4>(from, to, rows, columns),
+        Element::F64 | Element::I64 => each_tile::<8>(from, to, rows, columns),
     }
 }
 

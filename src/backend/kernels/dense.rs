@@ -17,7 +17,7 @@ impl Description {
             .constant("LEAST_PIVOT", format!("{least:e}"))
             .constant("GREATEST_PIVOT", format!("{greatest:e}"))
             .constant("MISLEADING_SPREAD", format!("{MISLEADING_SPREAD:e}"))
-            .defines(format!("alias number = {number};"))
+            .defines(format!("alias number = {number};\nalias Column = array<{number}, SIZE>;"))
             .defines(unrolled(wgsl!("dense"), "SIZE", size))
     }
 

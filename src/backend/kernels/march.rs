@@ -63,7 +63,7 @@ pub struct Stage {
 }
 
 impl Description {
-    /// Defines `after_stage(cell, state)`, from an `outflow_in_frame`.
+    /// Defines `after_stage(cell, state, pace)`, from an `outflow_in_frame`.
     pub(super) fn stage(self, flow: Flow, stage: Stage) -> Self {
         self.with_source(wgsl!("stage"))
             .reads("clock", stage.clock)

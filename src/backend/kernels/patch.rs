@@ -1,5 +1,6 @@
 //! The face loop and the sums of the cells in one kernel, so that no interior flux goes to memory.
 
+use super::dense::unrolled;
 use super::{FaceFluxes, Sides, Stage};
 use crate::backend::description::Description;
 use crate::backend::gpu::WORKGROUP;
@@ -8,17 +9,18 @@ use crate::backend::{Field, TILE};
 /// A patch is a workgroup's run of cells, with a run of interior faces of its own. A face between two is in both.
 #[derive(Debug, Clone, Copy)]
 pub struct Patches {
+    /// In each patch.
+    pub cells: usize,
     /// Of each patch, and then the total.
     pub first_faces: Field,
     pub most_faces: usize,
 }
 
 impl Patches {
-    pub const CELLS: usize = WORKGROUP;
-    /// Of a cell. With more, a patch's fluxes might not fit in [`Self::MOST_BYTES`].
-    pub const MOST_SIDES: usize = 6;
-    /// Of workgroup memory.
-    pub const MOST_BYTES: usize = Self::CELLS * Self::MOST_SIDES * size_of::<[f64; 5]>();
+    /// With four sides each, a whole workgroup of cells would have a few faces too many for two rounds.
+    pub fn cells_for(mean_sides: f64) -> usize {
+        if mean_sides.round() == 4.0 { WORKGROUP - TILE } else { WORKGROUP }
+    }
 }
 
 /// What becomes of each cell's net outflow.
@@ -44,21 +46,27 @@ pub struct PatchFluxes {
 }
 
 impl PatchFluxes {
+    /// The sides of a cell that the shader keeps in registers.
+    const MOST_KEPT: usize = 6;
+
     pub(super) fn describe(&self) -> Description {
-        let flow = self.interior.flow;
-        let named = |name| Description::new(name, flow.cells.next_multiple_of(WORKGROUP), wgsl!("patch_fluxes"));
-        let (described, finish) = match self.outcome {
-            Outcome::Sums(sums) => (named("patch_sums").writes("sums", sums), "store_sums(cell, net_outflow(cell));"),
+        let (flow, kept) = (self.interior.flow, self.sides.table.least.min(Self::MOST_KEPT));
+        let named = |name| Description::new(name, flow.cells.div_ceil(self.patches.cells) * WORKGROUP, "");
+        let (described, pace, finish) = match self.outcome {
+            Outcome::Sums(sums) => (named("patch_sums").writes("sums", sums), "0.0", "store_sums(cell, net)"),
             Outcome::Stage { stage, next } => (
                 named("patch_update").in_frame(flow).stage(flow, stage).writes("next", next),
-                "store_next(cell, after_stage(cell, load_state(cell)));",
+                "load_pace(cell)",
+                "store_next(cell, after_stage(cell, load_state(cell), pace))",
             ),
         };
-        (self.interior.defining_flux(described).defines(format!("fn finish(cell: u32) {{ {finish} }}")))
+        (self.interior.defining_flux(described).constant("KEPT", format!("{kept}u")))
+            .defines(unrolled(wgsl!("patch_fluxes"), "KEPT", kept))
+            .defines(format!("fn pace_of(cell: u32) -> real {{ return {pace}; }}"))
+            .defines(format!("fn finish(cell: u32, pace: real) {{ {finish}; }}"))
+            .constant("PATCH", format!("{}u", self.patches.cells))
             .sides(self.sides)
             .reads("first_faces", self.patches.first_faces)
             .reads("outer_fluxes", self.outer_fluxes)
-            // Rounded, so that blocks share a shader.
-            .constant("MOST_FACES", format!("{}u", self.patches.most_faces.max(1).next_multiple_of(TILE)))
     }
 }

@@ -130,7 +130,7 @@ impl Jacobian {
 }
 
 /// What a sweep reads of the matrix. Each block is multiplied by the inverse of its row's pivot, which brings it near
-/// 1, and is then stored in f16, column by column. Each field has a spare row, so that a wide load may overrun a block.
+/// 1, and is then stored in f16, column by column.
 #[derive(Debug, Clone, Copy)]
 pub struct Halved {
     pub lower: Field,
@@ -213,6 +213,6 @@ impl LineSweep {
             .count("first_slot", self.first_slot)
             .touches(&["slot_cells", "vector", "diagonal", "rhs", "previous", "relaxed"], cells)
             .touches(&["neighbours", "couplings"], coupled)
-            .touches(&["lower", "upper"], cells - self.systems.lengths.rows)
+            .touches(&["lower", "upper"], cells.saturating_sub(self.systems.lengths.rows))
     }
 }

@@ -1,7 +1,8 @@
 //! Roe's flux, J. Comput. Phys. 43 (1981), with the two shear waves joined so that no tangents are needed.
 
 use crate::math::{Real, Vec3};
-use crate::physics::gas::{Conserved, Gas, Primitive, total_enthalpy};
+use crate::physics::elementary::inverse_root;
+use crate::physics::gas::{Conserved, Gas, Primitive};
 
 /// Harten's smoothed magnitude, J. Comput. Phys. 49 (1983).
 #[inline(always)]
@@ -11,17 +12,25 @@ fn entropy_fix<R: Real>(speed: R, width: R, half_per_width: R) -> R {
 }
 
 #[inline(always)]
+fn enthalpy_at<R: Real>(gas: Gas<R>, state: Primitive<R>, per_density: R) -> R {
+    gas.enthalpy_factor * state.pressure * per_density + R::HALF * state.velocity.dot(state.velocity)
+}
+
+#[inline(always)]
 pub fn roe<R: Real>(gas: Gas<R>, left: Primitive<R>, right: Primitive<R>, normal: Vec3<R>) -> Conserved<R> {
-    let (left_enthalpy, right_enthalpy) = (total_enthalpy(gas, left), total_enthalpy(gas, right));
-    let ratio = (right.density / left.density).sqrt();
+    let (per_left, per_right) = (inverse_root(left.density), inverse_root(right.density));
+    let left_enthalpy = enthalpy_at(gas, left, per_left * per_left);
+    let right_enthalpy = enthalpy_at(gas, right, per_right * per_right);
+    let ratio = right.density * per_right * per_left;
     let share = R::ONE / (R::ONE + ratio);
     let density = ratio * left.density;
     let velocity = (left.velocity + right.velocity * ratio) * share;
     let enthalpy = (left_enthalpy + right_enthalpy * ratio) * share;
     let kinetic = R::HALF * velocity.dot(velocity);
     let sound_squared = (gas.gamma - R::ONE) * (enthalpy - kinetic);
-    let sound = sound_squared.sqrt();
-    let per_sound_squared = R::ONE / sound_squared;
+    let per_sound = inverse_root(sound_squared);
+    let sound = sound_squared * per_sound;
+    let per_sound_squared = per_sound * per_sound;
     let speed = velocity.dot(normal);
 
     let velocity_jump = right.velocity - left.velocity;

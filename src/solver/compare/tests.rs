@@ -1,11 +1,13 @@
 //! Errors planted in single shaders are found, named and placed.
 
 use super::*;
+use crate::backend::cpu::Instructions;
 use crate::case::Case;
 
 const CASE: &str = r#"
     mesh.box = { shape = "tri", cubes = [10, 10] }
     steady.method = "explicit"
+    numerics.scatter = "gather"
     freestream.mach = 0.5
     initial.pressure = "1e5 * (1 + 0.2 * sin(2 * pi * x) * cos(3 * y))"
     initial.velocity = ["100 + 50 * cos(2 * pi * x)", "40 * sin(5 * y)"]
@@ -29,14 +31,7 @@ fn with_edit(precision: &str, edit: Option<(&'static str, &'static str)>) -> Com
 fn a_small_error_in_one_kernel_is_named() {
     assert!(with_edit("f64", None).agree());
     let plants = [
-        (
-            "f64",
-            "face_fluxes",
-            (
-                "let share = 1.0 / (1.0 + ratio);\n    let density",
-                "let share = 1.000000001 / (1.0 + ratio);\n    let density",
-            ),
-        ),
+        ("f64", "face_fluxes", ("reciprocal(1.0 + ratio)", "reciprocal(1.000000001 + ratio)")),
         (
             "f64",
             "gradients",
@@ -68,4 +63,26 @@ fn an_error_in_one_cell_is_placed() {
     let (kernel, difference) = found.first_kernel_at_fault().unwrap();
     assert_eq!((kernel, difference.worst_cell), ("update", Some(mesh.locality_order()[77] as usize)));
     assert_eq!(found.first_step_at_fault().unwrap().1.worst_cell, difference.worst_cell);
+}
+
+#[test]
+fn every_instruction_set_gives_the_same_bits() {
+    let runs = [
+        "numerics.scatter=auto numerics.precision=mixed",
+        "numerics.scatter=atomic physics.model=laminar",
+        "steady.method=implicit steady.cfl=1500 physics.model=sst",
+    ];
+    for settings in runs {
+        let case = Case::parse(CASE, &settings.split(' ').map(String::from).collect::<Vec<_>>()).unwrap();
+        let (problem, options) = (Arc::new(Problem::new(case).unwrap()), Options::default());
+        let scheme = Scheme::new(&problem.case, &options).unwrap();
+        let states = Instructions::available().into_iter().map(|instructions| {
+            let cpu = options.cpu(scheme.widths()).unwrap().with_instructions(instructions);
+            let mut solver = Solver::on(Box::new(cpu), problem.clone(), scheme).unwrap();
+            solver.advance(2).unwrap();
+            scaled_state_after_step(&mut solver).unwrap()
+        });
+        let states: Vec<_> = states.collect();
+        assert!(states.iter().all(|state| *state == states[0]), "{settings}");
+    }
 }

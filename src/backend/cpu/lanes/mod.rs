@@ -2,14 +2,14 @@
 //!
 //! No operation is fused or reordered, so every instruction set gives the same bits.
 
-mod column;
+mod halves;
 mod rows;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
 use bytemuck::Pod;
-pub use column::{COLUMN, Column, InColumns};
-pub use rows::{Picks, consecutive, gather, gather_any, gather_by, gather_from, picks, scatter, with_lane};
+pub use halves::{Halves, InBlocks, Word};
+pub use rows::{Picks, consecutive, gather, gather_any, gather_by, gather_from, picks, prefetch, scatter, with_lane};
 
 use super::{Float, Store};
 use crate::math::Real;
@@ -136,11 +136,11 @@ impl Instructions {
     }
 
     /// For blocks of `size` rows.
-    pub fn run_in_columns(self, kernel: &impl InColumns, size: usize, store: &Store) {
+    pub fn run_in_blocks(self, kernel: &impl InBlocks, size: usize, store: &Store) {
         match self.0 {
-            Set::Plain => column::run_sized::<column::Plain>(kernel, size, store),
+            Set::Plain => halves::run_sized::<f32>(kernel, size, store),
             #[cfg(target_arch = "x86_64")]
-            Set::Avx2 | Set::Avx512 => column::run_sized::<x86::F32x8>(kernel, size, store),
+            Set::Avx2 | Set::Avx512 => halves::run_sized::<x86::F32x8>(kernel, size, store),
         }
     }
 

@@ -75,6 +75,21 @@ pub fn gather_by<'a, L: Lanes, Row: Pod, Wide: Pod>(row: impl Fn(usize) -> &'a R
     wide
 }
 
+/// Asks for rows that will soon be read, which need not exist. A processor cannot guess the strides of a table.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub fn prefetch<Row>(rows: &[Row], first: usize, count: usize) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        let (start, bytes) = (rows.as_ptr().wrapping_add(first).cast::<u8>(), count * size_of::<Row>());
+        // A run of rows leaves its last line to the next run, but a single row may straddle two.
+        let last = (count == 1 && bytes > 8).then(|| bytes - 1);
+        for offset in (0..bytes.div_ceil(64)).map(|line| 64 * line).chain(last) {
+            super::x86::prefetch(start.wrapping_add(offset));
+        }
+    }
+}
+
 /// The rows from `first` on, such as the entries of a table.
 #[inline(always)]
 pub fn gather_from<L: Lanes, Row: Pod, Wide: Pod>(rows: &[Row], first: usize) -> Wide {

@@ -5,7 +5,7 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use bytemuck::{Pod, Zeroable, must_cast as cast};
 
-use super::{COLUMN, Column, Lanes};
+use super::{Halves, Lanes, Word};
 use crate::math::Real;
 
 pub fn has_avx2() -> bool {
@@ -254,32 +254,36 @@ lanes! {
     },
 }
 
-/// This much of it needs only AVX2.
-impl Column for F32x8 {
+impl Halves for F32x8 {
     #[inline(always)]
-    fn enter<T>(work: impl FnOnce() -> T) -> T {
+    fn enter_narrowly<T>(work: impl FnOnce() -> T) -> T {
         wide!(with_avx2(work))
     }
 
     #[inline(always)]
-    fn from_halves(halves: [u16; COLUMN]) -> Self {
-        Self(wide!(_mm256_cvtph_ps(cast(halves))))
+    fn from_words(words: &[Word]) -> [Self; 2] {
+        const EVEN_THEN_ODD: [u8; 16] = [0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15];
+        let words: [Word; 8] = std::array::from_fn(|lane| words[lane]);
+        wide! {
+            let sorted = _mm256_permute4x64_epi64::<0xd8>(_mm256_shuffle_epi8(cast(words), cast([EVEN_THEN_ODD; 2])));
+            let [even, odd]: [__m128i; 2] = cast(sorted);
+            [Self(_mm256_cvtph_ps(even)), Self(_mm256_cvtph_ps(odd))]
+        }
     }
 
     #[inline(always)]
-    fn to_halves(self) -> [u16; COLUMN] {
-        // In this order a NaN stays one.
-        let most = Self::of(half::f16::MAX.to_f64_const());
-        cast(wide!(_mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(most.min((-most).max(self)).0)))
+    fn to_words([even, odd]: [Self; 2], words: &mut [Word]) {
+        let mixed: [Word; 8] = wide! {
+            let even = _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(even.0);
+            let odd = _mm256_cvtps_ph::<_MM_FROUND_TO_NEAREST_INT>(odd.0);
+            cast([_mm_unpacklo_epi16(even, odd), _mm_unpackhi_epi16(even, odd)])
+        };
+        words[..8].copy_from_slice(&mixed);
     }
+}
 
-    #[inline(always)]
-    fn plus_multiple(self, factor: f32, other: Self) -> Self {
-        self + Self::splat(factor) * other
-    }
-
-    #[inline(always)]
-    fn less_multiple(self, factor: f32, other: Self) -> Self {
-        self - Self::splat(factor) * other
-    }
+#[inline(always)]
+pub fn prefetch(address: *const u8) {
+    // SAFETY: every x86-64 processor has this instruction, and it is a hint that never faults.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) };
 }
