@@ -6,7 +6,7 @@ use std::sync::Arc;
 use clap::{Args, ValueEnum};
 use faceflux::backend::Adapter;
 use faceflux::case::Case;
-use faceflux::solver::{Options, Problem};
+use faceflux::solver::{Options, Problem, ensure_room_for_box};
 use faceflux::{Error, InputError, Result};
 
 use super::tell;
@@ -28,13 +28,7 @@ pub struct CaseArguments {
 
 impl CaseArguments {
     /// Reads the case and its mesh, and prints their warnings.
-    pub fn load(&self) -> Result<Arc<Problem>> {
-        let problem = Problem::new(self.read(None)?)?;
-        problem.warnings().iter().for_each(|warning| tell("warning", warning));
-        Ok(Arc::new(problem))
-    }
-
-    /// The case alone, maybe with one more setting.
+    /// Maybe with one more setting.
     pub fn read(&self, setting: Option<String>) -> Result<Case> {
         let case = Case::load(&self.case, &self.settings.set.iter().cloned().chain(setting).collect::<Vec<_>>())?;
         case.warnings.iter().for_each(|warning| tell("warning", warning));
@@ -107,4 +101,12 @@ impl Placement {
         };
         format!("the GPU {} ({})", adapter.name, adapter.interface)
     }
+}
+
+/// Joins a case to its mesh. A box that would not fit is refused before it is generated.
+pub fn load(case: Case, options: &Options) -> Result<Arc<Problem>> {
+    ensure_room_for_box(&case, options)?;
+    let problem = Problem::new(case)?;
+    problem.warnings().iter().for_each(|warning| tell("warning", warning));
+    Ok(Arc::new(problem))
 }

@@ -8,7 +8,7 @@ use faceflux::backend::Adapter;
 use faceflux::solver::{Comparison, Difference, Options, Status, compare};
 use serde_json::{Map, json};
 
-use super::arguments::{CaseArguments, Machine};
+use super::arguments::{CaseArguments, Machine, load};
 use super::{Exit, print, print_json, tell};
 
 #[derive(Args)]
@@ -27,7 +27,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
     arguments.machine.start_threads()?;
-    let problem = arguments.case.load()?;
+    let problem = load(arguments.case.read(None)?, &Options::default())?;
     let adapter = Adapter::find(arguments.machine.adapter.as_deref())?;
     let found = compare(&problem, &adapter, &Options::default(), arguments.steps as usize)?;
     if let Status::Diverged(divergence) = &found.status {

@@ -8,7 +8,7 @@ use faceflux::Result;
 use faceflux::output::{CHECKPOINT, Start};
 use faceflux::solver::{Checkpoint, Solver};
 
-use super::arguments::CaseArguments;
+use super::arguments::{CaseArguments, load};
 use super::solve::Solving;
 use super::{Exit, say, tell};
 
@@ -29,9 +29,10 @@ pub fn run(Arguments { case, solving, restart }: Arguments) -> Result<Exit> {
     let own = solving.out.join(CHECKPOINT);
     let path = restart.map(|named| named.unwrap_or(own.clone()));
     let checkpoint = path.as_deref().map(Checkpoint::read).transpose()?;
-    let problem = case.load()?;
-    checkpoint.iter().try_for_each(|checkpoint| checkpoint.check_mesh(&problem))?;
+    let case = case.read(None)?;
     let options = solving.placement.options()?;
+    let problem = load(case, &options)?;
+    checkpoint.iter().try_for_each(|checkpoint| checkpoint.check_mesh(&problem))?;
     let mut solver = Solver::new(problem.clone(), &options)?;
 
     let mut start = Start::New;

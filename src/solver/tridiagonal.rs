@@ -22,9 +22,9 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// A tile of systems in each bundle, which suits a thread for each.
+    /// A tile of systems in each bundle, which suits a thread for each. Empty ones fill the last.
     pub fn new(lengths: &[usize]) -> Self {
-        Self::bundled(lengths.chunks(TILE).map(<[usize]>::to_vec))
+        Self::bundled(lengths.chunks(TILE).map(|lengths| [lengths, &[0; TILE][lengths.len()..]].concat()))
     }
 
     /// From the lengths in each bundle.

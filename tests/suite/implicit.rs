@@ -88,6 +88,7 @@ fn narrow_precisions_stop_at_their_floor_but_not_before_the_flow_has_formed() {
 #[test]
 fn an_isolated_gas_keeps_its_energy() {
     let text = "physics.model = 'laminar'
+        steady.orders = 10
         gas = { gas_constant = 1, viscosity = 0.01 }
         initial = { density = 1, pressure = 1, region = [{ max = [0.5, inf], density = 0.5, pressure = 2 }] }\n";
     let text = text.to_owned() + &boundaries("wall", "xmin xmax ymin ymax");

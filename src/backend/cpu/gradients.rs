@@ -52,20 +52,24 @@ impl InLanes for Gradients {
         };
         let gradients = &mut store.write::<Gradient<N::Scalar>>(self.gradients)[..self.flow.cells];
         let mut shares = store.write_any::<Vec3<N::Scalar>>(self.flow.shares);
-        in_tasks(gradients, shares.as_deref_mut(), &|first, gradients, shares| {
-            R::enter(
-                #[inline(always)]
-                || {
-                    let mut velocity_changes = Vec::new();
-                    for at in (0..gradients.len()).step_by(R::COUNT) {
-                        prefetch(gradients, at + TILE, R::COUNT);
-                        let (gradient, share) = self.limited(&fields, first + at, &mut velocity_changes);
-                        scatter::<N, _, _>(gradients, at, gradient);
-                        scatter::<N, _, _>(shares, at, share);
-                    }
-                },
-            );
-        });
+        in_tasks(
+            gradients,
+            shares.as_deref_mut().map(|shares| &mut shares[..self.flow.cells]),
+            &|first, gradients, shares| {
+                R::enter(
+                    #[inline(always)]
+                    || {
+                        let mut velocity_changes = Vec::new();
+                        for at in (0..gradients.len()).step_by(R::COUNT) {
+                            prefetch(gradients, at + TILE, R::COUNT);
+                            let (gradient, share) = self.limited(&fields, first + at, &mut velocity_changes);
+                            scatter::<N, _, _>(gradients, at, gradient);
+                            scatter::<N, _, _>(shares, at, share);
+                        }
+                    },
+                );
+            },
+        );
     }
 }
 
