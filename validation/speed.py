@@ -165,7 +165,7 @@ class Study:
         for threads in sorted({1, cores}):
             figures, kernels = self.watch.bench_on_cpu(self.sizes.threaded, threads)
             times.append(figures["stage_ms"])
-            stage = [kernel for name, kernel in kernels.items() if name != "copy_rows"]
+            stage = [kernel for name, kernel in kernels.items() if name != "copy"]
             rate = sum(kernel.ms * kernel.gb_per_s for kernel in stage) / sum(kernel.ms for kernel in stage)
             copy = figures["copy_gb_per_s"]
             yield [
