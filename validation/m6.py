@@ -75,7 +75,7 @@ def section(records: list[Record], figure_path: Path) -> list[str]:
         axes.set(title=f"y/b = {station}", xlabel="x/c", ylabel="" if index % 4 else "Cp", ylim=(0.9, -1.4))
     spare.axis("off")
     spare.legend(*panels[0].get_legend_handles_labels(), loc="center")
-    quoted = [[code, "", "", "", *load_entries(loads)] for code, loads in NASA.items()]
+    quoted = [[code, "", "", *load_entries(loads)] for code, loads in NASA.items()]
     return [
         table(
             ["Grid", *EFFORT, "CL", "CD", "CD, pressure", "CD, viscous", "Largest y+"], [*map(row, records), *quoted]

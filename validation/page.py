@@ -7,7 +7,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from runner import Record
 
-EFFORT = ["Cells", "Iterations", "Seconds"]
+EFFORT = ["Cells", "Iterations"]
 
 
 def converged(records: Iterable[Record]) -> list[Record]:
@@ -17,10 +17,10 @@ def converged(records: Iterable[Record]) -> list[Record]:
 def effort(record: Record) -> list[str]:
     """A run's entries under EFFORT."""
     if "summary" not in record:
-        return ["", f"**{record['status']}**", ""]
+        return ["", f"**{record['status']}**"]
     summary = record["summary"]
     failure = "" if record["status"] == "converged" else f", **failed**: {record['status'].replace('_', ' ')}"
-    return [f"{summary['cells']:,}", f"{summary['iterations']}{failure}", f"{summary['seconds']['solve']:.1f}"]
+    return [f"{summary['cells']:,}", f"{summary['iterations']}{failure}"]
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -32,9 +32,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def hardware(records: list[Record]) -> str:
     summaries = [record["summary"] for record in records if "summary" in record]
     machines = sorted({f"{each['adapter'] or 'the CPU'} in {each['precision']}" for each in summaries})
-    jobs = max(record["jobs"] for record in records)
-    sharing = f", {jobs} runs at a time" if jobs > 1 else ""
-    return f"Measured on {' and '.join(machines)}{sharing}." if machines else "No run finished."
+    return f"Measured on {' and '.join(machines)}." if machines else "No run finished."
 
 
 def picture(figure: Figure, path: Path, caption: str) -> str:

@@ -21,8 +21,6 @@ def row(record: Record) -> str:
         summary, machine = record["summary"], record["summary"]["turbomachinery"]
         cells[2:] = [
             f"{summary['cells']:,}",
-            summary["iterations"],
-            f"{summary['seconds']['solve']:.1f}",
             f"{machine['wheel']['mass_flow']:.7f}",
             f"{machine['total_pressure_ratio']:.8f}",
             f"{machine['isentropic_efficiency']:.7f}",
@@ -39,8 +37,8 @@ def main() -> None:
     arguments = parser.parse_args()
     runner = Runner(arguments.bin.resolve(), ["--backend", arguments.backend], arguments.work.resolve(), 1)
     records = runner.run_all([run("0.5", 1), run("0.5", 2), run("0.5", BLADES), run("1", 1), run("2", 1)])
-    print("| Size | Passages | Cells | Steps | Seconds | Wheel, kg/s | Pressure ratio | Efficiency | Power's excess |")
-    print("|---" * 9 + "|", *map(row, records), sep="\n")
+    print("| Size | Passages | Cells | Wheel, kg/s | Pressure ratio | Efficiency | Power's excess |")
+    print("|---" * 7 + "|", *map(row, records), sep="\n")
 
 
 if __name__ == "__main__":

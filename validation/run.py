@@ -27,7 +27,7 @@ validation/run.py --quick          # coarse grids only
 ```
 
 Each study's results stay in the `--work` folder until it runs again, and `--report-only` rebuilds the page from them.
-Runs use the default numerics, unless their section says otherwise. Seconds leave out the set-up."""
+Runs use the default numerics, unless their section says otherwise."""
 
 
 def parse_arguments() -> argparse.Namespace:

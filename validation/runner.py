@@ -46,7 +46,7 @@ class Runner:
     def run(self, run: Run) -> Record:
         out = self.folder / "-".join(str(label) for label in run.labels.values())
         out.mkdir(parents=True, exist_ok=True)
-        record: Record = {**run.labels, "status": "failed", "jobs": self.jobs}
+        record: Record = {**run.labels, "status": "failed"}
         try:
             record["summary"] = self.solve(run, out)
             if run.measure and record["summary"]["status"] != "diverged":

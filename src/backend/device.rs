@@ -41,6 +41,10 @@ impl Device {
         self.backend.field_limit()
     }
 
+    pub fn free_memory(&self) -> u64 {
+        self.backend.free_memory()
+    }
+
     pub fn allocated_bytes(&self) -> u64 {
         self.fields.iter().map(|field| field.bytes()).sum()
     }

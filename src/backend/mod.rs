@@ -24,6 +24,10 @@ use kernels::Kernel;
 pub(crate) trait Backend: Send {
     /// The most bytes that one field may hold.
     fn field_limit(&self) -> u64;
+    /// The bytes that further fields could take.
+    fn free_memory(&self) -> u64 {
+        crate::memory::free()
+    }
     /// Makes a field of zeros.
     fn allocate(&mut self, field: Field) -> Result<()>;
     fn write(&mut self, field: Field, values: Values) -> Result<()>;

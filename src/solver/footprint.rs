@@ -23,7 +23,7 @@ const SHARE_IN_TWO_PATCHES: f64 = 0.22;
 const NEWTON_VECTORS: f64 = 7.0;
 const PACKED_VECTORS: f64 = 6.0;
 const BLOCKS_PER_CELL: f64 = 1.5;
-/// Those of 16 iterations. They are made as they are needed, so a hard solve may yet run out of memory.
+/// Those of 16 iterations. A hard solve makes more, as far as there is room.
 const KRYLOV_VECTORS: f64 = 32.0;
 
 /// In f64, which no box overflows.

@@ -18,6 +18,8 @@ const USUAL_ITERATIONS: usize = 27;
 pub const LOOSE_TOLERANCE: f64 = 0.2;
 /// The most before the host first looks. A solve that needed more is often followed by an easy one.
 const MOST_UNSEEN: usize = 12;
+/// No vectors are made that would leave less than this, which transfers and the driver may need.
+const SPARE_BYTES: u64 = 1 << 29;
 /// Of the preconditioner, in each iteration.
 const SWEEPS: usize = 14;
 
@@ -176,23 +178,31 @@ impl Krylov {
         Ok(())
     }
 
-    /// Replaces the right side in `work` with the answer. It runs `guess` iterations before it first looks, and then half as many again.
+    /// Makes up to `wanted` iterations, as far as memory allows, and tells how many of those there are.
+    fn provide(&mut self, system: &mut System, wanted: usize) -> Result<usize> {
+        let needed = SPARE_BYTES + 2 * self.work.iter().map(|field| field.bytes()).sum::<u64>();
+        while self.iterations.len() < wanted
+            && (self.iterations.len() < MOST_UNSEEN || system.device.free_memory() >= needed)
+        {
+            self.add_iteration(system)?;
+        }
+        Ok(wanted.min(self.iterations.len()))
+    }
+
+    /// Replaces the right side in `work` with the answer. It runs `guess` iterations before it first looks, and then
+    /// half as many again.
     pub fn solve(&mut self, system: &mut System, tolerance: f64, guess: usize) -> Result<Solved> {
         let (mut done, mut wanted) = (0, guess.clamp(2, MOST_UNSEEN));
         loop {
-            for j in done..wanted {
-                if j == self.iterations.len() {
-                    self.add_iteration(system)?;
-                }
-                system.device.run(&self.iterations[j].launches)?;
-            }
-            done = wanted;
+            let provided = self.provide(system, wanted)?;
+            self.iterations[done..provided].iter().try_for_each(|it| system.device.run(&it.launches))?;
+            done = provided;
             system.device.sync(SYNC_POINT);
             let numbers: Vec<f64> = system.device.read_rows(self.numbers, 0..entry(0, done))?;
             let (mut coefficients, history) = least_squares(&numbers, done);
             let left = history.last().copied().unwrap_or(0.0);
             let enough = if done < USUAL_ITERATIONS { tolerance } else { LOOSE_TOLERANCE };
-            if left > enough && done < MOST_ITERATIONS && history.len() == done {
+            if left > enough && done == wanted && done < MOST_ITERATIONS && history.len() == done {
                 wanted = (done + (done / 2).max(4)).min(MOST_ITERATIONS);
                 continue;
             }
@@ -237,4 +247,32 @@ fn least_squares(numbers: &[f64], columns: usize) -> (Vec<f64>, Vec<f64>) {
         (0..j).for_each(|i| rhs[i] -= column[i] * rhs[j]);
     }
     (rhs, history)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ops::ControlFlow;
+    use std::path::Path;
+    use std::sync::Arc;
+
+    use super::MOST_UNSEEN;
+    use crate::case::Case;
+    use crate::solver::options::Scheme;
+    use crate::solver::{Options, Problem, Solver, Status, Stepper};
+
+    #[test]
+    fn a_solve_with_no_memory_for_more_vectors_makes_do() {
+        let case = Case::load(Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/cases/naca0012/case.toml")), &[]);
+        let problem = Arc::new(Problem::new(case.unwrap()).unwrap());
+        let scheme = Scheme::new(&problem.case, &Options::default()).unwrap();
+        let [roomy, full] = [false, true].map(|is_full| {
+            let mut cpu = Options::default().cpu(scheme.widths()).unwrap();
+            cpu.is_full = is_full;
+            let mut solver = Solver::on(Box::new(cpu), problem.clone(), scheme).unwrap();
+            assert_eq!(solver.run(|_| Ok(ControlFlow::Continue(()))).unwrap(), Status::Converged);
+            let Stepper::Implicit(method) = solver.stepper else { unreachable!() };
+            method.moves.krylov.iterations.len()
+        });
+        assert!(roomy > MOST_UNSEEN && full == MOST_UNSEEN, "{roomy} {full}");
+    }
 }

@@ -83,6 +83,8 @@ pub struct Cpu {
     pool: Option<rayon::ThreadPool>,
     store: Store,
     launches: Vec<(Kernel, f64)>,
+    #[cfg(test)]
+    pub is_full: bool,
 }
 
 impl Cpu {
@@ -92,7 +94,15 @@ impl Cpu {
         // Keeps the rows of any field within 32-bit indices.
         let field_limit = field_limit.unwrap_or(u64::MAX).min(1 << 34);
         let store = Store::new(Instructions::available().pop().unwrap_or_default());
-        Ok(Self { widths, field_limit, pool, store, launches: Vec::new() })
+        Ok(Self {
+            widths,
+            field_limit,
+            pool,
+            store,
+            launches: Vec::new(),
+            #[cfg(test)]
+            is_full: false,
+        })
     }
 
     #[cfg(test)]
@@ -108,6 +118,11 @@ impl Cpu {
 impl Backend for Cpu {
     fn field_limit(&self) -> u64 {
         self.field_limit
+    }
+
+    #[cfg(test)]
+    fn free_memory(&self) -> u64 {
+        if self.is_full { 0 } else { u64::MAX }
     }
 
     fn allocate(&mut self, field: Field) -> Result<()> {

@@ -21,6 +21,8 @@ impl Context {
         let wanted = wgpu::DeviceDescriptor {
             required_features,
             required_limits: adapter.handle.limits(),
+            // With the default, a field of over 128 MiB can take 256 by itself.
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
         let (device, queue) = pollster::block_on(adapter.handle.request_device(&wanted))

@@ -55,6 +55,7 @@ impl Dispatch {
 }
 
 pub struct Gpu {
+    adapter: Adapter,
     context: Context,
     settings: Settings,
     buffers: Vec<wgpu::Buffer>,
@@ -74,6 +75,7 @@ impl Gpu {
         let context = Context::new(adapter, settings.features, timed)?;
         Ok(Self {
             timer: timed.then(|| Timer::new(&context)),
+            adapter: adapter.clone(),
             context,
             settings,
             buffers: Vec::new(),
@@ -112,6 +114,10 @@ impl Gpu {
 impl Backend for Gpu {
     fn field_limit(&self) -> u64 {
         self.settings.field_limit.unwrap_or(u64::MAX)
+    }
+
+    fn free_memory(&self) -> u64 {
+        self.adapter.free_memory().unwrap_or_else(crate::memory::free)
     }
 
     fn allocate(&mut self, field: Field) -> Result<()> {
