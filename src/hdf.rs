@@ -1,13 +1,14 @@
 //! What all HDF5 files share: whole writes, sizes that are not trusted, and the header of our own formats.
 
 mod raw;
+mod rows;
 
 use std::io;
 use std::path::Path;
 
 use hdf5::{Container, File, Group, H5Type};
-use ndarray::ArrayView;
 pub(crate) use raw::create_ordered_group;
+pub(crate) use rows::{fetch_lists, fetch_rows, fill, store_blocks, store_lists};
 
 use crate::{InputError, Result, file, memory};
 
@@ -58,12 +59,7 @@ pub(crate) fn damaged(error: hdf5::Error) -> InputError {
 
 /// Rows of `width` numbers, with checksums.
 pub(crate) fn store<T: H5Type>(group: &Group, name: &str, values: &[T], width: usize) -> hdf5::Result<()> {
-    const CHUNK_ROWS: usize = 1 << 15;
-    let shape = |rows: usize| if width == 1 { vec![rows] } else { vec![rows, width] };
-    let rows = values.len() / width;
-    let builder = group.new_dataset_builder();
-    let builder = if rows == 0 { builder } else { builder.chunk(shape(rows.min(CHUNK_ROWS))).fletcher32() };
-    builder.with_data(ArrayView::from_shape(shape(rows), values)?).create(name).map(drop)
+    store_blocks(group, name, [values.len(), width], [Ok(values)])
 }
 
 /// All of a dataset, once the file's size bears out its shape.

@@ -11,6 +11,8 @@ mod memory;
 pub mod mesh;
 pub mod output;
 mod physics;
+mod ranks;
 pub mod solver;
 
 pub use error::{Error, InputError, Result};
+pub use ranks::Ranks;

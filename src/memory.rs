@@ -6,7 +6,7 @@ use crate::{Error, Result};
 pub(crate) fn free() -> u64 {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
-    let ceiling = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
+    let ceiling = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory.saturating_sub(limits.rss));
     system.available_memory().min(ceiling) + system.free_swap()
 }
 

@@ -24,11 +24,12 @@ fn add_in_round(side: u32, first: u32, count: u32) {
 }
 
 fn kernel(thread: u32) {
+    let place = parameters.first_patch + thread / WORKGROUP;
     let lane = thread % WORKGROUP;
-    let has_cell = lane < PATCH && thread / WORKGROUP * PATCH + lane < parameters.cells;
-    let cell = thread / WORKGROUP * PATCH + select(0u, lane, has_cell);
-    let begin = load_first_faces(thread / WORKGROUP);
-    let end = load_first_faces(thread / WORKGROUP + 1u);
+    let has_cell = lane < PATCH && place * PATCH + lane < parameters.cells;
+    let cell = place * PATCH + select(0u, lane, has_cell);
+    let begin = load_first_faces(place);
+    let end = load_first_faces(place + 1u);
 
     // Whatever can be is fetched before it is needed.
     var next_cells = load_face_cells(min(begin + lane, end));

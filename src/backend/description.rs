@@ -92,6 +92,12 @@ impl Description {
         self
     }
 
+    /// Says that a launch does only a part of the kernel's whole work.
+    pub fn share(mut self, part: usize, whole: usize) -> Self {
+        self.bindings.iter_mut().for_each(|binding| binding.rows = binding.rows * part / whole.max(1));
+        self
+    }
+
     pub fn count(mut self, name: &'static str, value: usize) -> Self {
         self.parameters.push((name, Parameter::Count(value)));
         self

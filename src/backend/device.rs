@@ -7,15 +7,27 @@ use rayon::prelude::*;
 
 use super::kernels::Kernel;
 use super::profile::{Direction, KernelProfile, Profile, Transfer};
-use super::{Backend, Element, Field, Row, Values, Widths};
-use crate::{Error, Result};
+use super::{Backend, Element, Errand, Field, Row, Values, Widths};
+use crate::{Error, Ranks, Result};
 
-/// A kernel with its arguments, ready to run any number of times.
+/// A kernel with its arguments, or an errand, ready to run any number of times.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Launch(pub usize);
 
+enum Work {
+    /// The backend numbers its launches without the errands.
+    Kernel {
+        name: &'static str,
+        launch: Launch,
+    },
+    Errand {
+        errand: Errand,
+        seconds: [f64; 2],
+    },
+}
+
 struct Prepared {
-    name: &'static str,
+    work: Work,
     bytes: u64,
     runs: u64,
 }
@@ -23,8 +35,11 @@ struct Prepared {
 pub struct Device {
     backend: Box<dyn Backend>,
     pub widths: Widths,
+    /// Whom errands go to.
+    pub ranks: Ranks,
     fields: Vec<Field>,
     launches: Vec<Prepared>,
+    kernels: usize,
     transfers: Vec<Transfer>,
     /// The sync point that is open, if any. Queueing a launch closes it.
     point: Option<String>,
@@ -34,7 +49,8 @@ impl Device {
     /// Starts with the sync point `setup` open.
     pub fn new(backend: Box<dyn Backend>, widths: Widths) -> Self {
         let point = Some("setup".to_owned());
-        Self { backend, widths, fields: Vec::new(), launches: Vec::new(), transfers: Vec::new(), point }
+        let (ranks, fields, launches, transfers) = Default::default();
+        Self { backend, widths, ranks, fields, launches, kernels: 0, transfers, point }
     }
 
     pub fn field_limit(&self) -> u64 {
@@ -59,7 +75,8 @@ impl Device {
         self.wait()?;
         self.fields.truncate(fields);
         self.launches.truncate(launches);
-        self.backend.truncate(fields, launches);
+        self.kernels = self.launches.iter().filter(|it| matches!(it.work, Work::Kernel { .. })).count();
+        self.backend.truncate(fields, self.kernels);
         self.sync("setup");
         // A GPU gives memory back only when it is next waited for.
         self.wait()
@@ -105,14 +122,40 @@ impl Device {
             return Ok(None);
         }
         self.backend.prepare(&kernel)?;
-        self.launches.push(Prepared { name: description.name, bytes: description.bytes(), runs: 0 });
-        Ok(Some(Launch(self.launches.len() - 1)))
+        self.kernels += 1;
+        Ok(Some(
+            self.add(Work::Kernel { name: description.name, launch: Launch(self.kernels - 1) }, description.bytes()),
+        ))
+    }
+
+    /// Readies an errand, which every rank must run in the same order. A single rank has none.
+    pub fn errand(&mut self, errand: Errand) -> Option<Launch> {
+        let bytes = errand.fields().concat().iter().map(|field| field.rows as u64 * field.row_bytes()).sum();
+        (self.ranks.count() > 1 && bytes > 0).then(|| self.add(Work::Errand { errand, seconds: [0.0; 2] }, bytes))
+    }
+
+    fn add(&mut self, work: Work, bytes: u64) -> Launch {
+        self.launches.push(Prepared { work, bytes, runs: 0 });
+        Launch(self.launches.len() - 1)
     }
 
     pub fn run(&mut self, launches: &[Launch]) -> Result<()> {
         self.point = None;
-        launches.iter().for_each(|launch| self.launches[launch.0].runs += 1);
-        self.backend.run(launches)
+        let mut queued = Vec::with_capacity(launches.len());
+        for launch in launches {
+            let Prepared { work, runs, .. } = &mut self.launches[launch.0];
+            *runs += 1;
+            match work {
+                Work::Kernel { launch, .. } => queued.push(*launch),
+                Work::Errand { errand, seconds } => {
+                    self.backend.run(&queued)?;
+                    queued.clear();
+                    let spent = errand.run(&mut *self.backend, &self.ranks)?;
+                    *seconds = [0, 1].map(|i| seconds[i] + spent[i]);
+                }
+            }
+        }
+        self.backend.run(&queued)
     }
 
     pub fn wait(&mut self) -> Result<()> {
@@ -144,25 +187,46 @@ impl Device {
 
     fn note(&mut self, field: &'static str, direction: Direction, bytes: u64) {
         let point = self.point.as_deref().expect("data crosses only at a sync point");
-        match self.transfers.iter_mut().find(|t| t.point == point && t.field == field && t.direction == direction) {
-            Some(transfer) => (transfer.count, transfer.bytes) = (transfer.count + 1, transfer.bytes + bytes),
-            None => self.transfers.push(Transfer { point: point.to_owned(), field, direction, count: 1, bytes }),
-        }
+        count_transfer(&mut self.transfers, Transfer { point: point.to_owned(), field, direction, count: 1, bytes });
     }
 
     pub fn profile(&self) -> Profile {
-        let mut kernels: Vec<KernelProfile> = Vec::new();
-        for (index, &Prepared { name, bytes, runs }) in self.launches.iter().enumerate().filter(|(_, l)| l.runs > 0) {
-            let seconds = self.backend.seconds(Launch(index));
-            match kernels.iter_mut().find(|kernel| kernel.name == name) {
-                Some(kernel) => {
-                    kernel.launches += runs;
-                    kernel.bytes += runs * bytes;
-                    kernel.seconds = kernel.seconds.zip(seconds).map(|(sum, more)| sum + more);
+        let (mut kernels, mut transfers) = (Vec::new(), self.transfers.clone());
+        for &Prepared { ref work, bytes, runs } in self.launches.iter().filter(|launch| launch.runs > 0) {
+            let mut count = |name, seconds| {
+                count_kernel(&mut kernels, KernelProfile { name, launches: runs, bytes: runs * bytes, seconds });
+            };
+            match *work {
+                Work::Kernel { name, launch } => count(name, self.backend.seconds(launch)),
+                Work::Errand { ref errand, seconds } => {
+                    errand.names().into_iter().zip(seconds).for_each(|(name, seconds)| count(name, Some(seconds)));
+                    for (fields, direction) in errand.fields().into_iter().zip([Direction::ToHost, Direction::ToDevice])
+                    {
+                        for field in fields {
+                            let (point, bytes) = ("ranks".to_owned(), runs * field.rows as u64 * field.row_bytes());
+                            count_transfer(
+                                &mut transfers,
+                                Transfer { point, field: field.name, direction, count: runs, bytes },
+                            );
+                        }
+                    }
                 }
-                None => kernels.push(KernelProfile { name, launches: runs, bytes: runs * bytes, seconds }),
             }
         }
-        Profile { kernels, transfers: self.transfers.clone() }
+        Profile { kernels, transfers }
     }
+}
+
+fn count_kernel(all: &mut Vec<KernelProfile>, more: KernelProfile) {
+    let Some(kernel) = all.iter_mut().find(|kernel| kernel.name == more.name) else { return all.push(more) };
+    kernel.launches += more.launches;
+    kernel.bytes += more.bytes;
+    kernel.seconds = kernel.seconds.zip(more.seconds).map(|(sum, more)| sum + more);
+}
+
+fn count_transfer(all: &mut Vec<Transfer>, more: Transfer) {
+    let is_like = |it: &&mut Transfer| (&it.point, it.field, it.direction) == (&more.point, more.field, more.direction);
+    let Some(transfer) = all.iter_mut().find(is_like) else { return all.push(more) };
+    transfer.count += more.count;
+    transfer.bytes += more.bytes;
 }

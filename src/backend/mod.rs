@@ -5,6 +5,7 @@ pub(crate) mod cpu;
 mod description;
 mod device;
 pub(crate) mod disturbed;
+mod errand;
 mod field;
 pub(crate) mod gpu;
 pub(crate) mod kernels;
@@ -13,6 +14,7 @@ mod profile;
 use std::ops::Range;
 
 pub(crate) use device::{Device, Launch};
+pub(crate) use errand::Errand;
 pub(crate) use field::{Element, Field, Row, TILE, Values, Widths};
 pub use gpu::{Adapter, AdapterKind, Features};
 pub use profile::{Direction, KernelProfile, Profile, Transfer};

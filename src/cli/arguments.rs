@@ -1,6 +1,6 @@
 //! The arguments that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
@@ -9,7 +9,7 @@ use faceflux::case::Case;
 use faceflux::solver::{Options, Problem, ensure_room_for_box};
 use faceflux::{Error, InputError, Result};
 
-use super::tell;
+use super::{ranks, tell};
 
 #[derive(Args)]
 pub struct Settings {
@@ -41,7 +41,7 @@ pub struct Machine {
     /// The GPU whose name holds this text, which may be a software one such as llvmpipe
     #[arg(long, value_name = "NAME")]
     pub adapter: Option<String>,
-    /// Threads on the CPU [default: one for each core]
+    /// Threads on the CPU [default: one for each core, shared between the ranks on it]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
     threads: Option<u16>,
 }
@@ -49,7 +49,12 @@ pub struct Machine {
 impl Machine {
     /// Sets the threads for the set-up and the CPU's kernels alike.
     pub fn start_threads(&self) -> Result<()> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
+        let mut pool = rayon::ThreadPoolBuilder::new();
+        if ranks().count() > 1 {
+            // Kernels and messages take turns, and handing each turn to another thread would cost more than many take.
+            pool = pool.num_threads(ranks().cores()).use_current_thread();
+        }
+        let pool = self.threads.into_iter().fold(pool, |pool, threads| pool.num_threads(threads.into()));
         pool.build_global().map_err(|error| Error::Device(format!("cannot start the threads: {error}")))
     }
 }
@@ -85,8 +90,8 @@ impl Placement {
                     .with_help("leave one out")
                     .into());
             }
-            (Backend::Auto, None) => Adapter::best_hardware(),
-            (_, name) => Some(Adapter::find(name)?),
+            (Backend::Auto, None) => Adapter::find_for(None, ranks()).ok(),
+            (_, name) => Some(Adapter::find_for(name, ranks())?),
         });
         options.profile = self.profile;
         Ok(options)
@@ -94,6 +99,13 @@ impl Placement {
 
     /// Such as `the CPU, 8 threads`.
     pub fn describe(&self, options: &Options) -> String {
+        match ranks().count() {
+            1 => self.describe_own(options),
+            count => format!("{count} ranks, the first with {}", self.describe_own(options)),
+        }
+    }
+
+    fn describe_own(&self, options: &Options) -> String {
         let Some(adapter) = &options.adapter else {
             let why = if matches!(self.backend, Backend::Auto) { " (no hardware GPU was found)" } else { "" };
             let threads = rayon::current_num_threads();
@@ -103,10 +115,16 @@ impl Placement {
     }
 }
 
-/// Joins a case to its mesh. A box that would not fit is refused before it is generated.
-pub fn load(case: Case, options: &Options) -> Result<Arc<Problem>> {
-    ensure_room_for_box(&case, options)?;
-    let problem = Problem::new(case)?;
+/// Joins a case to its mesh, which may be that of an `earlier` problem. Several ranks may need `folder` for a while.
+/// A box that would not fit is refused before it is generated.
+pub fn load(case: Case, options: &Options, folder: &Path, earlier: Option<&Problem>) -> Result<Arc<Problem>> {
+    if ranks().count() == 1 && earlier.is_none_or(|earlier| earlier.case().mesh != case.mesh) {
+        ensure_room_for_box(&case, options)?;
+    }
+    let problem = match earlier {
+        Some(earlier) => earlier.vary(case),
+        None => Problem::spread(case, ranks(), folder),
+    }?;
     problem.warnings().iter().for_each(|warning| tell("warning", warning));
     Ok(Arc::new(problem))
 }

@@ -1,6 +1,7 @@
 //! `faceflux compare`: are the differences between CPU and GPU a bug?
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use clap::Args;
 use faceflux::Result;
@@ -27,7 +28,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
     arguments.machine.start_threads()?;
-    let problem = load(arguments.case.read(None)?, &Options::default())?;
+    let problem = load(arguments.case.read(None)?, &Options::default(), Path::new(""), None)?;
     let adapter = Adapter::find(arguments.machine.adapter.as_deref())?;
     let found = compare(&problem, &adapter, &Options::default(), arguments.steps as usize)?;
     if let Status::Diverged(divergence) = &found.status {

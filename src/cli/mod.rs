@@ -6,6 +6,7 @@ mod compare;
 mod devices;
 mod failure;
 mod init;
+mod job;
 mod mesh;
 mod profile;
 mod progress;
@@ -20,8 +21,9 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use faceflux::{Error, Result};
+use faceflux::{Error, InputError, Result};
 pub use failure::ExitWhenFull;
+use job::ranks;
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -62,10 +64,14 @@ enum Exit {
 }
 
 impl Exit {
+    fn of(error: &Error) -> Self {
+        if matches!(error, Error::Input(_)) { Self::BadInput } else { Self::Failure }
+    }
+
     /// Tells the error too.
     fn after(error: &Error) -> Self {
         tell("error", error);
-        if matches!(error, Error::Input(_)) { Self::BadInput } else { Self::Failure }
+        Self::of(error)
     }
 }
 
@@ -79,7 +85,27 @@ pub fn main() -> ExitCode {
     settings.push(("HDF5_USE_FILE_LOCKING", "FALSE"));
     // SAFETY: no other thread has been started yet.
     settings.into_iter().for_each(|(name, value)| unsafe { env::set_var(name, value) });
-    let outcome = match Arguments::parse().command {
+    if let Err(exit) = job::join() {
+        return ExitCode::from(exit as u8);
+    }
+    let exit = ranks().together(run).unwrap_or_else(|error| Exit::after(&error));
+    ranks().leave();
+    ExitCode::from(exit as u8)
+}
+
+fn run() -> Result<Exit> {
+    let command = match Arguments::try_parse() {
+        Ok(arguments) => arguments.command,
+        Err(message) => {
+            _ = ranks().is_first().then(|| message.print());
+            return Ok(if message.use_stderr() { Exit::BadInput } else { Exit::Success });
+        }
+    };
+    if ranks().count() > 1 && !matches!(command, Command::Run(_) | Command::Sweep(_)) {
+        let error = InputError::new("only `run` and `sweep` share their work between ranks");
+        return Err(error.with_help("start this command as one process").into());
+    }
+    match command {
         Command::Run(arguments) => run::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
         Command::Sweep(arguments) => sweep::run(arguments),
@@ -87,12 +113,14 @@ pub fn main() -> ExitCode {
         Command::Mesh(command) => mesh::run(command).map(|()| Exit::Success),
         Command::Bench(arguments) => bench::run(arguments).map(|()| Exit::Success),
         Command::Devices(arguments) => devices::run(arguments).map(|()| Exit::Success),
-    };
-    ExitCode::from(outcome.unwrap_or_else(|error| Exit::after(&error)) as u8)
+    }
 }
 
-/// Writes to standard output.
+/// Writes to standard output. Here as below, rank 0 speaks for all.
 fn print(text: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    if !ranks().is_first() {
+        return Ok(());
+    }
     text(&mut io::stdout().lock()).map_err(Error::writing(Path::new("standard output")))
 }
 
@@ -102,10 +130,10 @@ fn print_json(value: &impl serde::Serialize) -> Result<()> {
 
 /// A line of progress. Nobody reading it is no reason to lose a run.
 fn say(line: impl Display) {
-    _ = writeln!(io::stdout(), "{line}");
+    _ = print(|out| writeln!(out, "{line}"));
 }
 
 /// Writes a warning or an error. If standard error is closed, only the status is left to tell.
 fn tell(kind: &str, message: impl Display) {
-    _ = writeln!(io::stderr(), "{kind}: {message}");
+    _ = ranks().is_first().then(|| writeln!(io::stderr(), "{kind}: {message}"));
 }

@@ -10,7 +10,7 @@ use faceflux::solver::{Checkpoint, Solver};
 
 use super::arguments::{CaseArguments, load};
 use super::solve::Solving;
-use super::{Exit, say, tell};
+use super::{Exit, ranks, say, tell};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -28,11 +28,10 @@ pub fn run(Arguments { case, solving, restart }: Arguments) -> Result<Exit> {
     solving.placement.machine.start_threads()?;
     let own = solving.out.join(CHECKPOINT);
     let path = restart.map(|named| named.unwrap_or(own.clone()));
-    let checkpoint = path.as_deref().map(Checkpoint::read).transpose()?;
     let case = case.read(None)?;
     let options = solving.placement.options()?;
-    let problem = load(case, &options)?;
-    checkpoint.iter().try_for_each(|checkpoint| checkpoint.check_mesh(&problem))?;
+    let problem = load(case, &options, &solving.out, None)?;
+    let checkpoint = path.as_deref().map(|path| Checkpoint::read_for(path, &problem)).transpose()?;
     let mut solver = Solver::new(problem.clone(), &options)?;
 
     let mut start = Start::New;
@@ -45,7 +44,7 @@ pub fn run(Arguments { case, solving, restart }: Arguments) -> Result<Exit> {
         if !solving.quiet {
             say(format!("starting from step {} of {}", checkpoint.latest().iteration, path.display()));
         }
-        if path.canonicalize().ok() == own.canonicalize().ok() {
+        if ranks().any(ranks().is_first() && path.canonicalize().ok() == own.canonicalize().ok())? {
             start = if changes.is_empty() { Start::Continued } else { Start::Changed };
         }
     }

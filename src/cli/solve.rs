@@ -15,7 +15,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::arguments::Placement;
 use super::progress::Progress;
-use super::{Exit, print, profile, tell};
+use super::{Exit, print, profile, ranks, tell};
 
 #[derive(Args)]
 pub struct Solving {
@@ -56,8 +56,8 @@ impl Solving {
         if solver.precision() == Precision::F32 && problem.case().numerics.precision == Precision::Auto {
             tell("warning", "this GPU has no f64, so the run is in f32");
         }
-        let progress = Progress::new(&problem, self.quiet);
-        let (cells, place) = (problem.mesh().cells(), self.placement.describe(options));
+        let progress = Progress::new(&problem, self.quiet || !ranks().is_first());
+        let (cells, place) = (problem.mesh().whole_cells(), self.placement.describe(options));
         progress.say(format!("solving {cells} cells in {} precision on {place}", solver.precision().name()));
 
         let setup = begun.elapsed().as_secs_f64();

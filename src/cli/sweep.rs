@@ -10,9 +10,9 @@ use faceflux::output::{Start, Summary, SweepTable};
 use faceflux::solver::{Checkpoint, Options, Problem, Solver};
 use faceflux::{Error, InputError, Result};
 
-use super::arguments::CaseArguments;
+use super::arguments::{CaseArguments, load};
 use super::solve::Solving;
-use super::{Exit, say, tell};
+use super::{Exit, ranks, say, tell};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -57,7 +57,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         };
         // Bad input alone leaves an earlier sweep's table as it is.
         unwritten.push((value, folder, outcome));
-        if sweep.problem.is_some() {
+        if sweep.problem.is_some() && ranks().is_first() {
             fs::create_dir_all(&solving.out).map_err(Error::writing(&solving.out))?;
             unwritten
                 .drain(..)
@@ -66,7 +66,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         if worst == Exit::Success || (exit != Exit::Success && (exit as u8) < worst as u8) {
             worst = exit;
         }
-        if solving.is_interrupted() {
+        if ranks().any(solving.is_interrupted())? {
             return Ok(Exit::Interrupted);
         }
     }
@@ -77,30 +77,28 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
 }
 
 impl Sweep<'_> {
+    /// What is handed on changes only once a part has gone well on all ranks, so that they stay alike.
     fn solve(&mut self, setting: String, folder: &str) -> Result<(Summary, Exit)> {
         let (begun, Arguments { case, solving, .. }) = (Instant::now(), self.arguments);
-        let case = case.read(Some(setting))?;
-        let problem = Arc::new(match &self.problem {
-            Some(earlier) => earlier.vary(case),
-            None => Problem::new(case),
-        }?);
-        problem.warnings().iter().for_each(|warning| tell("warning", warning));
+        let earlier = self.problem.as_deref();
+        let problem = ranks().together(|| load(case.read(Some(setting))?, &self.options, &solving.out, earlier))?;
         self.problem = Some(problem.clone());
-        let mut solver = match self.solver.take() {
+        let mut solver = ranks().together(|| match self.solver.take() {
             Some(solver) => solver.switch_to(problem.clone(), &self.options),
             None => Solver::new(problem.clone(), &self.options),
-        }?;
-        if let Some(Err(error)) = self.last_good.as_ref().map(|checkpoint| solver.start_from(checkpoint)) {
+        })?;
+        if let Some(Err(error)) = self.last_good.as_ref().map(|it| ranks().together(|| solver.start_from(it))) {
             tell(
                 "warning",
                 format!("this point starts cold, since {}", error.to_string().lines().next().unwrap_or_default()),
             );
         }
+        let folder = solving.out.join(folder);
         let (summary, exit) =
-            solving.solve(&mut solver, &self.options, &solving.out.join(folder), Start::New, begun)?;
+            ranks().together(|| solving.solve(&mut solver, &self.options, &folder, Start::New, begun))?;
         // An unsteady run follows its own initial state.
         if exit == Exit::Success && matches!(problem.case().march, March::Steady { .. }) {
-            self.last_good = Some(solver.sync("results")?.checkpoint()?);
+            self.last_good = Some(ranks().together(|| solver.sync("results")?.checkpoint())?);
         }
         self.solver = Some(solver);
         Ok((summary, exit))

@@ -21,7 +21,7 @@ pub struct Side {
     across: Neighbour,
 }
 
-/// Cells here are numbered by their place in `order`.
+/// Cells here are numbered by their place in `order`. Those of other ranks come last.
 pub struct Adjacency<'a> {
     pub mesh: &'a Mesh,
     /// The mesh's number for each cell.
@@ -36,7 +36,7 @@ pub struct Adjacency<'a> {
 
 impl<'a> Adjacency<'a> {
     pub fn new(mesh: &'a Mesh, pairs: &[PeriodicPair]) -> Self {
-        let order = mesh.locality_order();
+        let order = mesh.part.as_ref().map_or_else(|| mesh.locality_order(), |part| part.order.clone());
         let mut rank = vec![0; order.len()];
         (0..).zip(&order).for_each(|(place, &cell)| rank[cell as usize] = place);
 
@@ -47,8 +47,8 @@ impl<'a> Adjacency<'a> {
             let (forward, backward) = (images.number(transform), images.number(transform.inverse()));
             for (first, &second) in mesh.boundaries[pair.boundaries[0]].faces.clone().zip(&pair.partners) {
                 for (face, partner, image) in [(first, second as usize, backward), (second as usize, first, forward)] {
-                    let cell = rank[mesh.face_cells[partner][0] as usize];
-                    seams[face - mesh.interior_faces] = Some(Neighbour { cell, image });
+                    let cell = rank.get(mesh.face_cells[partner][0] as usize);
+                    seams[face - mesh.interior_faces] = cell.map(|&cell| Neighbour { cell, image });
                 }
             }
         }
@@ -68,8 +68,21 @@ impl<'a> Adjacency<'a> {
         Self { mesh, order, sides, images: images.known, composed, centres }
     }
 
+    /// Those of this rank.
     pub fn cells(&self) -> usize {
-        self.order.len()
+        self.mesh.cells()
+    }
+
+    /// What the cell's number here would be on a single rank. Sums and faces follow it, so that they round alike.
+    pub fn seniority(&self, cell: u32) -> u32 {
+        self.mesh.part.as_ref().map_or(cell, |part| part.places[self.order[cell as usize] as usize])
+    }
+
+    /// Whether two of this rank's cells may be in one line. The file's lines know nothing of periodic seams.
+    pub fn may_share_line(&self, cells: [u32; 2]) -> bool {
+        let Some(part) = self.mesh.part.as_ref().filter(|_| self.images.len() == 1) else { return true };
+        let [first, second] = cells.map(|cell| part.lines[self.order[cell as usize] as usize]);
+        first == second
     }
 
     /// Who lies across one of `cell`'s sides. Nobody does on a boundary.

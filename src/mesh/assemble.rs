@@ -45,6 +45,7 @@ impl Mesh {
             face_centres,
             interior_faces,
             boundaries,
+            part: None,
         };
         mesh.drop_unused_nodes();
         Ok(mesh)

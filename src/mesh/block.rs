@@ -93,7 +93,7 @@ impl Block {
     pub fn pair(adjacency: &Adjacency, HeldFace { cell, side }: HeldFace) -> [Neighbour; 2] {
         let own = Neighbour { cell, image: 0 };
         match adjacency.across(cell as usize, side) {
-            Some(other) if precedes(other, cell as usize) => [other, own],
+            Some(other) if is_on_left(adjacency, other, cell as usize) => [other, own],
             other => [own, other.unwrap_or(own)],
         }
     }
@@ -106,7 +106,7 @@ impl Block {
         let Some(other) = adjacency.across(cell, side) else {
             return Place::Boundary { index: among(&self.boundary, cell) };
         };
-        let on_right = precedes(other, cell);
+        let on_right = is_on_left(adjacency, other, cell);
         let holder = if holds_for(&self.cells, self.patch, other, cell) { other.cell as usize } else { cell };
         Place::Interior { face: among(&self.interior, holder), on_right }
     }
@@ -119,9 +119,9 @@ fn owns(cells: &Range<usize>, neighbour: Neighbour) -> bool {
 /// Whether `cell` finds its face to `other` among those that `other` holds.
 fn holds_for(cells: &Range<usize>, patch: Option<usize>, other: Neighbour, cell: usize) -> bool {
     let patch_of = |cell: usize| patch.map(|size| (cell - cells.start) / size);
-    owns(cells, other) && precedes(other, cell) && patch_of(other.cell as usize) == patch_of(cell)
+    owns(cells, other) && (other.cell as usize) < cell && patch_of(other.cell as usize) == patch_of(cell)
 }
 
-fn precedes(neighbour: Neighbour, cell: usize) -> bool {
-    neighbour.image == 0 && (neighbour.cell as usize) < cell
+fn is_on_left(adjacency: &Adjacency, neighbour: Neighbour, cell: usize) -> bool {
+    neighbour.image == 0 && adjacency.seniority(neighbour.cell) < adjacency.seniority(cell as u32)
 }

@@ -166,6 +166,8 @@ impl Mesh {
         if factor != 1.0 {
             self.nodes.par_iter_mut().for_each(|node| *node = *node * factor);
             self.remeasure(|_| true);
+            let stored = self.part.iter_mut().flat_map(|part| &mut part.wall_distances);
+            stored.for_each(|distance| *distance *= factor);
         }
         Ok(())
     }

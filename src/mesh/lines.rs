@@ -43,7 +43,7 @@ pub fn coloured_lines(adjacency: &Adjacency, cells: Range<usize>) -> Vec<Ragged<
 }
 
 /// Two cells are joined if each is among the other's two strongest couplings, and that is well above its weakest.
-fn lines(adjacency: &Adjacency, cells: Range<usize>) -> Ragged<u32> {
+pub(super) fn lines(adjacency: &Adjacency, cells: Range<usize>) -> Ragged<u32> {
     let strongest = |cell: usize| {
         let centre = adjacency.centre(cell);
         let coupling = |side: Side| {
@@ -73,7 +73,11 @@ fn lines(adjacency: &Adjacency, cells: Range<usize>) -> Ragged<u32> {
     let wanted: Vec<[u32; 2]> = cells.clone().into_par_iter().map(strongest).collect();
     let wanted = &wanted;
     let joined = |cell: u32| {
-        let mutual = move |&other: &u32| other != NONE && wanted[other as usize - cells.start].contains(&cell);
+        let mutual = move |&other: &u32| {
+            other != NONE
+                && wanted[other as usize - cells.start].contains(&cell)
+                && adjacency.may_share_line([cell, other])
+        };
         wanted[cell as usize - cells.start].into_iter().filter(mutual)
     };
 

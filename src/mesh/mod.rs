@@ -13,6 +13,7 @@ pub(crate) mod lines;
 mod locate;
 mod native;
 mod ordering;
+mod partition;
 mod periodic;
 mod quality;
 mod read;
@@ -34,15 +35,16 @@ pub use cell::{MAX_CORNERS, Polyhedra};
 pub use data::{FaceGroup, MAX_CELLS, MeshData};
 pub use generate::{BoxMesh, BoxShape};
 pub(crate) use geometry::bounds;
+pub(crate) use partition::{Part, PartitionedFile};
 pub use periodic::PeriodicPair;
 pub use quality::{Extreme, Quality};
 pub use role::Role;
 pub use shape::Shape;
 pub use transform::{Motion, Transform};
-pub(crate) use write::vtk::{CellField, Grid};
-use xxhash_rust::xxh3::Xxh3;
+pub(crate) use write::vtk::{CellField, Grid, GridArrays};
 
 use crate::math::{Ragged, Vec3};
+use crate::ranks::Collation;
 
 /// A named part of the mesh's surface.
 #[derive(Debug, Clone, PartialEq)]
@@ -59,6 +61,9 @@ pub struct Boundary {
 /// A checked mesh with its faces and geometry, in metres. Cells keep the order of the file.
 ///
 /// Interior faces come first, then each boundary's. In 2D a face is an edge, one metre deep.
+///
+/// On one of several ranks it is a part of the whole: that rank's cells, and every boundary face. Lists of the cells'
+/// nodes and faces then go on past [`cells`](Self::cells), with the neighbours on other ranks.
 #[derive(Debug, Clone)]
 pub struct Mesh {
     pub(crate) dimension: usize,
@@ -79,6 +84,7 @@ pub struct Mesh {
     pub(crate) face_centres: Vec<Vec3>,
     pub(crate) interior_faces: usize,
     pub(crate) boundaries: Vec<Boundary>,
+    pub(crate) part: Option<Box<Part>>,
 }
 
 impl Mesh {
@@ -89,7 +95,7 @@ impl Mesh {
 
     /// The number of cells.
     pub fn cells(&self) -> usize {
-        self.shapes.len()
+        self.part.as_ref().map_or(self.shapes.len(), |part| part.cells.rows())
     }
 
     /// The number of faces, those of the boundaries included.
@@ -109,7 +115,7 @@ impl Mesh {
 
     /// Each cell's shape.
     pub fn shapes(&self) -> &[Shape] {
-        &self.shapes
+        &self.shapes[..self.cells()]
     }
 
     /// Each cell's nodes, wound so that its volume is positive.
@@ -124,12 +130,12 @@ impl Mesh {
 
     /// Each cell's centroid.
     pub fn cell_centres(&self) -> &[Vec3] {
-        &self.cell_centres
+        &self.cell_centres[..self.cells()]
     }
 
     /// Each cell's volume.
     pub fn cell_volumes(&self) -> &[f64] {
-        &self.cell_volumes
+        &self.cell_volumes[..self.cells()]
     }
 
     /// Each face's nodes, wound about its normal.
@@ -166,7 +172,7 @@ impl Mesh {
     /// The volume of all cells.
     pub fn volume(&self) -> f64 {
         // Summing by parts keeps the digits of millions of like terms.
-        self.cell_volumes.chunks(4096).map(|part| part.iter().sum::<f64>()).sum()
+        self.cell_volumes().chunks(4096).map(|part| part.iter().sum::<f64>()).sum()
     }
 
     /// The least and the greatest of each coordinate.
@@ -175,14 +181,17 @@ impl Mesh {
     }
 
     /// A hash of the nodes, and of which ones each cell has. It tells whether a stored state belongs to this mesh.
-    pub fn digest(&self) -> u128 {
-        let mut hash = Xxh3::new();
+    pub fn digest(&self) -> crate::Result<u128> {
+        let (nodes, cells) = (self.node_numbering(), self.cell_numbering());
+        let mut arrays = Collation::new(self.ranks());
         // Adding zero turns -0 into 0.
-        self.nodes.iter().for_each(|&node| hash.update(bytemuck::bytes_of(&(node + Vec3::ZERO))));
+        let places = arrays.table(&nodes, 3, |node| (self.nodes[node] + Vec3::ZERO).to_array().map(f64::to_bits));
         // Formats differ in the node that a cell starts from.
-        let keys = self.cell_nodes.iter().map(|nodes| cell::face_key(nodes.iter().copied()));
-        keys.for_each(|key| hash.update(&key.to_le_bytes()));
-        hash.digest128()
+        let keys = arrays.table(&cells, 2, |cell| {
+            let key = cell::face_key(self.cell_nodes[cell].iter().map(|&node| nodes.number(node as usize) as u32));
+            bytemuck::cast::<_, [u64; 2]>(key.to_le_bytes())
+        });
+        arrays.digest(&[places, keys])
     }
 
     #[inline]

@@ -5,13 +5,13 @@ use std::path::Path;
 use hdf5::Group;
 use serde::{Deserialize, Serialize};
 
-use super::{FaceGroup, Mesh, MeshData, Role, Shape};
+use super::{FaceGroup, Mesh, MeshData, Role, Shape, partition};
 use crate::Result;
 use crate::hdf::{self, Format};
 use crate::math::Ragged;
 
 pub(super) const FORMAT: Format = Format { mark: "faceflux_mesh_version", version: 1 };
-const INCONSISTENT: &str = "its counts do not add up";
+pub(super) const INCONSISTENT: &str = "its counts do not add up";
 
 #[derive(Serialize, Deserialize)]
 struct Heading {
@@ -20,7 +20,8 @@ struct Heading {
     faces: usize,
 }
 
-pub(super) fn write(mesh: &Mesh, path: &Path) -> Result<()> {
+/// The file has each cell's distance to these `walls`, if there are any.
+pub(super) fn write(mesh: &Mesh, path: &Path, walls: &[usize]) -> Result<()> {
     FORMAT.write(path, |file| {
         hdf::set(file, "dimension", &(mesh.dimension as u32))?;
         hdf::store::<f64>(file, "nodes", bytemuck::cast_slice(&mesh.nodes), 3)?;
@@ -40,7 +41,8 @@ pub(super) fn write(mesh: &Mesh, path: &Path) -> Result<()> {
             mesh.boundaries.iter().map(|it| Heading { name: it.name.clone(), role: it.role, faces: it.faces.len() });
         let headings = serde_json::to_string(&headings.collect::<Vec<_>>()).map_err(|error| error.to_string())?;
         hdf::store_text(file, "boundaries", &headings)?;
-        store_rows(file, "boundary_nodes", mesh.boundaries.iter().flat_map(|boundary| mesh.faces_of(boundary)))
+        store_rows(file, "boundary_nodes", mesh.boundaries.iter().flat_map(|boundary| mesh.faces_of(boundary)))?;
+        partition::write(mesh, walls, file)
     })
 }
 
@@ -63,14 +65,18 @@ pub(super) fn read(file: &Group) -> hdf5::Result<MeshData> {
         data.polyhedra.push(cell, own.map(|side| &sides[side])).ok_or(INCONSISTENT)?;
     }
 
+    data.groups = groups(file, &fetch_rows(file, "boundary_nodes")?)?;
+    Ok(data)
+}
+
+/// The file's boundaries, from all their faces in order.
+pub(super) fn groups(file: &Group, faces: &Ragged<u32>) -> hdf5::Result<Vec<FaceGroup>> {
     let headings: Vec<Heading> =
         serde_json::from_str(&hdf::fetch_text(file, "boundaries")?).map_err(|error| error.to_string())?;
-    let all = fetch_rows::<u32>(file, "boundary_nodes")?;
-    let mut faces = all.iter().map(<[u32]>::to_vec);
-    for Heading { name, role, faces: count } in headings {
-        data.groups.push(FaceGroup { name, role, faces: faces.by_ref().take(count).collect() });
-    }
-    Ok(data)
+    let mut faces = faces.iter().map(<[u32]>::to_vec);
+    let group =
+        |Heading { name, role, faces: count }| FaceGroup { name, role, faces: faces.by_ref().take(count).collect() };
+    Ok(headings.into_iter().map(group).collect())
 }
 
 fn store_rows<'a, T: hdf5::H5Type + Copy>(

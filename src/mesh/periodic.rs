@@ -139,7 +139,7 @@ impl Mesh {
 
         pairs.iter().zip(before).for_each(|(pair, position)| self.nodes[pair[1] as usize] = position);
         self.remeasure(|node| moved[node as usize]);
-        let place = self.cell_centres[cell];
+        let (place, cell) = (self.cell_centres[cell], self.cell_number(cell));
         Err(InputError::new(format!("cell {cell} at {place} is thinner than the gap between the periodic boundaries"))
             .with_help("export the mesh with more digits, or mesh one boundary as a copy of the other"))
     }

@@ -78,6 +78,21 @@ impl Mesh {
         }
     }
 
+    /// As [`quality`](Self::quality), over the cells of all ranks.
+    pub(crate) fn whole_quality(&self) -> Result<Quality> {
+        let mut quality = self.quality();
+        let Quality { smallest_volume, largest_volume, non_orthogonality, aspect_ratio, skewness, volume_jump } =
+            &mut quality;
+        let greatest = [largest_volume, non_orthogonality, aspect_ratio, skewness, volume_jump].map(|it| (it, 1.0));
+        for (extreme, sign) in [(smallest_volume, -1.0)].into_iter().chain(greatest) {
+            let Extreme { value, cell, position: Vec3 { x, y, z } } = *extreme;
+            let worse = |a: [f64; 5], b: [f64; 5]| if (sign * b[0], -b[1]) > (sign * a[0], -a[1]) { b } else { a };
+            let [value, cell, x, y, z] = self.ranks().fold_one([value, cell as f64, x, y, z], worse)?;
+            *extreme = Extreme { value, cell: cell as usize, position: Vec3::new(x, y, z) };
+        }
+        Ok(quality)
+    }
+
     /// Writes the `count` worst cells by each measure but volume to a `.vtu` file, with their measures and numbers.
     /// Gives how many cells that is.
     pub fn write_worst_cells(&self, path: &Path, count: usize) -> Result<usize> {
@@ -93,14 +108,14 @@ impl Mesh {
         let number: (&str, Measure) = ("cell", |_, cell| cell as f64);
         let field = |(name, measure): (_, Measure)| CellField::scalars(name, worst.len(), |i| measure(self, worst[i]));
         let fields: Vec<_> = [number].into_iter().chain(FAULTS).map(field).collect();
-        Grid::of_cells(self, worst.iter().copied()).compact().write_vtu(path, &fields).map(|()| worst.len())
+        Grid::of_cells(self, worst.iter().copied()).write_vtu(path, &fields).map(|()| worst.len())
     }
 
     /// Among equals, the first cell.
     fn greatest(&self, measure: impl Fn(usize) -> f64 + Sync) -> Extreme {
         let values = (0..self.cells()).into_par_iter().map(|cell| (measure(cell), cell));
         let (value, cell) = values.reduce(|| (f64::NEG_INFINITY, 0), |a, b| if b.0 > a.0 { b } else { a });
-        Extreme { value, cell, position: self.cell_centres[cell] }
+        Extreme { value, cell: self.cell_number(cell), position: self.cell_centres[cell] }
     }
 
     fn greatest_over_faces(&self, cell: usize, measure: impl Fn(usize) -> f64) -> f64 {

@@ -70,7 +70,7 @@ fn widen(adjacency: &Adjacency, cell: usize, stencil: &mut Vec<Neighbour>, near:
     let itself = Neighbour { cell: cell as u32, image: 0 };
     let mut far: Vec<_> = stencil[..near].iter().flat_map(|&neighbour| adjacency.beyond(neighbour)).collect();
     far.retain(|neighbour| *neighbour != itself && !stencil.contains(neighbour));
-    far.sort_unstable();
+    far.sort_unstable_by_key(|neighbour| (adjacency.seniority(neighbour.cell), neighbour.image));
     stencil.extend(far.chunk_by(|a, b| a == b).filter(|same| same.len() >= paths).map(|same| same[0]));
 }
 

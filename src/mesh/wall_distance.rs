@@ -21,11 +21,16 @@ impl Mesh {
     /// For each cell, the distance from its centre to the nearest point of the boundaries `walls` or of their images.
     /// It is infinite if there are no walls.
     pub(crate) fn wall_distances(&self, walls: &[usize], pairs: &[PeriodicPair]) -> Vec<f64> {
+        if let Some(part) =
+            self.part.as_ref().filter(|part| !walls.is_empty() && part.walls == walls && pairs.is_empty())
+        {
+            return part.wall_distances.clone();
+        }
         let tree = RTree::bulk_load(self.facets(walls));
         let mut distances = vec![f64::INFINITY; self.cells()];
         let Some(any) = tree.iter().next() else { return distances };
         let (root, images) = (tree.root(), self.images(pairs));
-        distances.par_chunks_mut(BATCH).zip(self.cell_centres.par_chunks(BATCH)).for_each(|(distances, centres)| {
+        distances.par_chunks_mut(BATCH).zip(self.cell_centres().par_chunks(BATCH)).for_each(|(distances, centres)| {
             let [low, high] = bounds(centres.iter().copied());
             let (middle, radius) = ((low + high) * 0.5, 0.5 * (high - low).length());
             let (mut facet, mut farthest, mut pending) = (any, f64::INFINITY, Vec::new());

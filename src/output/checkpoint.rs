@@ -8,7 +8,9 @@ use ndarray::Array2;
 
 use crate::case::Case;
 use crate::hdf::{self, Format};
-use crate::solver::{Averaged, Carried, Checkpoint, Sample};
+use crate::physics::gas::Primitive;
+use crate::ranks::{Array, Collation, Numbering};
+use crate::solver::{Averaged, Carried, Checkpoint, Problem, Sample, check_mesh};
 use crate::{InputError, Result};
 
 const FORMAT: Format = Format { mark: "faceflux_checkpoint_version", version: 1 };
@@ -34,11 +36,15 @@ const HISTORY: [Column; 10] = [
 impl Checkpoint {
     /// Replaces the file at `path`, which stays whole if that fails or is cut off.
     pub fn write(&self, path: &Path) -> Result<()> {
-        FORMAT.write(path, |file| {
+        let (state, mut arrays) = (self.state.as_standard_layout(), Collation::new(&self.cells.ranks));
+        let state = arrays.numbers(&self.cells, state.ncols(), state.as_slice().unwrap_or_default());
+        let earlier = self.earlier.as_ref().map(|(step, rows)| (step, array_of(&mut arrays, &self.cells, rows)));
+        let averages = self.averages.as_ref().map(|it| (it.since, array_of(&mut arrays, &self.cells, &it.moments)));
+        let fill = |file: &Group| {
+            let store = |name, it: Array<f64>| hdf::store_blocks(file, name, [it.items, it.width], arrays.blocks(it));
             hdf::store_text(file, "case", &self.case.resolved())?;
             hdf::store_text(file, "mesh_digest", &format!("{:032x}", self.mesh_digest))?;
-            let state = self.state.as_standard_layout();
-            hdf::store(file, "state", state.as_slice().unwrap_or_default(), state.ncols())?;
+            store("state", state)?;
             hdf::store(file, "kept_totals", &self.kept_totals, 1)?;
             hdf::store(file, "port_levels", &self.port_levels, 1)?;
             hdf::store(file, "residual_peaks", &self.carried.peaks, 1)?;
@@ -47,24 +53,37 @@ impl Checkpoint {
             hdf::set(file, "smoothing_cfl", &self.carried.smoothing_cfl)?;
             hdf::set(file, "krylov_iterations", &(self.carried.krylov_iterations as u32))?;
             hdf::set(file, "first_steps_left", &(self.carried.first_steps_left as u32))?;
-            if let Some((step, rows)) = &self.earlier {
+            if let Some((step, rows)) = earlier {
                 hdf::set(file, "last_step", step)?;
-                store_rows(file, "earlier_state", rows)?;
+                store("earlier_state", rows)?;
             }
-            if let Some(Averaged { since, moments }) = &self.averages {
-                hdf::set(file, "averaged_since", since)?;
-                store_rows(file, "averages", moments)?;
+            if let Some((since, moments)) = averages {
+                hdf::set(file, "averaged_since", &since)?;
+                store("averages", moments)?;
             }
             let history = file.create_group("history")?;
-            store_rows(&history, "probes", &self.probes)?;
+            hdf::store::<f64>(&history, "probes", bytemuck::cast_slice(&self.probes), width_of::<Primitive>())?;
             HISTORY.iter().try_for_each(|&(name, width, row_of, _)| {
                 hdf::store(&history, name, &self.history.iter().flat_map(row_of).collect::<Vec<_>>(), width)
             })
-        })
+        };
+        arrays.lead(|| FORMAT.write(path, fill))
     }
 
     /// Reads one that this or an earlier version wrote.
     pub fn read(path: &Path) -> Result<Self> {
+        Self::read_cells(path, |whole, _| Ok(Numbering::all(whole)))
+    }
+
+    /// As [`read`](Self::read), but it refuses one of another mesh, and a rank holds only its own cells.
+    pub fn read_for(path: &Path, problem: &Problem) -> Result<Self> {
+        Self::read_cells(path, |whole, digest| {
+            check_mesh(problem, whole, digest).map(|()| problem.mesh.cell_numbering())
+        })
+    }
+
+    /// `choose` gets the number of cells and the mesh's digest.
+    fn read_cells(path: &Path, choose: impl FnOnce(usize, u128) -> Result<Numbering>) -> Result<Self> {
         let read = || -> Result<Self> {
             std::fs::File::open(path).map_err(|reason| {
                 InputError::new(format!("cannot read the checkpoint: {reason}")).with_help("name one, or start afresh")
@@ -73,34 +92,35 @@ impl Checkpoint {
             if !FORMAT.holds(&file)? {
                 return Err(InputError::new("this is no checkpoint").with_help("give a run's checkpoint.h5").into());
             }
-            Ok(Self::from_file(&file).map_err(hdf::damaged)?)
+            let (cells, digest) = mesh_of(&file).map_err(hdf::damaged)?;
+            Ok(Self::from_file(&file, choose(cells, digest)?, digest).map_err(hdf::damaged)?)
         };
         read().map_err(|error| error.in_file(path))
     }
 
-    fn from_file(file: &Group) -> hdf5::Result<Self> {
+    fn from_file(file: &Group, cells: Numbering, mesh_digest: u128) -> hdf5::Result<Self> {
         let case =
             Case::parse(&hdf::fetch_text(file, "case")?, &[]).map_err(|error| format!("in its case, {error}"))?;
-        let (state, columns) = (hdf::fetch::<f64>(file, "state")?, case.model.equations());
-        let (group, cells) = (file.group("history")?, state.len() / columns);
+        let (group, columns) = (file.group("history")?, case.model.equations());
+        let state = fetch_numbers(file, "state", &cells, columns)?;
         let history = read_history(&group)?;
         Ok(Self {
-            probes: fetch_rows(&group, "probes", history.len() * case.output.probes.len())?,
+            probes: fetch_rows(&group, "probes", &Numbering::all(history.len() * case.output.probes.len()))?,
             earlier: match file.link_exists("earlier_state") {
-                true => Some((hdf::get(file, "last_step")?, fetch_rows(file, "earlier_state", cells)?)),
+                true => Some((hdf::get(file, "last_step")?, fetch_rows(file, "earlier_state", &cells)?)),
                 false => None,
             },
             averages: match file.link_exists("averages") {
                 true => Some(Averaged {
                     since: hdf::get(file, "averaged_since")?,
-                    moments: fetch_rows(file, "averages", cells)?,
+                    moments: fetch_rows(file, "averages", &cells)?,
                 }),
                 false => None,
             },
             case,
-            mesh_digest: u128::from_str_radix(&hdf::fetch_text(file, "mesh_digest")?, 16)
-                .map_err(|_| "its digest is no number")?,
-            state: Array2::from_shape_vec((cells, columns), state).map_err(|_| INCONSISTENT)?,
+            mesh_digest,
+            state: Array2::from_shape_vec((cells.rows(), columns), state).map_err(|_| INCONSISTENT)?,
+            cells,
             history,
             carried: Carried {
                 cfl: hdf::get(file, "cfl")?,
@@ -116,14 +136,29 @@ impl Checkpoint {
     }
 }
 
-fn store_rows<T: Pod>(group: &Group, name: &str, rows: &[T]) -> hdf5::Result<()> {
-    hdf::store::<f64>(group, name, bytemuck::cast_slice(rows), size_of::<T>() / size_of::<f64>())
+fn mesh_of(file: &Group) -> hdf5::Result<(usize, u128)> {
+    let digest =
+        u128::from_str_radix(&hdf::fetch_text(file, "mesh_digest")?, 16).map_err(|_| "its digest is no number")?;
+    Ok((*file.dataset("state")?.shape().first().ok_or(INCONSISTENT)?, digest))
 }
 
-fn fetch_rows<T: Pod>(group: &Group, name: &str, count: usize) -> hdf5::Result<Vec<T>> {
-    let values = hdf::fetch::<f64>(group, name)?;
-    let rows = bytemuck::try_cast_slice(&values).ok().filter(|rows: &&[T]| rows.len() == count);
-    Ok(rows.ok_or(INCONSISTENT)?.to_vec())
+fn width_of<T>() -> usize {
+    size_of::<T>() / size_of::<f64>()
+}
+
+fn array_of<'a, T: Pod>(arrays: &mut Collation<'a>, cells: &'a Numbering, rows: &'a [T]) -> Array<f64> {
+    arrays.numbers(cells, width_of::<T>(), bytemuck::cast_slice(rows))
+}
+
+fn fetch_numbers(group: &Group, name: &str, rows: &Numbering, width: usize) -> hdf5::Result<Vec<f64>> {
+    match &rows.own {
+        Some(own) => hdf::fetch_rows(group, name, width, own.iter().map(|&row| row as usize..row as usize + 1)),
+        None => Ok(Some(hdf::fetch(group, name)?).filter(|it| it.len() == rows.whole * width).ok_or(INCONSISTENT)?),
+    }
+}
+
+fn fetch_rows<T: Pod>(group: &Group, name: &str, rows: &Numbering) -> hdf5::Result<Vec<T>> {
+    Ok(bytemuck::cast_slice(&fetch_numbers(group, name, rows, width_of::<T>())?).to_vec())
 }
 
 fn read_history(group: &Group) -> hdf5::Result<Vec<Sample>> {

@@ -28,12 +28,29 @@ struct Friction {
     heat_flux: f64,
 }
 
+/// The cell of a boundary face.
+#[derive(Clone, Copy, Default)]
+pub struct Beside {
+    state: Primitive,
+    centre: Vec3,
+}
+
+/// For each boundary face, from whichever rank has its cell.
+pub fn beside_boundary(problem: &Problem, states: &Array2<f64>) -> Result<Vec<Beside>> {
+    let mesh = &problem.mesh;
+    let own = || (mesh.interior_faces..mesh.faces()).filter_map(|face| Some((face, mesh.cell_beside(face)?)));
+    let states = mesh.over_boundary(own().map(|(face, cell)| (face, flow_in(states, cell))))?;
+    let centres = mesh.over_boundary(own().map(|(face, cell)| (face, mesh.cell_centres[cell])))?;
+    let beside = |(state, centre): (Option<_>, Option<_>)| Some(Beside { state: state?, centre: centre? });
+    Ok(states.into_iter().zip(centres).map(|found| beside(found).unwrap_or_default()).collect())
+}
+
 impl Friction {
-    fn new(problem: &Problem, face: usize, surface: Surface) -> Self {
+    fn new(problem: &Problem, face: usize, surface: Surface, beside: &[Beside]) -> Self {
         let (mesh, gas) = (&problem.mesh, problem.case.gas);
         let normal = mesh.face_normals[face].unit();
         let stress = surface.viscous.momentum - normal * surface.viscous.momentum.dot(normal);
-        let height = (mesh.face_centres[face] - mesh.cell_centres[mesh.face_cells[face][0] as usize]).dot(normal).abs();
+        let height = (mesh.face_centres[face] - beside[face - mesh.interior_faces].centre).dot(normal).abs();
         let viscosity = gas.viscosity.at(PointState::new(&gas, surface.state).temperature);
         Self {
             stress,
@@ -49,7 +66,7 @@ fn inflow(problem: &Problem, surface: &[Option<Surface>]) -> Option<Station> {
 }
 
 /// `surface.csv`. With nothing to refer them to, the coefficients' columns are empty.
-pub fn write_walls(path: &Path, problem: &Problem, surface: &[Option<Surface>]) -> Result<()> {
+pub fn write_walls(path: &Path, problem: &Problem, surface: &[Option<Surface>], beside: &[Beside]) -> Result<()> {
     let mesh = &problem.mesh;
     let mut writer = csv::Writer::from_path(path).map_err(Error::writing(path))?;
     let header = ["boundary", "x", "y", "z", "pressure", "cp", "cf_x", "cf_y", "cf_z", "y_plus", "heat_flux"];
@@ -60,7 +77,7 @@ pub fn write_walls(path: &Path, problem: &Problem, surface: &[Option<Surface>]) 
             boundary.faces.clone().filter_map(|face| Some((face, surface[face - mesh.interior_faces]?)))
         {
             let (Friction { stress, y_plus, heat_flux }, pressure) =
-                (Friction::new(problem, face, found), found.state.pressure);
+                (Friction::new(problem, face, found, beside), found.state.pressure);
             let cf = stress.to_array().map(|stress| dynamic_pressure(problem).map(|unit| stress / unit));
             let row = (
                 csv_text(&boundary.name),
@@ -79,7 +96,7 @@ pub fn write_walls(path: &Path, problem: &Problem, surface: &[Option<Surface>]) 
 }
 
 pub fn in_volume(problem: &Problem, states: &Array2<f64>, eddy_viscosity: Option<Vec<f64>>) -> Vec<CellField> {
-    let mut fields = flow_fields(problem, &problem.mesh.cell_centres, &|cell| flow_in(states, cell));
+    let mut fields = flow_fields(problem, problem.mesh.cell_centres(), &|cell| flow_in(states, cell));
     let names: &[&str] = if problem.case.model == Model::Sa { &["nu_tilde"] } else { &["k", "omega"] };
     let columns = names.iter().zip(5..states.ncols());
     fields
@@ -112,14 +129,14 @@ pub fn averaged(problem: &Problem, states: &Array2<f64>, moments: Option<&[Momen
 }
 
 /// A periodic face shows the state of its cell.
-pub fn on_surface(problem: &Problem, states: &Array2<f64>, surface: &[Option<Surface>]) -> Vec<CellField> {
+pub fn on_surface(problem: &Problem, surface: &[Option<Surface>], beside: &[Beside]) -> Vec<CellField> {
     let (first, count) = (problem.mesh.interior_faces, surface.len());
-    let in_cell = |row: usize| flow_in(states, problem.mesh.face_cells[first + row][0] as usize);
-    let state = |row: usize| surface[row].map_or_else(|| in_cell(row), |found| found.state);
+    let state = |row: usize| surface[row].map_or(beside[row].state, |found| found.state);
     let mut fields = flow_fields(problem, &problem.mesh.face_centres[first..], &state);
     if problem.case.model != Model::Euler {
-        let friction =
-            |row: usize| surface[row].map(|found| Friction::new(problem, first + row, found)).unwrap_or_default();
+        let friction = |row: usize| {
+            surface[row].map(|found| Friction::new(problem, first + row, found, beside)).unwrap_or_default()
+        };
         fields.push(CellField::vectors("shear_stress", count, |row| friction(row).stress));
         fields.extend(
             dynamic_pressure(problem).map(|unit| CellField::vectors("cf", count, |row| friction(row).stress / unit)),

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::history::History;
-use super::report::Report;
+use super::report::{self, Report};
 use super::volume::VolumeFiles;
 use super::{Seconds, Summary, fields, vtkhdf};
 use crate::case::Volume;
 use crate::mesh::Grid;
 use crate::solver::{Status, View};
-use crate::{Error, Result, file};
+use crate::{Error, Ranks, Result, file};
 
 /// The name of a run's checkpoint in its folder.
 pub const CHECKPOINT: &str = "checkpoint.h5";
@@ -32,10 +32,11 @@ pub enum Start {
     Changed,
 }
 
-/// The files of one run.
+/// The files of one run. Of several ranks, only the first touches them.
 pub struct Results {
     folder: PathBuf,
-    history: History,
+    ranks: Ranks,
+    history: Option<History>,
     volume: VolumeFiles,
     /// The step of this run's checkpoint. Until it has one, any that is there is another run's.
     saved_step: Option<usize>,
@@ -47,10 +48,13 @@ pub struct Results {
 impl Results {
     /// Makes the folder and starts its files, so that a place that cannot be written to fails before the run.
     pub fn create(folder: &Path, view: &mut View, start: Start) -> Result<Self> {
-        fs::create_dir_all(folder).map_err(Error::writing(folder))?;
-        let history = History::create(folder, view.solver().problem())?;
-        // An earlier run's files must not stand beside this one's history.
-        FINAL_FILES.iter().try_for_each(|name| file::remove(&folder.join(name)))?;
+        let (ranks, mut history) = (view.solver().problem().mesh.ranks().clone(), None);
+        if ranks.is_first() {
+            fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+            history = Some(History::create(folder, view.solver().problem())?);
+            // An earlier run's files must not stand beside this one's history.
+            FINAL_FILES.iter().try_for_each(|name| file::remove(&folder.join(name)))?;
+        }
         let mut warnings = Vec::new();
         let first_step = view.latest().iteration;
         let goes_on = start == Start::Continued || (start == Start::Changed && first_step > 0);
@@ -58,6 +62,7 @@ impl Results {
         let saved_step = (start == Start::Continued).then_some(first_step);
         let mut results = Self {
             folder: folder.to_owned(),
+            ranks,
             history,
             volume,
             saved_step,
@@ -80,14 +85,14 @@ impl Results {
     /// Adds the steps since the last call to the history, and writes a snapshot or a checkpoint if one is due.
     pub fn observe(&mut self, view: &mut View) -> Result<()> {
         let problem = view.solver().problem().clone();
-        self.history.extend(view)?;
+        self.history.iter_mut().try_for_each(|history| history.extend(view))?;
         let (output, step) = (&problem.case.output, view.latest().iteration);
         let is_due = |every: usize| step.is_multiple_of(every);
         if output.every.is_some_and(is_due) {
             // The run ends with this error, and a checkpoint may yet fit.
-            self.volume.write(view).inspect_err(|_| _ = self.save_checkpoint(view))?;
+            self.ranks.together(|| self.volume.write(view)).inspect_err(|_| _ = self.save_checkpoint(view))?;
         }
-        let is_late = self.saved_at.elapsed() >= CHECKPOINT_INTERVAL;
+        let is_late = self.ranks.any(self.saved_at.elapsed() >= CHECKPOINT_INTERVAL)?;
         // A changed case has yet to show that its start is any good.
         if output.checkpoint_every.map_or(is_late, is_due) && step > self.first_step {
             self.save_checkpoint(view)?;
@@ -105,14 +110,19 @@ impl Results {
         let summary = Summary::of(view, &states, &surface, seconds)?;
 
         self.warnings.extend(summary.shortfalls.iter().cloned());
-        fields::write_walls(&self.folder.join("surface.csv"), &problem, &surface)?;
-        let (mesh, on_faces) = (&problem.mesh, fields::on_surface(&problem, &states, &surface));
+        let beside = fields::beside_boundary(&problem, &states)?;
+        let (plane, quality) = (report::picture_of_plane(&problem, &states)?, problem.mesh.whole_quality()?);
+        if !self.ranks.is_first() {
+            return Ok(summary);
+        }
+        fields::write_walls(&self.folder.join("surface.csv"), &problem, &surface, &beside)?;
+        let (mesh, on_faces) = (&problem.mesh, fields::on_surface(&problem, &surface, &beside));
         let grid = Grid::of_faces(mesh, mesh.interior_faces..mesh.faces());
         vtkhdf::write_surface(&self.folder.join("surface.vtkhdf"), mesh, &grid, &on_faces)?;
         if problem.case.output.volume == Volume::Vtu {
             grid.write_vtu(&self.folder.join("surface.vtu"), &on_faces)?;
         }
-        Report { view, summary: &summary, states: &states, on_faces: &on_faces }
+        Report { view, summary: &summary, plane, quality, on_faces: &on_faces }
             .write(&self.folder.join("report.html"))?;
         file::write(&self.folder.join("summary.json"), |out| {
             serde_json::to_writer_pretty(&mut *out, &summary)?;
@@ -128,12 +138,14 @@ impl Results {
             return Ok(());
         }
         let checkpoint = view.checkpoint()?;
-        if self.saved_step.is_none() && path.exists() {
+        if self.saved_step.is_none() && self.ranks.any(self.ranks.is_first() && path.exists())? {
             // The new one is whole before the old one moves.
             let new = path.with_added_extension("new");
             checkpoint.write(&new)?;
-            self.warnings.push(format!("the earlier checkpoint is kept as {}", file::set_aside(&path)?.display()));
-            fs::rename(new, &path).map_err(Error::writing(&path))?;
+            if self.ranks.is_first() {
+                self.warnings.push(format!("the earlier checkpoint is kept as {}", file::set_aside(&path)?.display()));
+                fs::rename(new, &path).map_err(Error::writing(&path))?;
+            }
         } else {
             checkpoint.write(&path)?;
         }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use ndarray::Array2;
 use serde::Serialize;
-use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Coefficients, MeanLoads, Turbomachinery, shortfalls};
 use crate::Result;
@@ -13,7 +12,8 @@ use crate::case::{self, March};
 use crate::math::Vec3;
 use crate::mesh::{Boundary, Mesh};
 use crate::physics::gas::{Gas, Primitive, conserved};
-use crate::solver::{Divergence, Problem, Status, View};
+use crate::ranks::Collation;
+use crate::solver::{Divergence, Partition, Problem, Status, View};
 
 /// The contents of `summary.json`, in SI. `docs/results.md` defines each member.
 #[derive(Debug, Clone, Serialize)]
@@ -28,6 +28,9 @@ pub struct Summary {
     pub precision: &'static str,
     pub repeatable: bool,
     pub cells: usize,
+    pub ranks: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub partition: Option<Partition>,
     pub iterations: usize,
     pub residual_evaluations: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -148,7 +151,9 @@ impl Summary {
         let open = problem.mesh.boundaries.iter().zip(&problem.conditions).filter(|(_, condition)| condition.is_some());
         let boundaries = open.map(|(it, _)| (it.name.clone(), BoundarySummary::new(&problem, it, surface))).collect();
         let fell_short = matches!(problem.case.march, March::Steady { orders, .. } if latest.residual_drop < orders);
-        let solver = view.solver();
+        let (solver, cells) = (view.solver(), problem.mesh.cell_numbering());
+        let mut arrays = Collation::new(&cells.ranks);
+        let state = arrays.numbers(&cells, states.ncols(), states.as_slice().unwrap_or_default());
         Ok(Self {
             status: view.status().name(),
             divergence: if let Status::Diverged(divergence) = view.status() { Some(divergence.clone()) } else { None },
@@ -156,7 +161,9 @@ impl Summary {
             adapter: solver.adapter().map(str::to_owned),
             precision: solver.precision().name(),
             repeatable: solver.is_repeatable(),
-            cells: problem.mesh.cells(),
+            cells: cells.whole,
+            ranks: cells.ranks.count(),
+            partition: solver.partition(),
             iterations: latest.iteration,
             residual_evaluations: solver.residual_evaluations(),
             krylov_iterations: solver.krylov_iterations(),
@@ -165,15 +172,15 @@ impl Summary {
             at_rounding_floor: *view.status() == Status::Converged && fell_short,
             limiter_frozen: false,
             seconds,
-            state_digest: format!("{:032x}", xxh3_128(bytemuck::cast_slice(states.as_slice().unwrap_or_default()))),
+            state_digest: format!("{:032x}", arrays.digest(&[state])?),
             coefficients: Coefficients::of(&problem, &latest),
             turbomachinery: Turbomachinery::of(&problem, surface, &boundaries),
             averages: view.averaged_since().map(|since| MeanLoads::new(&problem, view.history(), since)),
             shortfalls: shortfalls::of(view, surface),
             boundaries,
             probes,
-            integrals: Integrals::new(&problem, states),
-            errors: Errors::new(&problem, states, latest.time),
+            integrals: Integrals::new(&problem, states)?,
+            errors: Errors::new(&problem, states, latest.time)?,
         })
     }
 }
@@ -226,43 +233,48 @@ impl BoundarySummary {
 }
 
 /// Of a value in each cell. Summing by parts keeps the digits of millions of like terms.
-fn integral(mesh: &Mesh, value: impl Fn(usize) -> f64) -> f64 {
+fn integral(mesh: &Mesh, value: impl Fn(usize) -> f64) -> Result<f64> {
     const PART: usize = 1024;
     let part = |(part, volumes): (usize, &[f64])| {
         (part * PART..).zip(volumes).map(|(cell, volume)| value(cell) * volume).sum::<f64>()
     };
-    mesh.cell_volumes.chunks(PART).enumerate().map(part).sum()
+    mesh.ranks().sum(mesh.cell_volumes().chunks(PART).enumerate().map(part).sum())
 }
 
 impl Integrals {
-    fn new(problem: &Problem, states: &Array2<f64>) -> Self {
+    fn new(problem: &Problem, states: &Array2<f64>) -> Result<Self> {
         let (mesh, gas) = (&problem.mesh, Gas::new(problem.case.gas.gamma));
-        Self {
-            mass: integral(mesh, |cell| flow_in(states, cell).density),
-            energy: integral(mesh, |cell| conserved(gas, flow_in(states, cell)).energy),
+        Ok(Self {
+            mass: integral(mesh, |cell| flow_in(states, cell).density)?,
+            energy: integral(mesh, |cell| conserved(gas, flow_in(states, cell)).energy)?,
             kinetic_energy: integral(mesh, |cell| {
                 0.5 * conserved(gas, flow_in(states, cell)).momentum.dot(flow_in(states, cell).velocity)
-            }),
-        }
+            })?,
+        })
     }
 }
 
 impl Errors {
     /// There are none without an exact solution, nor at a time when it cannot be evaluated.
-    fn new(problem: &Problem, states: &Array2<f64>, time: f64) -> Option<Self> {
-        let (mesh, exact) = (&problem.mesh, problem.exact_flow(time).ok()??);
-        let norms = |error: &dyn Fn(usize) -> f64| Norms {
-            l1: integral(mesh, error) / mesh.volume(),
-            l2: (integral(mesh, |cell| error(cell).powi(2)) / mesh.volume()).sqrt(),
-            linf: (0..mesh.cells()).map(error).fold(0.0, f64::max),
+    fn new(problem: &Problem, states: &Array2<f64>, time: f64) -> Result<Option<Self>> {
+        let (mesh, ranks) = (&problem.mesh, problem.mesh.ranks());
+        let exact = problem.exact_flow(time).ok().flatten();
+        let exact = exact.zip(problem.nu_tilde_at_centres(problem.case.exact.as_ref()).ok());
+        let (false, Some((exact, nu_tilde))) = (ranks.any(exact.is_none())?, exact) else { return Ok(None) };
+        let volume = ranks.sum(mesh.volume())?;
+        let norms = |error: &dyn Fn(usize) -> f64| {
+            Result::Ok(Norms {
+                l1: integral(mesh, error)? / volume,
+                l2: (integral(mesh, |cell| error(cell).powi(2))? / volume).sqrt(),
+                linf: ranks.fold_one((0..mesh.cells()).map(error).fold(0.0, f64::max), f64::max)?,
+            })
         };
-        let nu_tilde = problem.nu_tilde_at_centres(problem.case.exact.as_ref()).ok()?;
-        Some(Self {
-            density: norms(&|cell| (flow_in(states, cell).density - exact[cell].density).abs()),
-            velocity: norms(&|cell| (flow_in(states, cell).velocity - exact[cell].velocity).length()),
-            pressure: norms(&|cell| (flow_in(states, cell).pressure - exact[cell].pressure).abs()),
-            nu_tilde: nu_tilde.map(|exact| norms(&|cell| (states[[cell, 5]] - exact[cell]).abs())),
-        })
+        Ok(Some(Self {
+            density: norms(&|cell| (flow_in(states, cell).density - exact[cell].density).abs())?,
+            velocity: norms(&|cell| (flow_in(states, cell).velocity - exact[cell].velocity).length())?,
+            pressure: norms(&|cell| (flow_in(states, cell).pressure - exact[cell].pressure).abs())?,
+            nu_tilde: nu_tilde.map(|exact| norms(&|cell| (states[[cell, 5]] - exact[cell]).abs())).transpose()?,
+        }))
     }
 }
 

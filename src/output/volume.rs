@@ -46,8 +46,24 @@ fn fields_of(view: &mut View) -> Result<Vec<CellField>> {
 impl VolumeFiles {
     /// A run that `goes_on` adds to the folder's series, from its own step. Any other keeps that under a number.
     pub fn open(folder: &Path, view: &mut View, goes_on: bool, warnings: &mut Vec<String>) -> Result<Self> {
-        let (output, step) = (view.solver().problem().case.output.clone(), view.latest().iteration);
-        let (path, mut series) = (folder.join(VTKHDF), output.every.map(|_| Vec::new()));
+        let problem = view.solver().problem().clone();
+        let (output, step, ranks) = (&problem.case.output, view.latest().iteration, problem.mesh.ranks());
+        let earlier = if ranks.is_first() { Self::make_room(folder, view, goes_on, warnings)? } else { None };
+        let mut series = output.every.map(|_| Vec::new());
+        if ranks.any(earlier.is_some())? {
+            series = Some(ranks.broadcast(earlier.unwrap_or_default())?.into_iter().filter(|&it| it <= step).collect());
+        }
+        Ok(Self { folder: folder.to_owned(), series, written_step: None })
+    }
+
+    /// Gives the steps of the series that the run adds to, if it does.
+    fn make_room(
+        folder: &Path,
+        view: &mut View,
+        goes_on: bool,
+        warnings: &mut Vec<String>,
+    ) -> Result<Option<Vec<usize>>> {
+        let (path, format, mut steps) = (folder.join(VTKHDF), view.solver().problem().case.output.volume, None);
         let mut keep = |path: &Path| {
             file::set_aside(path)
                 .map(|kept| warnings.push(format!("the earlier snapshots are kept as {}", kept.display())))
@@ -56,14 +72,12 @@ impl VolumeFiles {
         if vtkhdf::is_single(&path) {
             file::remove(&path)?;
         } else if path.exists() {
-            let mut steps = None;
-            if goes_on && output.volume == Volume::Vtkhdf {
+            if goes_on && format == Volume::Vtkhdf {
                 steps =
                     vtkhdf::steps_in_series(&path, &fields_of(view)?.iter().map(|it| it.name).collect::<Vec<_>>()).ok();
             }
-            match steps {
-                Some(steps) => series = Some(steps.into_iter().filter(|&earlier| earlier <= step).collect()),
-                None => keep(&path)?,
+            if steps.is_none() {
+                keep(&path)?;
             }
         }
         let listed = index_entries(folder);
@@ -80,7 +94,7 @@ impl VolumeFiles {
             }
             keep(&shelf)?;
         }
-        Ok(Self { folder: folder.to_owned(), series, written_step: None })
+        Ok(steps)
     }
 
     /// Writes the present state, unless that is done. One that has blown up is written whatever the case says.
@@ -91,12 +105,13 @@ impl VolumeFiles {
         if !is_wanted || self.written_step.replace(step) == Some(step) {
             return Ok(());
         }
-        let (fields, grid) = (fields_of(view)?, || Grid::of_cells(&problem.mesh, 0..problem.mesh.cells()));
+        let (fields, grid) = (fields_of(view)?, || Grid::of_mesh(&problem.mesh));
         let (path, time) = (self.folder.join(VTKHDF), time_axis(&problem, step, latest.time));
         match (format, &mut self.series) {
             (Volume::Vtu, None) => grid().write_vtu(&self.folder.join(VTU), &fields),
             (Volume::Vtu, Some(_)) => {
-                grid().write_vtu(&self.folder.join(vtu_name(step)), &fields).and_then(|()| self.write_index(step, time))
+                grid().write_vtu(&self.folder.join(vtu_name(step)), &fields)?;
+                if problem.mesh.ranks().is_first() { self.write_index(step, time) } else { Ok(()) }
             }
             (Volume::Vtkhdf, Some(steps)) => {
                 steps.retain(|&earlier| earlier < step);
@@ -104,7 +119,7 @@ impl VolumeFiles {
                     vtkhdf::start_series(&path, &grid())?;
                 }
                 steps.push(step);
-                vtkhdf::put_in_series(&path, steps.len() - 1, step, time, &fields)
+                vtkhdf::put_in_series(&path, steps.len() - 1, (step, time), &problem.mesh.cell_numbering(), &fields)
             }
             _ => vtkhdf::write_volume(&path, &grid(), &fields),
         }

@@ -6,10 +6,9 @@ use std::path::Path;
 
 use hdf5::types::{FixedAscii, VarLenAscii};
 use hdf5::{Extent, Group, H5Type};
-use ndarray::{ArrayView, IxDyn, SliceInfo, SliceInfoElem};
 
-use crate::math::Ragged;
-use crate::mesh::{CellField, Grid, Mesh};
+use crate::mesh::{CellField, Grid, GridArrays, Mesh};
+use crate::ranks::{Array, Collation, Numbering};
 use crate::{Error, Result, hdf};
 
 const CHUNK_ROWS: usize = 1 << 16;
@@ -18,19 +17,18 @@ const GRID_TYPE: &str = "UnstructuredGrid";
 const ITERATIONS: &str = "iterations";
 
 pub fn write_volume(path: &Path, grid: &Grid, fields: &[CellField]) -> Result<()> {
-    hdf::write(path, |file| write_grid(file, grid, fields).map(drop))
+    write_grid(path, grid, fields, |_| Ok(()))
 }
 
 /// The cell field `boundary` is an index into the field data `boundary_names`.
 pub fn write_surface(path: &Path, mesh: &Mesh, grid: &Grid, fields: &[CellField]) -> Result<()> {
-    hdf::write(path, |file| {
-        let group = write_grid(file, grid, fields)?;
+    write_grid(path, grid, fields, |group| {
         // VTK's reader crashes on an empty list of strings.
         if mesh.boundaries.is_empty() {
             return Ok(());
         }
         let names: Vec<_> = mesh.boundaries.iter().map(|boundary| unmarked(&boundary.name)).collect();
-        write_array(&group.create_group("FieldData")?, "boundary_names", &names, 1)
+        write_array(&group.create_group("FieldData")?, "boundary_names", [names.len(), 1], [Ok(names)])
     })
 }
 
@@ -42,8 +40,8 @@ fn unmarked(name: &str) -> VarLenAscii {
 
 /// Makes a file for several states on one grid, with none in it yet.
 pub fn start_series(path: &Path, grid: &Grid) -> Result<()> {
-    hdf::write(path, |file| {
-        let steps = write_grid(file, grid, &[])?.create_group("Steps")?;
+    write_grid(path, grid, &[], |group| {
+        let steps = group.create_group("Steps")?;
         steps.create_group("CellDataOffsets")?;
         hdf::set(&steps, "NSteps", &0i64)
     })
@@ -66,40 +64,45 @@ pub fn steps_in_series(path: &Path, names: &[&str]) -> hdf5::Result<Vec<usize>> 
 }
 
 /// Makes these fields the last state of a series, at `place`. The file is closed again, so that viewers can open it.
-pub fn put_in_series(path: &Path, place: usize, iteration: usize, time: f64, fields: &[CellField]) -> Result<()> {
+pub fn put_in_series(
+    path: &Path,
+    place: usize,
+    (iteration, time): (usize, f64),
+    cells: &Numbering,
+    fields: &[CellField],
+) -> Result<()> {
+    let mut arrays = Collation::new(&cells.ranks);
+    let values: Vec<_> = fields.iter().map(|field| field.array(cells, &mut arrays)).collect();
     // Each field may begin a chunk, and the indices grow too.
-    let bytes = fields.iter().map(|it| 8 * (it.values.len() + it.values.len().min(it.width * CHUNK_ROWS)));
-    reserve(path, (bytes.sum::<usize>() + (1 << 18)) as u64).map_err(Error::writing(path))?;
+    let bytes = values.iter().map(|it| 8 * (it.items + it.items.min(it.width * CHUNK_ROWS))).sum::<usize>() + (1 << 18);
     let put = || {
         let file = hdf::builder().open_rw(path)?;
         let (grid, steps) = (file.group("VTKHDF")?, file.group("VTKHDF/Steps")?);
-        for CellField { name, width, values } in fields {
-            put_rows(&grid, &format!("CellData/{name}"), place, values, (*width > 1).then_some(*width))?;
-            put_rows(
-                &steps,
-                &format!("CellDataOffsets/{name}"),
-                place,
-                &[(place * values.len() / width) as i64],
-                None,
-            )?;
+        for (&CellField { name, width, .. }, &array) in fields.iter().zip(&values) {
+            let shape = (cells.whole, (width > 1).then_some(width));
+            put_rows(&grid, &format!("CellData/{name}"), place, shape, arrays.blocks(array))?;
+            put_row(&steps, &format!("CellDataOffsets/{name}"), place, (place * cells.whole) as i64, None)?;
         }
         // Every state has the one grid that is there.
         let polyhedral = ["FaceConnectivityOffsets", "FaceOffsetsOffsets", "PolyhedronToFaceIdOffsets"];
         let polyhedral = polyhedral.into_iter().filter(|_| grid.link_exists("FaceOffsets"));
         for name in ["PartOffsets", "PointOffsets"].into_iter().chain(polyhedral) {
-            put_rows(&steps, name, place, &[0i64], None)?;
+            put_row(&steps, name, place, 0i64, None)?;
         }
-        put_rows(&steps, "CellOffsets", place, &[0i64], Some(1))?;
-        put_rows(&steps, "ConnectivityIdOffsets", place, &[0i64], Some(1))?;
-        put_rows(&steps, "NumberOfParts", place, &[1i64], None)?;
-        put_rows(&steps, "Values", place, &[time], None)?;
-        put_rows(&file, ITERATIONS, place, &[iteration as u64], None)?;
+        put_row(&steps, "CellOffsets", place, 0i64, Some(1))?;
+        put_row(&steps, "ConnectivityIdOffsets", place, 0i64, Some(1))?;
+        put_row(&steps, "NumberOfParts", place, 1i64, None)?;
+        put_row(&steps, "Values", place, time, None)?;
+        put_row(&file, ITERATIONS, place, iteration as u64, None)?;
         // The count grows only once the state is there.
         file.flush()?;
         steps.attr("NSteps")?.write_scalar(&(place as i64 + 1))?;
         file.flush()
     };
-    put().map_err(|error| Error::writing(path)(hdf::cause(&error)))
+    arrays.lead(|| {
+        reserve(path, bytes as u64).map_err(Error::writing(path))?;
+        put().map_err(|error| Error::writing(path)(hdf::cause(&error)))
+    })
 }
 
 /// Claims disk space past the end, which HDF5 then fills or gives back. Running out halfway would wreck the file.
@@ -109,63 +112,98 @@ fn reserve(path: &Path, bytes: u64) -> io::Result<()> {
     io::copy(&mut io::repeat(0).take(bytes), &mut file).map(drop).inspect_err(|_| _ = file.set_len(length))
 }
 
-/// Ends a dataset that can grow with `values`, after `place` blocks of their size.
+type Block<T> = std::result::Result<Vec<T>, String>;
+
+/// Ends a dataset that can grow with so many rows, after `place` times as many.
 fn put_rows<T: H5Type>(
     group: &Group,
     name: &str,
     place: usize,
-    values: &[T],
-    width: Option<usize>,
+    (rows, width): (usize, Option<usize>),
+    blocks: impl IntoIterator<Item = Block<T>>,
 ) -> hdf5::Result<()> {
-    let rows = values.len() / width.unwrap_or(1);
     let shape = |rows: usize| [rows].into_iter().chain(width).collect::<Vec<_>>();
     let dataset = group.dataset(name).or_else(|_| {
         let extents: Vec<_> = [Extent::resizable(0)].into_iter().chain(width.map(Extent::fixed)).collect();
         group.new_dataset::<T>().chunk(shape(rows.clamp(64, CHUNK_ROWS))).shape(extents).create(name)
     })?;
     dataset.resize(shape((place + 1) * rows))?;
-    let block: Vec<SliceInfoElem> = [(place * rows..).into()].into_iter().chain(width.map(|_| (..).into())).collect();
-    dataset.write_slice(ArrayView::from_shape(shape(rows), values)?, SliceInfo::<_, IxDyn, IxDyn>::try_from(block)?)
+    hdf::fill(&dataset, place * rows, blocks)
 }
 
-/// Returns the grid's group, for more to be added.
-fn write_grid(file: &Group, grid: &Grid, fields: &[CellField]) -> hdf5::Result<Group> {
-    let group = file.create_group("VTKHDF")?;
-    let version: [i64; 2] = if grid.faces.is_empty() { [2, 0] } else { [2, 5] };
-    group.new_attr_builder().with_data(&version).create("Version")?;
-    // VTK wants this string to be of fixed length.
-    let grid_type = FixedAscii::<{ GRID_TYPE.len() }>::from_ascii(GRID_TYPE).map_err(|error| error.to_string())?;
-    hdf::set(&group, "Type", &grid_type)?;
+fn put_row<T: H5Type>(group: &Group, name: &str, place: usize, value: T, width: Option<usize>) -> hdf5::Result<()> {
+    put_rows(group, name, place, (1, width), [Ok(vec![value])])
+}
 
-    let integers = |name: &str, values: &mut dyn Iterator<Item = usize>| {
-        write_array(&group, name, &values.map(|value| value as i64).collect::<Vec<_>>(), 1)
-    };
-    let count = |name: &str, count: usize| integers(&format!("NumberOf{name}"), &mut [count].into_iter());
-    let lists = |prefix: &str, lists: &Ragged<u32>| {
-        count(&format!("{prefix}ConnectivityIds"), lists.items().len())?;
-        integers(&format!("{prefix}Connectivity"), &mut lists.items().iter().map(|&node| node as usize))?;
-        integers(&format!("{prefix}Offsets"), &mut lists.offsets().iter().copied())
-    };
-    count("Points", grid.points.len())?;
-    count("Cells", grid.cells.len())?;
-    write_array::<f64>(&group, "Points", bytemuck::cast_slice(&grid.points), 3)?;
-    write_array(&group, "Types", &grid.types, 1)?;
-    lists("", &grid.cells)?;
-    if !grid.faces.is_empty() {
-        count("Faces", grid.faces.len())?;
-        count("PolyhedronToFaceIds", grid.faces.len())?;
-        lists("Face", &grid.faces)?;
-        integers("PolyhedronToFaces", &mut (0..grid.faces.len()))?;
-        integers("PolyhedronOffsets", &mut [0].into_iter().chain(grid.face_ends.iter().copied()))?;
+/// `finish` gets the grid's group, to add more.
+fn write_grid(
+    path: &Path,
+    grid: &Grid,
+    fields: &[CellField],
+    finish: impl FnOnce(&Group) -> hdf5::Result<()>,
+) -> Result<()> {
+    let (rows, (mut arrays, GridArrays { points, types, nodes, node_counts, has_polyhedra })) =
+        (&grid.cell_rows, grid.arrays()?);
+    let mut faces = None;
+    if has_polyhedra {
+        let (nodes, _) = arrays.lists(rows, |cell| grid.faces_of(cell).flatten())?;
+        faces = Some((nodes, arrays.lists(rows, |cell| grid.faces_of(cell).map(|nodes| nodes.len() as i64))?));
     }
-    let cell_data = group.create_group("CellData")?;
-    fields.iter().try_for_each(|field| write_array(&cell_data, field.name, &field.values, field.width))?;
-    Ok(group)
+    let values: Vec<_> = fields.iter().map(|field| field.array(rows, &mut arrays)).collect();
+
+    let fill = |file: &Group| {
+        let group = file.create_group("VTKHDF")?;
+        let version: [i64; 2] = if has_polyhedra { [2, 5] } else { [2, 0] };
+        group.new_attr_builder().with_data(&version).create("Version")?;
+        // VTK wants this string to be of fixed length.
+        let grid_type = FixedAscii::<{ GRID_TYPE.len() }>::from_ascii(GRID_TYPE).map_err(|error| error.to_string())?;
+        hdf::set(&group, "Type", &grid_type)?;
+
+        let count = |name: &str, count: usize| {
+            write_array(&group, &format!("NumberOf{name}"), [1, 1], [Ok(vec![count as i64])])
+        };
+        let offsets = |name: &str, lengths: Array<i64>| {
+            let blocks = [Ok(vec![0])].into_iter().chain(arrays.ends(lengths, |_, end| end));
+            write_array(&group, &format!("{name}Offsets"), [lengths.items + 1, 1], blocks)
+        };
+        let lists = |prefix: &str, nodes: Array<i64>, lengths| {
+            count(&format!("{prefix}ConnectivityIds"), nodes.items)?;
+            copy(&arrays, nodes, &group, &format!("{prefix}Connectivity"))?;
+            offsets(prefix, lengths)
+        };
+        count("Points", grid.point_rows.whole)?;
+        count("Cells", rows.whole)?;
+        copy(&arrays, points, &group, "Points")?;
+        copy(&arrays, types, &group, "Types")?;
+        lists("", nodes, node_counts)?;
+        if let Some((nodes, (node_counts, face_counts))) = faces {
+            let all = node_counts.items;
+            count("Faces", all)?;
+            count("PolyhedronToFaceIds", all)?;
+            lists("Face", nodes, node_counts)?;
+            let in_order = |first: usize| Ok((first as i64..all.min(first + CHUNK_ROWS) as i64).collect());
+            write_array(&group, "PolyhedronToFaces", [all, 1], (0..all).step_by(CHUNK_ROWS).map(in_order))?;
+            offsets("Polyhedron", face_counts)?;
+        }
+        let cell_data = group.create_group("CellData")?;
+        fields.iter().zip(&values).try_for_each(|(field, &array)| copy(&arrays, array, &cell_data, field.name))?;
+        finish(&group)
+    };
+    arrays.lead(|| hdf::write(path, fill))
 }
 
-fn write_array<T: H5Type>(group: &Group, name: &str, values: &[T], width: usize) -> hdf5::Result<()> {
-    let shape = if width == 1 { vec![values.len()] } else { vec![values.len() / width, width] };
-    group.new_dataset_builder().with_data(ArrayView::from_shape(shape, values)?).create(name).map(drop)
+fn copy<T: H5Type + bytemuck::Pod>(arrays: &Collation, array: Array<T>, group: &Group, name: &str) -> hdf5::Result<()> {
+    write_array(group, name, [array.items, array.width], arrays.blocks(array))
+}
+
+fn write_array<T: H5Type>(
+    group: &Group,
+    name: &str,
+    [count, width]: [usize; 2],
+    blocks: impl IntoIterator<Item = Block<T>>,
+) -> hdf5::Result<()> {
+    let shape = if width == 1 { vec![count] } else { vec![count / width, width] };
+    hdf::fill(&group.new_dataset::<T>().shape(shape).create(name)?, 0, blocks)
 }
 
 #[cfg(test)]

@@ -61,8 +61,8 @@ impl System {
         Ok(Some(Averaged { since: averages.since, moments }))
     }
 
-    /// Goes on from earlier averages, or else starts them no earlier than `time`.
-    pub(super) fn write_averages(&mut self, earlier: Option<&Averaged>, time: f64) -> Result<()> {
+    /// Goes on from earlier averages, in which the cells have these `rows`, or else starts them no earlier than `time`.
+    pub(super) fn write_averages(&mut self, earlier: Option<&Averaged>, rows: &[usize], time: f64) -> Result<()> {
         let (Some(averages), Some(from)) = (&mut self.averages, self.problem.case.output.average_from) else {
             return Ok(());
         };
@@ -70,7 +70,8 @@ impl System {
         let (field, scales) = (averages.since_field, self.problem.scales);
         self.device.write(field, Values::reals(field.element, vec![averages.since / scales.time()]))?;
         let units = units(scales);
-        let row = |cell: usize| -> Moments { from_fn(|i| earlier.map_or(0.0, |it| it.moments[cell][i] / units[i])) };
+        let row =
+            |cell: usize| -> Moments { from_fn(|i| earlier.map_or(0.0, |it| it.moments[rows[cell]][i] / units[i])) };
         self.domain.write_cells(&mut self.device, &averages.fields, row)
     }
 }

@@ -10,17 +10,20 @@ use crate::backend::Values;
 use crate::backend::kernels::rows::Unknowns;
 use crate::case::{Case, March};
 use crate::physics::gas::Primitive;
+use crate::ranks::Numbering;
 use crate::{InputError, Result};
 
 const SYNC_POINT: &str = "restart";
 /// With other values of these keys, the residuals and coefficients of earlier steps would mean something else.
 const SCALES_OF_HISTORY: [&str; 4] = ["physics.", "gas.", "freestream.", "reference."];
 
-/// A run between two steps, in SI. It suits any backend.
+/// A run between two steps, in SI. It suits any backend, and its file any number of ranks.
 #[derive(Debug, Clone)]
 pub struct Checkpoint {
     pub(crate) case: Case,
     pub(crate) mesh_digest: u128,
+    /// The cells that it has rows for.
+    pub(crate) cells: Numbering,
     /// As [`View::state`] gives it.
     pub(crate) state: Array2<f64>,
     /// The last is of the state.
@@ -57,14 +60,15 @@ impl Checkpoint {
 
     /// Refuses a problem on another mesh.
     pub fn check_mesh(&self, problem: &Problem) -> Result<()> {
-        let (cells, own) = (problem.mesh.cells(), self.state.nrows());
-        let fault = match cells == own {
-            true if self.mesh_digest == problem.mesh_digest => return Ok(()),
-            true => "its nodes, its scale or the order of its cells differ".to_owned(),
-            false => format!("it has {own} cells, and the case's {cells}"),
-        };
-        let error = InputError::new(format!("the checkpoint is of another mesh: {fault}"));
-        Err(error.with_help("use the mesh that it was made on, or start afresh").into())
+        check_mesh(problem, self.cells.whole, self.mesh_digest)
+    }
+
+    /// Its row for each of a problem's cells.
+    fn rows_for(&self, problem: &Problem) -> Result<Vec<usize>> {
+        let rows = (0..problem.mesh.cells()).map(|cell| self.cells.row_of(problem.mesh.cell_number(cell)));
+        let error =
+            || InputError::new("the checkpoint has only another part's cells").with_help("write it, and read it back");
+        Ok(rows.collect::<Option<_>>().ok_or_else(error)?)
     }
 
     /// The samples at the probes of `case`, for the last `samples` states. A probe that is new or has moved has NaNs.
@@ -91,6 +95,18 @@ impl Checkpoint {
     }
 }
 
+/// For a checkpoint of a mesh with so many cells and this digest.
+pub(crate) fn check_mesh(problem: &Problem, own: usize, digest: u128) -> Result<()> {
+    let cells = problem.mesh.whole_cells();
+    let fault = match cells == own {
+        true if digest == problem.mesh_digest => return Ok(()),
+        true => "its nodes, its scale or the order of its cells differ".to_owned(),
+        false => format!("it has {own} cells, and the case's {cells}"),
+    };
+    let error = InputError::new(format!("the checkpoint is of another mesh: {fault}"));
+    Err(error.with_help("use the mesh that it was made on, or start afresh").into())
+}
+
 fn units_of_totals(problem: &Problem) -> [f64; 2] {
     [problem.scales.density, problem.scales.pressure()].map(|unit| unit * problem.scales.volume())
 }
@@ -115,6 +131,7 @@ impl View<'_> {
         Ok(Checkpoint {
             case: system.problem.case.clone(),
             mesh_digest: system.problem.mesh_digest,
+            cells: system.problem.mesh.cell_numbering(),
             state,
             history: progress.history.clone(),
             probes: progress.probes.clone(),
@@ -157,6 +174,7 @@ impl Solver {
     fn load(&mut self, checkpoint: &Checkpoint, history: Vec<Sample>, is_exact: bool) -> Result<()> {
         let problem = self.problem().clone();
         checkpoint.check_mesh(&problem)?;
+        let stored = checkpoint.rows_for(&problem)?;
         let [denser, harder] = checkpoint.rise_to(&problem.case);
         // Another model's turbulence starts as it would from cold.
         let columns = if checkpoint.case.model == problem.case.model { problem.equations() } else { 5 };
@@ -165,7 +183,7 @@ impl Solver {
         } else {
             vec![Unknowns::default(); problem.mesh.cells()]
         };
-        for (row, stored) in rows.iter_mut().zip(checkpoint.state.rows()) {
+        for (row, stored) in rows.iter_mut().zip(stored.iter().map(|&row| checkpoint.state.row(row))) {
             row[..columns].iter_mut().zip(stored).for_each(|(value, &stored)| *value = stored);
             (row[0], row[4]) = (row[0] * denser, row[4] * harder);
         }
@@ -182,7 +200,7 @@ impl Solver {
             peaks.take(columns - 2).for_each(|(peak, stored)| *peak = stored * harder);
         }
         let latest = self.progress.latest();
-        self.load_time(checkpoint, latest)?;
+        self.load_time(checkpoint, &stored, latest)?;
         self.catch_up(SYNC_POINT)?;
         // The residual that an implicit step left cannot be found again from its result.
         if is_exact && problem.is_implicit() && problem.case.march.is_unsteady() {
@@ -201,13 +219,18 @@ impl Solver {
     }
 
     /// Sets the clock to a sample's, and takes up what the checkpoint remembers of earlier times if that is its own.
-    fn load_time(&mut self, checkpoint: &Checkpoint, Sample { iteration, time, .. }: Sample) -> Result<()> {
+    fn load_time(
+        &mut self,
+        checkpoint: &Checkpoint,
+        stored: &[usize],
+        Sample { iteration, time, .. }: Sample,
+    ) -> Result<()> {
         let (problem, system) = (self.problem().clone(), &mut self.system);
         let (unit, goes_on) = (problem.scales.time(), time > 0.0);
         // The mean loads come from the history, and cover the same time as the fields.
         let is_same_average =
             self.progress.history.len() > 1 && checkpoint.case.output.average_from == problem.case.output.average_from;
-        system.write_averages(checkpoint.averages.as_ref().filter(|_| is_same_average), time)?;
+        system.write_averages(checkpoint.averages.as_ref().filter(|_| is_same_average), stored, time)?;
         let method = match &mut self.stepper {
             Stepper::Explicit(method) => return method.set_clock(&mut system.device, iteration, time / unit),
             Stepper::Implicit(method) => method,
@@ -218,7 +241,7 @@ impl Solver {
         let earlier = checkpoint.earlier.as_ref().filter(|_| goes_on && checkpoint.case.model == problem.case.model);
         let (Some((step, rows)), units) = (earlier, problem.scales.unknowns()) else { return Ok(()) };
         dual_time.last_step = step / unit;
-        let scaled = |cell: usize| -> Unknowns { from_fn(|i| rows[cell][i] / units[i]) };
+        let scaled = |cell: usize| -> Unknowns { from_fn(|i| rows[stored[cell]][i] / units[i]) };
         system.domain.write_cells(&mut system.device, &system.residual.last_states(), scaled)
     }
 }

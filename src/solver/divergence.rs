@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::domain::Domain;
 use super::progress::News;
 use super::{Solver, Status, Stepper};
 use crate::Result;
@@ -56,9 +57,14 @@ impl Solver {
             && news.records.last().is_some_and(|last| last.step <= 0.0 || last.step.is_nan());
         let least_balanced = |measure: &Measure| measure.relative_squares.iter().sum();
         let (step, cell, (quantity, fate)) = match (words.find_map(Fault::from_word), &self.stepper) {
-            (Some((place, fault)), _) => (news.steps.max(1), self.system.domain.order[place] as usize, describe(fault)),
+            (Some((place, fault)), _) => {
+                let Domain { first_cell, order, .. } = &self.system.domain;
+                let own = order.get(place.wrapping_sub(*first_cell)).map(|&cell| cell as usize);
+                (news.steps.max(1), self.first_number(own)?.unwrap_or_default(), describe(fault))
+            }
             (None, Stepper::Implicit(method)) if halted => {
-                match method.moves.krylov.relaxation.singular_cell(&mut self.system)? {
+                let own = method.moves.krylov.relaxation.singular_cell(&mut self.system)?;
+                match self.first_number(own)? {
                     Some(cell) => (news.steps, cell, ("Jacobian", "has a zero pivot")),
                     None => {
                         (news.steps, self.worst_cell(least_balanced)?, ("residual", "could not be lowered by any step"))
@@ -77,7 +83,14 @@ impl Solver {
             ),
             _ => return Ok(None),
         };
-        Ok(Some(Divergence { step, cell, position: self.problem().mesh.cell_centres[cell], quantity, fate }))
+        let mesh = &self.problem().mesh;
+        Ok(Some(Divergence { step, cell, position: mesh.of_cell(cell, |own| mesh.cell_centres[own])?, quantity, fate }))
+    }
+
+    /// The number in the file of the lowest rank's cell, if any names one.
+    fn first_number(&self, own: Option<usize>) -> Result<Option<usize>> {
+        let mesh = &self.problem().mesh;
+        mesh.ranks().first(own.map(|cell| mesh.cell_number(cell)))
     }
 
     /// Catches a blow-up that is still finite and positive when the run ends, among the last `new` states.
@@ -92,7 +105,7 @@ impl Solver {
         })
     }
 
-    /// A NaN is the worst of all.
+    /// By its number in the file. A NaN is the worst of all.
     fn worst_cell(&mut self, badness: impl Fn(&Measure) -> f64) -> Result<usize> {
         let monitor = match &self.stepper {
             Stepper::Explicit(method) => &method.monitor,
@@ -100,6 +113,8 @@ impl Solver {
         };
         let measures: Vec<Measure> = self.system.domain.read_cells(&mut self.system.device, &monitor.measures)?;
         let badness = |cell: &usize| badness(&measures[*cell]).abs();
-        Ok((0..measures.len()).max_by(|a, b| badness(a).total_cmp(&badness(b))).unwrap_or(0))
+        let (mesh, own) =
+            (&self.problem().mesh, (0..measures.len()).max_by_key(|cell| badness(cell).to_bits()).unwrap_or(0));
+        Ok(mesh.ranks().fold_one([badness(&own).to_bits(), mesh.cell_number(own) as u64], Ord::max)?[1] as usize)
     }
 }

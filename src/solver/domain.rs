@@ -8,12 +8,13 @@ use rayon::prelude::*;
 
 use super::Problem;
 use super::geometry::Geometry;
+use super::halo::{Exchange, Halo};
 use super::line_plan::LinePlan;
 use super::options::Scheme;
 use crate::Result;
 use crate::backend::gpu::WORKGROUP;
-use crate::backend::kernels::{self, BoundaryKind, Conditions, CopyRows, Faces, Patches, Sides};
-use crate::backend::{Device, Element, Field, Launch, Row, TILE, Values};
+use crate::backend::kernels::{self, BoundaryKind, Conditions, CopyRows, Faces, Patches, Sides, Zone};
+use crate::backend::{Device, Element, Field, Row, TILE, Values};
 use crate::case::Model;
 use crate::math::Mat3;
 use crate::mesh::adjacency::{Adjacency, Neighbour};
@@ -25,6 +26,10 @@ pub struct Part {
     /// In the order for locality.
     pub cells: Range<usize>,
     pub ghosts: Vec<Neighbour>,
+    /// The first so many are copies of this rank's cells.
+    pub near_ghosts: usize,
+    /// No face of the first leads to another rank's cell.
+    pub zones: [Zone; 2],
     /// The mesh's number for each boundary face.
     pub boundary_faces: Vec<usize>,
     pub faces: Faces,
@@ -62,14 +67,25 @@ pub enum Site {
     OuterFaces,
 }
 
+/// What the rows of a field stand for, before its ghosts.
+#[derive(Clone, Copy)]
+pub enum Order {
+    Cells,
+    /// The places of the cells in the lines. Their vectors are not turned.
+    Slots,
+}
+
 pub struct Domain {
-    /// The mesh's number for each cell.
+    /// The mesh's number for each of this rank's cells.
     pub order: Vec<u32>,
+    /// The cells of all lower ranks.
+    pub first_cell: usize,
     pub parts: Vec<Part>,
     /// For each block, if the method is implicit.
     pub line_plans: Vec<LinePlan>,
-    links: Vec<Link>,
-    slot_links: Vec<Link>,
+    /// For each [`Order`].
+    links: [Vec<Link>; 2],
+    pub halo: Option<Halo>,
     /// Of each periodic image, unless none turns.
     pub rotations: Option<Field>,
     /// By field.
@@ -80,15 +96,14 @@ impl Domain {
     pub fn new(device: &mut Device, problem: &Problem, scheme: Scheme) -> Result<Self> {
         let adjacency = Adjacency::new(&problem.mesh, &problem.pairs);
         let stencils = scheme.gradient.map(|method| Stencils::new(&adjacency, method));
-        let (stencils, scales) = (stencils.as_ref(), problem.scales);
+        let (stencils, scales, cells) = (stencils.as_ref(), problem.scales, adjacency.cells());
         let fullness = |block: &Block| {
             let geometry = Geometry { adjacency: &adjacency, stencils, block, scales };
             geometry.largest_field(device.widths, problem.case.model != Model::Euler) as f64
                 / device.field_limit() as f64
         };
-        let patch =
-            scheme.fused.then(|| Patches::cells_for(adjacency.sides.items().len() as f64 / adjacency.cells() as f64));
-        let blocks = Block::cut(&adjacency, stencils, 0..adjacency.cells(), TILE, patch, &fullness);
+        let patch = scheme.fused.then(|| Patches::cells_for(adjacency.sides.offsets()[cells] as f64 / cells as f64));
+        let blocks = Block::cut(&adjacency, stencils, 0..cells, TILE, patch, &fullness);
         let (mut parts, mut line_plans) = (Vec::new(), Vec::new());
         for block in blocks {
             let geometry = Geometry { adjacency: &adjacency, stencils, block: &block, scales };
@@ -102,7 +117,7 @@ impl Domain {
         let part_of = |ghost: &Neighbour| parts.partition_point(|part| part.cells.end <= ghost.cell as usize);
         for (target, part) in parts.iter().enumerate() {
             let mut first_ghost = 0;
-            for ghosts in part.ghosts.chunk_by(|a, b| part_of(a) == part_of(b)) {
+            for ghosts in part.ghosts[..part.near_ghosts].chunk_by(|a, b| part_of(a) == part_of(b)) {
                 let source = part_of(&ghosts[0]);
                 let cells = &parts[source].cells;
                 let mut link = |row_of: &dyn Fn(u32) -> u32, rows: usize| {
@@ -122,7 +137,11 @@ impl Domain {
         let turns = rotations.iter().any(|&rotation| rotation != Mat3::IDENTITY);
         let rotations =
             turns.then(|| device.reals("rotations", Row::Matrix, device.widths.real, rotations)).transpose()?;
-        Ok(Self { order: adjacency.order, parts, line_plans, links, slot_links, rotations, sites: HashMap::new() })
+        let halo = Halo::new(device, &adjacency, &parts, &line_plans)?;
+        let first_cell = device.ranks.gather(vec![cells])?[..device.ranks.rank()].iter().sum();
+        let (mut order, links) = (adjacency.order, [links, slot_links]);
+        order.truncate(cells);
+        Ok(Self { order, first_cell, parts, line_plans, links, halo, rotations, sites: HashMap::new() })
     }
 
     /// Readies it for another problem, once the device has dropped the fields that the last one made.
@@ -155,29 +174,20 @@ impl Domain {
         Ok(fields)
     }
 
-    /// The launches that bring the ghosts of these fields up to date.
-    pub fn exchange(&self, device: &mut Device, fields: &[Field]) -> Result<Vec<Launch>> {
-        self.exchange_along(device, &self.links, fields, self.rotations)
-    }
-
-    /// Likewise between blocks, for fields in the order of the lines, whose vectors are not turned.
-    pub fn exchange_slots(&self, device: &mut Device, fields: &[Field]) -> Result<Vec<Launch>> {
-        self.exchange_along(device, &self.slot_links, fields, None)
-    }
-
-    fn exchange_along(
-        &self,
-        device: &mut Device,
-        links: &[Link],
-        fields: &[Field],
-        rotations: Option<Field>,
-    ) -> Result<Vec<Launch>> {
-        let copy = |&Link { source, target, first_ghost, picks }: &Link| {
-            let (source, copies) = (fields[source], fields[target]);
-            let first_copy = copies.rows - self.parts[target].ghosts.len() + first_ghost;
-            CopyRows { rows: picks.rows, source, picks: Some(picks), rotations, copies, first_copy }
-        };
-        links.iter().filter_map(|link| device.prepare(copy(link)).transpose()).collect()
+    /// Brings the ghosts of some fields up to date. Each of `sets` has a field for each block.
+    pub fn exchange(&self, device: &mut Device, sets: &[Vec<Field>], order: Order) -> Result<Exchange> {
+        let rotations = self.rotations.filter(|_| matches!(order, Order::Cells));
+        let between_ranks = self.halo.as_ref().map(|halo| halo.exchange(device, sets, order, rotations));
+        let mut exchange = between_ranks.transpose()?.unwrap_or_default();
+        for fields in sets {
+            for &Link { source, target, first_ghost, picks } in &self.links[order as usize] {
+                let (source, copies) = (fields[source], fields[target]);
+                let first_copy = copies.rows - self.parts[target].ghosts.len() + first_ghost;
+                let copy = CopyRows { rows: picks.rows, source, picks: Some(picks), rotations, copies, first_copy };
+                exchange.start.extend(device.prepare(copy)?);
+            }
+        }
+        Ok(exchange)
     }
 
     /// Fills cell fields from `value`, which gets a cell of the mesh. Ghosts are left to an exchange.
@@ -234,6 +244,8 @@ impl Part {
         Ok(Self {
             cells: geometry.block.cells.clone(),
             ghosts: geometry.block.ghosts.clone(),
+            near_ghosts: geometry.block.ghosts.partition_point(|ghost| (ghost.cell as usize) < problem.mesh.cells()),
+            zones: geometry.zones(),
             boundary_faces,
             faces,
             sides: geometry.sides(device, faces)?,

@@ -1,5 +1,6 @@
 //! The memory that a problem needs, from its counts alone, so that one that cannot fit is refused before any work.
 
+use super::krylov::ASSURED_ITERATIONS;
 use super::options::Scheme;
 use super::{Options, Problem};
 use crate::backend::kernels::Packing;
@@ -23,8 +24,8 @@ const SHARE_IN_TWO_PATCHES: f64 = 0.22;
 const NEWTON_VECTORS: f64 = 7.0;
 const PACKED_VECTORS: f64 = 6.0;
 const BLOCKS_PER_CELL: f64 = 1.5;
-/// Those of 16 iterations. A hard solve makes more, as far as there is room.
-const KRYLOV_VECTORS: f64 = 32.0;
+/// A hard solve makes more, as far as there is room.
+const KRYLOV_VECTORS: f64 = 2.0 * ASSURED_ITERATIONS as f64;
 
 /// In f64, which no box overflows.
 #[derive(Debug, Clone, Copy)]
@@ -43,9 +44,15 @@ impl Counts {
         Self {
             dimension: mesh.dimension as f64,
             cells: mesh.cells() as f64,
-            simplices: mesh.cell_faces.iter().filter(|faces| faces.len() == mesh.dimension + 1).count() as f64,
-            sides: mesh.cell_faces.items().len() as f64,
-            boundary_faces: (mesh.faces() - mesh.interior_faces) as f64,
+            simplices: mesh
+                .cell_faces
+                .iter()
+                .take(mesh.cells())
+                .filter(|faces| faces.len() == mesh.dimension + 1)
+                .count() as f64,
+            sides: mesh.cell_faces.offsets()[mesh.cells()] as f64,
+            boundary_faces: (mesh.interior_faces..mesh.faces()).filter_map(|face| mesh.cell_beside(face)).count()
+                as f64,
         }
     }
 
@@ -135,17 +142,20 @@ pub(super) struct Footprint {
     pub fields: f64,
     /// The most that the host holds beside them, and does not hold yet.
     host: f64,
+    /// The ranks on the host, which need about as much each.
+    sharers: f64,
 }
 
 impl Footprint {
     pub fn of(problem: &Problem, scheme: Scheme) -> Self {
-        Self::new(Counts::of_mesh(&problem.mesh), &problem.case, scheme)
+        let sharers = problem.mesh.ranks().count_on_node() as f64;
+        Self { sharers, ..Self::new(Counts::of_mesh(&problem.mesh), &problem.case, scheme) }
     }
 
     fn new(counts: Counts, case: &Case, scheme: Scheme) -> Self {
         let stencils = counts.stencil_entries(scheme.gradient) * HOST_BYTES_PER_STENCIL_ENTRY;
         let host = counts.cells * HOST_BYTES_PER_CELL + stencils;
-        Self { cells: counts.cells, fields: field_bytes(counts, case, scheme), host }
+        Self { cells: counts.cells, fields: field_bytes(counts, case, scheme), host, sharers: 1.0 }
     }
 
     /// A GPU whose memory is unknown passes, and fails when it runs out.
@@ -158,7 +168,8 @@ impl Footprint {
     }
 
     fn ensure_host_room(self, copies: u8) -> Result<()> {
-        memory::ensure_room(&self.work(), (self.host + f64::from(copies) * self.fields) as u64)
+        let work = Self { cells: self.sharers * self.cells, ..self }.work();
+        memory::ensure_room(&work, (self.sharers * (self.host + f64::from(copies) * self.fields)) as u64)
     }
 
     fn work(self) -> String {

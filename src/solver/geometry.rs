@@ -7,7 +7,7 @@ use super::scales::Scales;
 use super::tiling::Tiling;
 use crate::Result;
 use crate::backend::kernels::rows::Arms;
-use crate::backend::kernels::{self, Faces, Patches, SUM_HEADROOM, Sides};
+use crate::backend::kernels::{self, Faces, Patches, SUM_HEADROOM, Sides, Zone};
 use crate::backend::{Device, Field, Row, TILE, Widths};
 use crate::case::Rotation;
 use crate::math::Vec3;
@@ -85,6 +85,18 @@ impl Geometry<'_> {
         let arms = device.reals("face_arms", Row::Arms, narrow, arms)?;
         let (interior, boundary) = (self.block.interior.items().len(), self.block.boundary.items().len());
         Ok(Faces { interior, boundary, cells, normals, arms })
+    }
+
+    /// The whole patches before the first cell that faces another rank's, and the rest.
+    pub fn zones(&self) -> [Zone; 2] {
+        let (block, own) = (self.block, self.adjacency.cells());
+        let is_at_rim = |cell: usize| self.adjacency.neighbours(cell).any(|other| other.cell as usize >= own);
+        let (rim, cells) = (block.cells.clone().into_par_iter().position_first(is_at_rim), block.cells.len());
+        let inner = rim.map_or(cells, |row| row - row % block.patch.unwrap_or(1));
+        [[0, inner], [inner, cells]].map(|[first, end]| {
+            let [first_face, end_face] = [first, end].map(|row| block.interior.offsets()[row]);
+            Zone { first_cell: first, cells: end - first, first_face, faces: end_face - first_face }
+        })
     }
 
     pub fn patches(&self, device: &mut Device, size: usize) -> Result<Patches> {

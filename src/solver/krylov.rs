@@ -18,7 +18,9 @@ const USUAL_ITERATIONS: usize = 27;
 pub const LOOSE_TOLERANCE: f64 = 0.2;
 /// The most before the host first looks. A solve that needed more is often followed by an easy one.
 const MOST_UNSEEN: usize = 12;
-/// No vectors are made that would leave less than this, which transfers and the driver may need.
+/// Those that a problem's footprint has room for.
+pub const ASSURED_ITERATIONS: usize = 16;
+/// No further vectors are made that would leave less than this, which transfers and the driver may need.
 const SPARE_BYTES: u64 = 1 << 29;
 /// Of the preconditioner, in each iteration.
 const SWEEPS: usize = 14;
@@ -180,12 +182,16 @@ impl Krylov {
 
     /// Makes up to `wanted` iterations, as far as memory allows, and tells how many of those there are.
     fn provide(&mut self, system: &mut System, wanted: usize) -> Result<usize> {
-        let needed = SPARE_BYTES + 2 * self.work.iter().map(|field| field.bytes()).sum::<u64>();
-        while self.iterations.len() < wanted
-            && (self.iterations.len() < MOST_UNSEEN || system.device.free_memory() >= needed)
-        {
-            self.add_iteration(system)?;
+        let mut most = wanted;
+        if wanted > self.iterations.len().max(ASSURED_ITERATIONS) {
+            let bytes = 2 * self.work.iter().map(|field| field.bytes()).sum::<u64>();
+            let room = system.device.free_memory().saturating_sub(SPARE_BYTES)
+                / system.device.ranks.count_on_node() as u64
+                / bytes;
+            let room = system.device.ranks.fold_one(room, u64::min)?.min(MOST_ITERATIONS as u64) as usize;
+            most = (self.iterations.len() + room).clamp(ASSURED_ITERATIONS, wanted);
         }
+        (self.iterations.len()..most).try_for_each(|_| self.add_iteration(system))?;
         Ok(wanted.min(self.iterations.len()))
     }
 
@@ -255,14 +261,14 @@ mod tests {
     use std::path::Path;
     use std::sync::Arc;
 
-    use super::MOST_UNSEEN;
+    use super::ASSURED_ITERATIONS;
     use crate::case::Case;
     use crate::solver::options::Scheme;
     use crate::solver::{Options, Problem, Solver, Status, Stepper};
 
     #[test]
     fn a_solve_with_no_memory_for_more_vectors_makes_do() {
-        let case = Case::load(Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/cases/naca0012/case.toml")), &[]);
+        let case = Case::load(Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/cases/blasius/case.toml")), &[]);
         let problem = Arc::new(Problem::new(case.unwrap()).unwrap());
         let scheme = Scheme::new(&problem.case, &Options::default()).unwrap();
         let [roomy, full] = [false, true].map(|is_full| {
@@ -273,6 +279,6 @@ mod tests {
             let Stepper::Implicit(method) = solver.stepper else { unreachable!() };
             method.moves.krylov.iterations.len()
         });
-        assert!(roomy > MOST_UNSEEN && full == MOST_UNSEEN, "{roomy} {full}");
+        assert!(roomy > ASSURED_ITERATIONS && full == ASSURED_ITERATIONS, "{roomy} {full}");
     }
 }

@@ -34,6 +34,7 @@ mod dual_time;
 mod footprint;
 mod frame;
 mod geometry;
+mod halo;
 mod implicit;
 mod krylov;
 mod line_plan;
@@ -51,6 +52,7 @@ mod relaxation;
 mod residual;
 mod runge_kutta;
 mod scales;
+mod spread;
 mod stages;
 mod start;
 mod system;
@@ -65,10 +67,12 @@ pub(crate) use averages::Averaged;
 pub(crate) use bench::median_seconds;
 pub use bench::{Bench, bench, bench_mesh};
 pub use checkpoint::Checkpoint;
+pub(crate) use checkpoint::check_mesh;
 pub use compare::{Comparison, Difference, compare};
 pub use divergence::Divergence;
 pub use footprint::ensure_room_for_box;
 use footprint::{Footprint, ensure_host_room};
+pub use halo::Partition;
 use implicit::Implicit;
 pub use options::Options;
 use options::Scheme;
@@ -81,9 +85,9 @@ use system::System;
 pub use tridiagonal::{TridiagonalTimes, bench_tridiagonal};
 pub use view::View;
 
-use crate::Result;
 use crate::backend::{Backend, Profile};
 use crate::case::{March, Numerics, Precision};
+use crate::{InputError, Result};
 
 enum Stepper {
     Explicit(Box<RungeKutta>),
@@ -109,6 +113,11 @@ impl Solver {
     pub fn new(problem: Arc<Problem>, options: &Options) -> Result<Self> {
         let scheme = Scheme::new(&problem.case, options)?;
         Footprint::of(&problem, scheme).ensure_room(options)?;
+        let precisions = problem.mesh.ranks().gather(vec![scheme.precision as u8])?;
+        if precisions.iter().any(|&other| other != precisions[0]) {
+            let error = InputError::new("some ranks' GPUs have f64, and some have not");
+            return Err(error.with_help("set `numerics.precision` to \"f32\", or use GPUs of one kind").into());
+        }
         let adapter = options.adapter.as_ref().map(|adapter| adapter.name.clone());
         Ok(Self { adapter, ..Self::on(options.backend(scheme.widths())?, problem, scheme)? })
     }
@@ -124,7 +133,7 @@ impl Solver {
         let (wanted, held) = (Footprint::of(&problem, scheme), Footprint::of(self.problem(), self.system.scheme));
         // What does not fit beside this solver may yet fit in its place.
         let is_crowded = wanted.fields > held.fields && wanted.ensure_room(options).is_err();
-        if scheme.precision != self.precision() || is_crowded {
+        if problem.mesh.ranks().any(scheme.precision != self.precision() || is_crowded)? {
             drop(self);
             return Self::new(problem, options);
         }
@@ -181,6 +190,11 @@ impl Solver {
         self.system.domain.parts.len()
     }
 
+    /// How the mesh is spread, if there are several ranks.
+    pub fn partition(&self) -> Option<Partition> {
+        self.system.domain.halo.as_ref().map(|halo| halo.partition)
+    }
+
     /// Every launch and transfer so far.
     pub fn profile(&self) -> Profile {
         self.system.device.profile()
@@ -204,16 +218,16 @@ impl Solver {
         Ok(View::new(self, point))
     }
 
-    /// Steps until the case ends or `observe` breaks off. That is called at every sync point, named `monitor`.
+    /// Steps until the case ends or `observe` breaks off on any rank. That is called at every sync point, named `monitor`.
     pub fn run(&mut self, mut observe: impl FnMut(&mut View) -> Result<ControlFlow<()>>) -> Result<Status> {
         // It depends on the mesh alone, so that every backend tests for convergence at the same steps.
         let interval = match self.stepper {
-            Stepper::Explicit(_) => (1_000_000 / self.problem().mesh.cells() / 10 * 10).clamp(10, 100),
+            Stepper::Explicit(_) => (1_000_000 / self.problem().mesh.whole_cells() / 10 * 10).clamp(10, 100),
             Stepper::Implicit(_) => 1,
         };
         loop {
             let stop = observe(&mut self.sync("monitor")?)?.is_break();
-            if stop || self.progress.status != Status::Running {
+            if self.system.device.ranks.any(stop)? || self.progress.status != Status::Running {
                 return Ok(self.progress.status.clone());
             }
             let done = self.progress.latest().iteration;
@@ -272,12 +286,17 @@ impl Solver {
         if !std::mem::take(&mut self.ahead) {
             return Ok(());
         }
-        let news = match &mut self.stepper {
+        let mut news = match &mut self.stepper {
             Stepper::Explicit(method) => method.news(&mut self.system)?,
             Stepper::Implicit(method) => method.news(),
         };
         if news.records.is_empty() {
             return Ok(());
+        }
+        if !news.probes.is_empty() {
+            // Every rank but a probe's own has zeros for it.
+            let own = bytemuck::cast_slice(&news.probes).to_vec();
+            news.probes = bytemuck::cast_slice(&self.system.device.ranks.fold_each::<f64>(own, |a, b| a + b)?).to_vec();
         }
         let widths = self.system.device.widths;
         self.progress.hear(&self.system.problem, &news, widths);

@@ -6,7 +6,7 @@ use super::reduction::Reduction;
 use super::residual::Residual;
 use crate::Result;
 use crate::backend::kernels::{Loads, MeasureCells};
-use crate::backend::{Device, Field, Launch, Row};
+use crate::backend::{Device, Errand, Field, Launch, Row};
 
 pub struct Monitor {
     /// For each block.
@@ -66,6 +66,7 @@ impl Monitor {
         };
         // All of a measure is summed but its last column, the rate.
         let (measure, load) = (total(&measures, Row::Measure.width() - 1)?, total(&loads, Row::Load.width())?);
+        launches.extend(device.errand(Errand::Total { own: residual.faults, total: residual.faults, summed: 0 }));
         Ok(Self { measures, measure, load, launches })
     }
 }

@@ -124,8 +124,8 @@ impl Problem {
     /// start.
     fn levels(&self) -> Result<[f64; 2]> {
         let (gas, dimension) = (&self.case.gas, self.mesh.dimension);
-        let start = self.case.initial.as_ref().map(|field| field.at(self.mesh.cell_centres[0], 0.0, gas, dimension));
-        let start = start.transpose()?;
+        let first = self.mesh.of_cell(0, |cell| self.mesh.cell_centres[cell])?;
+        let start = self.case.initial.as_ref().map(|field| field.at(first, 0.0, gas, dimension)).transpose()?;
         let ambient = self.case.freestream.map(|stream| stream.state(dimension)).or(start).map(|state| Outside {
             pressure: state.pressure,
             temperature: state.pressure / (state.density * gas.gas_constant),

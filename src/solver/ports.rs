@@ -162,7 +162,8 @@ impl Ports {
         for port in &self.controlled {
             let Some((flow, level)) = port.target.zip(port.level) else { continue };
             // The level must be slower than sound, which takes about this many steps to cross the mesh.
-            let crossing = (mesh.dimension * mesh.cells()) as f64 / mesh.boundaries[port.boundary].faces.len() as f64;
+            let crossing =
+                (mesh.dimension * mesh.whole_cells()) as f64 / mesh.boundaries[port.boundary].faces.len() as f64;
             let (measure, sums) = port.measure(device, flows, Round::Towards { flow })?;
             launches.extend(measure);
             launches.extend(device.prepare(RelaxPort { sums, flow, share: 0.2 / crossing, level })?);
@@ -179,11 +180,11 @@ impl Ports {
     /// converged.
     pub fn start_levels(&self, device: &mut Device, problem: &Problem, state: &[Unknowns]) -> Result<()> {
         let inside = |(boundary, _): (usize, Field)| {
-            let faces = problem.mesh.boundaries[boundary].faces.clone();
-            0.99 * faces.clone().map(|face| state[problem.mesh.face_cells[face][0] as usize][4]).sum::<f64>()
-                / faces.len() as f64
+            let (mesh, faces) = (&problem.mesh, problem.mesh.boundaries[boundary].faces.clone());
+            let own: f64 = faces.clone().filter_map(|face| mesh.cell_beside(face)).map(|cell| state[cell][4]).sum();
+            Ok(0.99 * mesh.ranks().sum(own)? / faces.len() as f64)
         };
-        self.write_levels(device, problem, &self.levels().map(inside).collect::<Vec<_>>())
+        self.write_levels(device, problem, &self.levels().map(inside).collect::<Result<Vec<_>>>()?)
     }
 
     /// In Pa.

@@ -23,11 +23,10 @@ impl ProbeSamples {
             return Ok(Self::default());
         }
         let mut in_cell: HashMap<u32, Vec<usize>> = HashMap::new();
-        problem
-            .probe_cells
-            .iter()
-            .enumerate()
-            .for_each(|(probe, &cell)| in_cell.entry(cell as u32).or_default().push(probe));
+        for (probe, &number) in problem.probe_cells.iter().enumerate() {
+            let cell = problem.mesh.cell_numbering().row_of(number);
+            cell.into_iter().for_each(|cell| in_cell.entry(cell as u32).or_default().push(probe));
+        }
         let rows = probes * if steps.is_some() { HISTORY_PAGE } else { 1 };
         let samples = device.zeros("probes", rows, Row::Primitive, device.widths.real)?;
         let mut launches = Vec::new();

@@ -1,5 +1,6 @@
 //! A case joined to its mesh, and checked against it.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::outside::Outside;
@@ -27,52 +28,36 @@ pub struct Problem {
     pub(super) inlet_speed: f64,
     /// The direction in which a cascade's blades follow each other.
     pub(crate) pitch: Option<Vec3>,
-    /// The cell of each probe.
+    /// The cell of each probe, by its number in the file.
     pub(crate) probe_cells: Vec<usize>,
     /// For each cell, if the model needs them.
     pub(super) wall_distances: Vec<f64>,
     /// The turbulence variables that a run starts with.
     pub(super) ambient_turbulence: [f64; 2],
     pub(super) scales: Scales,
+    /// On several ranks: the folder for a converted mesh, and whether this one had to be converted.
+    pub(super) scratch: PathBuf,
+    pub(super) was_converted: bool,
 }
 
 impl Problem {
     /// Reads or makes the mesh that the case names.
     pub fn new(case: Case) -> Result<Self> {
-        let at_key = |key: &[&str], error| match error {
-            Error::Input(error) if error.file.is_none() => placed(&case, key, error).into(),
-            other => other,
-        };
-        let mut mesh = match &case.mesh.source {
-            MeshSource::File(path) if !path.exists() => {
-                let error = case.error_at(&["mesh", "file"], format!("there is no mesh file {}", path.display()));
-                return Err(error.with_help("a path in a case starts from the case file's folder").into());
-            }
-            MeshSource::File(path) => Mesh::read(path)?,
-            MeshSource::Box(shape) => shape.build().map_err(|error| at_key(&["mesh", "box"], error))?,
-        };
-        if case.mesh.scale != 1.0 {
-            mesh.scale(case.mesh.scale).map_err(|error| placed(&case, &["mesh", "scale"], error))?;
-        }
+        let mut mesh = unscaled_mesh(&case)?;
+        scale(&case, &mut mesh)?;
         Self::with_mesh(case, mesh)
     }
 
     /// Uses this mesh, in place of all that the case's `[mesh]` says.
     pub fn with_mesh(case: Case, mut mesh: Mesh) -> Result<Self> {
-        let (names, digest, mut pairs) = (checked_names(&case, &mesh)?, mesh.digest(), Vec::new());
-        for (index, periodic) in case.periodic.iter().enumerate() {
-            let [first, second] =
-                periodic.names.each_ref().map(|name| names.iter().take_while(|other| *other != name).count());
-            let pair = mesh.pair(first, second, periodic.motion);
-            pairs.push(pair.map_err(|error| placed(&case, &["periodic", &index.to_string()], error))?);
-        }
+        let (digest, pairs) = (mesh.digest()?, pair_up(&case, &mut mesh)?);
         Self::on(case, Arc::new(mesh), digest, pairs, None)
     }
 
     /// Another case, which shares this one's mesh if it names the same.
     pub fn vary(&self, case: Case) -> Result<Self> {
         if (&case.mesh, &case.periodic) != (&self.case.mesh, &self.case.periodic) {
-            return Self::new(case);
+            return Self::spread(case, self.mesh.ranks(), &self.scratch);
         }
         Self::on(case, self.mesh.clone(), self.mesh_digest, self.pairs.clone(), Some(self))
     }
@@ -106,6 +91,8 @@ impl Problem {
             wall_distances,
             ambient_turbulence,
             scales: Scales::UNIT,
+            scratch: like.map(|like| like.scratch.clone()).unwrap_or_default(),
+            was_converted: false,
         };
         problem.check_frame()?;
         problem.evaluate_boundaries()?;
@@ -114,11 +101,11 @@ impl Problem {
         problem.inlet_speed = problem.suggested_inlet_speed();
         let start = problem.initial_flow()?;
         let is_guessed = problem.case.turning_frame().is_some() && problem.case.initial.is_none();
-        let inflow =
-            if start[0].velocity == Vec3::ZERO || is_guessed { problem.typical_inflow(start[0]) } else { start[0] };
+        let first = problem.mesh.of_cell(0, |cell| start[cell])?;
+        let inflow = if first.velocity == Vec3::ZERO || is_guessed { problem.typical_inflow(first) } else { first };
         problem.ambient_turbulence = problem.turbulence_in(inflow, problem.case.turbulence());
         let outside = problem.outside.iter().filter(|it| it.pressure > 0.0).map(|it| it.state(&problem.case.gas));
-        problem.scales = Scales::new(&problem.mesh, &problem.case, start.into_iter().chain(outside));
+        problem.scales = Scales::new(&problem.mesh, &problem.case, start.into_iter().chain(outside))?;
         if matches!(problem.case.model, Model::Sa | Model::Sst | Model::Smagorinsky) {
             let known = like.filter(|like| !like.wall_distances.is_empty() && like.walls() == problem.walls());
             problem.wall_distances = match known {
@@ -139,7 +126,7 @@ impl Problem {
 
     /// What is allowed on this mesh but probably not meant, besides the case's own warnings.
     pub fn warnings(&self) -> Vec<String> {
-        self.walls_that_move_through_themselves()
+        self.walls_that_move_through_themselves().into_iter().chain(self.cost_of_converting()).collect()
     }
 
     /// The mesh, with periodic boundaries made to match exactly.
@@ -171,6 +158,34 @@ impl Problem {
     }
 }
 
+pub(super) fn unscaled_mesh(case: &Case) -> Result<Mesh> {
+    match &case.mesh.source {
+        MeshSource::File(path) if !path.exists() => {
+            let error = case.error_at(&["mesh", "file"], format!("there is no mesh file {}", path.display()));
+            Err(error.with_help("a path in a case starts from the case file's folder").into())
+        }
+        MeshSource::File(path) => Mesh::read(path),
+        MeshSource::Box(shape) => shape.build().map_err(|error| match error {
+            Error::Input(error) if error.file.is_none() => placed(case, &["mesh", "box"], error).into(),
+            other => other,
+        }),
+    }
+}
+
+pub(super) fn scale(case: &Case, mesh: &mut Mesh) -> Result<()> {
+    Ok(mesh.scale(case.mesh.scale).map_err(|error| placed(case, &["mesh", "scale"], error))?)
+}
+
+pub(super) fn pair_up(case: &Case, mesh: &mut Mesh) -> Result<Vec<PeriodicPair>> {
+    let (names, mut pairs) = (checked_names(case, mesh)?, Vec::new());
+    for (index, periodic) in case.periodic.iter().enumerate() {
+        let [first, second] = periodic.names.each_ref().map(|name| names.iter().take_while(|it| *it != name).count());
+        let pair = mesh.pair(first, second, periodic.motion);
+        pairs.push(pair.map_err(|error| placed(case, &["periodic", &index.to_string()], error))?);
+    }
+    Ok(pairs)
+}
+
 /// Those of the mesh's boundaries, which the case must fit.
 fn checked_names(case: &Case, mesh: &Mesh) -> Result<Vec<String>> {
     let names: Vec<_> = mesh.boundaries.iter().map(|boundary| boundary.name.as_str()).collect();
@@ -185,7 +200,8 @@ fn placed(case: &Case, key: &[&str], error: InputError) -> InputError {
 
 fn locate_probes(case: &Case, mesh: &Mesh) -> Result<Vec<usize>> {
     let locate = |probe: &crate::case::Probe| {
-        mesh.locate(probe.point).ok_or_else(|| {
+        let own = mesh.locate(probe.point).map(|cell| mesh.cell_number(cell));
+        mesh.ranks().gather(Vec::from_iter(own))?.into_iter().min().ok_or_else(|| {
             let [low, high] = mesh.bounds();
             let message = format!("the probe `{}` at {} is in no cell", probe.name, probe.point);
             let help = format!("move it into the fluid: the mesh reaches from {low} to {high}");

@@ -206,7 +206,7 @@ impl Progress {
 pub(super) fn rounding_floor(problem: &Problem, widths: Widths) -> f64 {
     // A Newton step sees the rounding of the gradients too.
     let epsilon = if problem.is_implicit() { widths.narrow } else { widths.real }.epsilon();
-    (FLOOR_IN_BITS * epsilon).powi(2) * problem.mesh.cells() as f64
+    (FLOOR_IN_BITS * epsilon).powi(2) * problem.mesh.whole_cells() as f64
 }
 
 pub(super) fn step_limit(march: March) -> usize {

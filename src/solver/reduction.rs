@@ -1,8 +1,8 @@
-//! Sums and maxima over all blocks, in a fixed order.
+//! Sums and maxima over all blocks and ranks, in a fixed order.
 
 use crate::Result;
-use crate::backend::kernels::Reduce;
-use crate::backend::{Device, Field, Launch};
+use crate::backend::kernels::{CopyRows, Reduce};
+use crate::backend::{Device, Errand, Field, Launch};
 
 const CHUNK: usize = 4096;
 
@@ -13,29 +13,41 @@ pub struct Reduction {
     /// What the last launch reduces, and the launches that fill it.
     partials: Field,
     first_level: Vec<Launch>,
+    /// On several ranks: a row for this one's answer, and one for that of all.
+    shared: Option<[Field; 2]>,
 }
 
 impl Reduction {
     pub fn new(device: &mut Device, fields: &[Field], summed: usize) -> Result<Self> {
+        let (Field { row, element, .. }, mut shared) = (fields[0], None);
+        if device.ranks.count() > 1 {
+            shared = Some([device.zeros("totals", 1, row, element)?, device.zeros("totals", 1, row, element)?]);
+        }
         if let [only] = *fields
             && only.rows <= CHUNK
         {
-            return Ok(Self { summed, partials: only, first_level: Vec::new() });
+            return Ok(Self { summed, partials: only, first_level: Vec::new(), shared });
         }
         let chunks = fields.iter().map(|field| field.rows.div_ceil(CHUNK)).sum();
-        let results = device.zeros("partial_sums", chunks, fields[0].row, fields[0].element)?;
+        let results = device.zeros("partial_sums", chunks, row, element)?;
         let (mut first_level, mut first_result) = (Vec::new(), 0);
         for &values in fields {
             first_level.extend(device.prepare(Reduce { values, chunk: CHUNK, summed, results, first_result })?);
             first_result += values.rows.div_ceil(CHUNK);
         }
-        Ok(Self { summed, partials: results, first_level })
+        Ok(Self { summed, partials: results, first_level, shared })
     }
 
     /// The launches that put the answer in one row of `results`.
     pub fn onto(&self, device: &mut Device, results: Field, row: usize) -> Result<Vec<Launch>> {
-        let (values, summed) = (self.partials, self.summed);
-        let last = device.prepare(Reduce { values, chunk: values.rows.max(1), summed, results, first_result: row })?;
-        Ok(self.first_level.iter().copied().chain(last).collect())
+        let (values, summed, mut launches) = (self.partials, self.summed, self.first_level.clone());
+        let last = Reduce { values, chunk: values.rows.max(1), summed, results, first_result: row };
+        let Some([own, total]) = self.shared else {
+            return Ok([launches, Vec::from_iter(device.prepare(last)?)].concat());
+        };
+        launches.extend(device.prepare(Reduce { results: own, first_result: 0, ..last })?);
+        launches.extend(device.errand(Errand::Total { own, total, summed }));
+        launches.extend(device.prepare(CopyRows::plain(total, results, row))?);
+        Ok(launches)
     }
 }

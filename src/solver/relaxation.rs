@@ -1,7 +1,7 @@
 //! The preconditioner: multicolour Gauss-Seidel on lines and points, with a first-order Jacobian.
 
 use super::System;
-use super::domain::Site;
+use super::domain::{Order, Site};
 use super::tridiagonal::{Batch, Method, Tridiagonal};
 use crate::Result;
 use crate::backend::kernels::{
@@ -84,7 +84,7 @@ impl Relaxation {
         }
         let mut later_sweeps = [Vec::new(), Vec::new()];
         for (turn, launches) in later_sweeps.iter_mut().enumerate() {
-            launches.extend(domain.exchange_slots(device, &relaxed[1 - turn])?);
+            launches.extend(domain.exchange(device, &relaxed[1 - turn..][..1], Order::Slots)?.at_once());
             for &Group { block, sweep: second, .. } in &groups {
                 let sweep = Sweep::Later { previous: relaxed[1 - turn][block] };
                 launches.extend(device.prepare(LineSweep { sweep, relaxed: relaxed[turn][block], ..second })?);

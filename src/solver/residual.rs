@@ -1,7 +1,8 @@
 //! The state, and the launches that turn it into each cell's residual.
 
 use super::Problem;
-use super::domain::{Domain, Site};
+use super::domain::{Domain, Order, Site};
+use super::halo::Exchange;
 use super::options::Scheme;
 use super::ports::Ports;
 use crate::Result;
@@ -34,8 +35,8 @@ pub struct Residual {
     pub pasts: Vec<Past>,
     pub ports: Ports,
     pub faults: Field,
-    /// Those of `launches` that come before the interior faces.
-    pub groundwork: Vec<Launch>,
+    /// Those of `launches` that come before the interior faces of each zone.
+    pub groundwork: Exchange,
     pub launches: Vec<Launch>,
 }
 
@@ -108,7 +109,7 @@ impl Residual {
         for (block, (part, outflow)) in domain.parts.iter().zip(outflows).enumerate() {
             flows.push(Flow {
                 cells: part.cells.len(),
-                first_cell: part.cells.start,
+                first_cell: domain.first_cell + part.cells.start,
                 gamma: problem.case.gas.gamma,
                 state: states[block],
                 gradients: of(&gradients, block),
@@ -148,26 +149,16 @@ impl Residual {
             launches,
         };
         made.groundwork = made.groundwork_for(device, domain, problem, scheme, &made.flows)?;
-        made.launches = made.groundwork.clone();
+        made.launches =
+            made.face_loop(device, domain, scheme, (&made.flows, &made.groundwork), |_, sums| Outcome::Sums(sums))?;
         for (block, part) in domain.parts.iter().enumerate() {
             let (flow, net, sides) = (made.flows[block], made.nets[block], part.sides);
-            let interior = made.interior_faces(domain, scheme, block, flow);
-            made.launches.extend(match (net, part.patches) {
-                (Net::Fused { sums, outer_fluxes }, Some(patches)) => device.prepare(PatchFluxes {
-                    interior,
-                    patches,
-                    sides,
-                    outer_fluxes,
-                    outcome: Outcome::Sums(sums),
-                })?,
-                _ => device.prepare(interior)?,
-            });
             if let Some(&residual) = made.collected.get(block) {
                 made.launches.extend(device.prepare(CollectResidual {
                     flow,
                     sides,
                     net,
-                    exchanges: interior.exchanges,
+                    exchanges: of(&made.exchanges, block),
                     distances: of(&made.distances, block),
                     inverse_volumes: part.inverse_volumes,
                     sources: of(&sources, block),
@@ -179,9 +170,36 @@ impl Residual {
         Ok(made)
     }
 
-    pub fn interior_faces(&self, domain: &Domain, scheme: Scheme, block: usize, flow: Flow) -> FaceFluxes {
-        let (Scheme { flux, kappa, .. }, faces) = (scheme, domain.parts[block].faces);
-        FaceFluxes { flow, faces, flux, kappa, net: self.nets[block], exchanges: of(&self.exchanges, block) }
+    /// The groundwork for some flows, and their interior faces. Those that need nothing from other ranks go first,
+    /// while that is on its way. If the loop is fused, `outcome` gets a block and its field of sums.
+    pub fn face_loop(
+        &self,
+        device: &mut Device,
+        domain: &Domain,
+        Scheme { flux, kappa, .. }: Scheme,
+        (flows, groundwork): (&[Flow], &Exchange),
+        outcome: impl Fn(usize, Field) -> Outcome,
+    ) -> Result<Vec<Launch>> {
+        let mut launches = Vec::new();
+        for (zone, before) in [&groundwork.start, &groundwork.finish].into_iter().enumerate() {
+            launches.extend(before);
+            for (block, (part, &flow)) in domain.parts.iter().zip(flows).enumerate() {
+                let (faces, sides, zone, net) = (part.faces, part.sides, part.zones[zone], self.nets[block]);
+                let interior =
+                    FaceFluxes { flow, faces, zone, flux, kappa, net, exchanges: of(&self.exchanges, block) };
+                launches.extend(match (net, part.patches) {
+                    (Net::Fused { sums, outer_fluxes }, Some(patches)) => device.prepare(PatchFluxes {
+                        interior,
+                        patches,
+                        sides,
+                        outer_fluxes,
+                        outcome: outcome(block, sums),
+                    })?,
+                    _ => device.prepare(interior)?,
+                });
+            }
+        }
+        Ok(launches)
     }
 
     /// The launches that find the ghosts, the gradients and the boundary fluxes of some flows.
@@ -192,12 +210,12 @@ impl Residual {
         problem: &Problem,
         scheme: Scheme,
         flows: &[Flow],
-    ) -> Result<Vec<Launch>> {
+    ) -> Result<Exchange> {
         let exchange = |device: &mut Device, members: &[fn(&Flow) -> Option<Field>]| {
             let all = members.iter().filter_map(|member| flows.iter().map(member).collect::<Option<Vec<_>>>());
-            all.map(|fields| domain.exchange(device, &fields)).collect::<Result<Vec<_>>>().map(|all| all.concat())
+            domain.exchange(device, &all.collect::<Vec<_>>(), Order::Cells)
         };
-        let mut launches = exchange(device, &[|flow| Some(flow.state), |flow| flow.turbulence])?;
+        let mut launches = exchange(device, &[|flow| Some(flow.state), |flow| flow.turbulence])?.at_once();
         for (block, (part, &flow)) in domain.parts.iter().zip(flows).enumerate() {
             let (faces, sides) = (part.faces, part.sides);
             if let Some(shocks) = flow.shocks {
@@ -220,14 +238,17 @@ impl Residual {
                 })?);
             }
         }
-        launches.extend(exchange(device, &[|it| it.shocks, |it| it.gradients, |it| it.shares, |it| it.transport])?);
+        // Ports wait for sums over the ranks, and messages keep their order, so these go before the halo.
         launches.extend(self.ports.adjust(device, flows)?);
+        let Exchange { start, finish } =
+            exchange(device, &[|it| it.shocks, |it| it.gradients, |it| it.shares, |it| it.transport])?;
+        launches.extend(start);
         for (block, (part, &flow)) in domain.parts.iter().zip(flows).enumerate() {
             let (faces, conditions, net) = (part.faces, self.conditions[block], self.nets[block]);
             let (exchanges, surface) = (of(&self.exchanges, block), self.surfaces[block]);
             launches.extend(device.prepare(BoundaryFluxes { flow, faces, conditions, net, exchanges, surface })?);
         }
-        Ok(launches)
+        Ok(Exchange { start: launches, finish })
     }
 
     /// Replaces the state with one in SI and the mesh's order.

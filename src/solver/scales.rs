@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use crate::Result;
 use crate::backend::kernels::rows::Unknowns;
 use crate::case::{Case, Model};
 use crate::mesh::Mesh;
@@ -27,24 +28,26 @@ impl Scales {
     pub const UNIT: Self = Self { density: 1.0, speed: 1.0, length: 1.0, area: 1.0, turbulence: [1.0; 2] };
 
     /// Makes the largest density, pressure and speed among `states` at most about 1, and a middling cell too.
-    pub fn new(mesh: &Mesh, case: &Case, states: impl Iterator<Item = Primitive>) -> Self {
+    pub fn new(mesh: &Mesh, case: &Case, states: impl Iterator<Item = Primitive>) -> Result<Self> {
         let (mut density, mut pressure, mut speed_squared) = (0.0f64, 0.0f64, 0.0f64);
         for state in states {
             (density, pressure) = (density.max(state.density), pressure.max(state.pressure));
             let sound_squared = if state.density > 0.0 { case.gas.gamma * state.pressure / state.density } else { 0.0 };
             speed_squared = speed_squared.max(sound_squared).max(state.velocity.dot(state.velocity));
         }
+        let [density, pressure, speed_squared] =
+            mesh.ranks().fold_one([density, pressure, speed_squared], |a, b| [0, 1, 2].map(|i| a[i].max(b[i])))?;
         let speed = power_of_two(0.5 * speed_squared.max(pressure / density).log2());
-        let exponents: i64 = mesh.cell_volumes.par_iter().map(|volume| volume.log2().round() as i64).sum();
-        let length = power_of_two(exponents as f64 / (mesh.cells() * mesh.dimension) as f64);
+        let exponents: i64 = mesh.cell_volumes().par_iter().map(|volume| volume.log2().round() as i64).sum();
+        let length = power_of_two(mesh.ranks().sum(exponents)? as f64 / (mesh.whole_cells() * mesh.dimension) as f64);
         let turbulence = [if case.model == Model::Sst { speed * speed } else { speed * length }, speed / length];
-        Self {
+        Ok(Self {
             density: power_of_two(density.log2()),
             speed,
             length,
             area: length.powi(mesh.dimension as i32 - 1),
             turbulence,
-        }
+        })
     }
 
     pub fn pressure(self) -> f64 {

@@ -2,15 +2,16 @@
 
 use super::System;
 use super::domain::Site;
+use super::halo::Exchange;
 use crate::Result;
-use crate::backend::kernels::{Flow, Net, Outcome, PatchFluxes, Stage, Update};
+use crate::backend::kernels::{Flow, Outcome, Stage, Update};
 use crate::backend::{Field, Launch, Row};
 
 /// Fused stages take turns: an even one reads the solver's state and writes a second, and an odd one goes back.
 /// Others work in place, so that both turns are alike.
 pub struct Stages {
     flows: [Vec<Flow>; 2],
-    groundwork: [Vec<Launch>; 2],
+    groundwork: [Exchange; 2],
 }
 
 impl Stages {
@@ -34,17 +35,15 @@ impl Stages {
     /// `stages` has one for each block.
     pub fn launches(&self, system: &mut System, turn: usize, stages: &[Stage]) -> Result<Vec<Launch>> {
         let System { scheme, device, domain, residual, .. } = system;
-        let mut launches = if scheme.fused { &self.groundwork[turn % 2] } else { &residual.launches }.clone();
-        for (block, (part, next)) in domain.parts.iter().zip(self.states(turn + 1)).enumerate() {
-            let (flow, sides, stage) = (self.flows[turn % 2][block], part.sides, stages[block]);
-            launches.extend(match (residual.nets[block], part.patches) {
-                (Net::Fused { outer_fluxes, .. }, Some(patches)) => {
-                    let interior = residual.interior_faces(domain, *scheme, block, flow);
-                    let outcome = Outcome::Stage { stage, next };
-                    device.prepare(PatchFluxes { interior, patches, sides, outer_fluxes, outcome })?
-                }
-                (net, _) => device.prepare(Update { flow, sides, net, stage, saved: None })?,
-            });
+        let (flows, next) = (&self.flows[turn % 2][..], self.states(turn + 1));
+        if scheme.fused {
+            let outcome = |block: usize, _| Outcome::Stage { stage: stages[block], next: next[block] };
+            return residual.face_loop(device, domain, *scheme, (flows, &self.groundwork[turn % 2]), outcome);
+        }
+        let mut launches = residual.launches.clone();
+        for (block, part) in domain.parts.iter().enumerate() {
+            let (flow, net, stage) = (flows[block], residual.nets[block], stages[block]);
+            launches.extend(device.prepare(Update { flow, sides: part.sides, net, stage, saved: None })?);
         }
         Ok(launches)
     }

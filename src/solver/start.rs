@@ -50,7 +50,7 @@ impl Problem {
                 let at = |&point: &Vec3| {
                     through_flow.map_or(uniform, |it| Primitive { velocity: it.at(point) * speed, ..uniform })
                 };
-                Ok(self.mesh.cell_centres.par_iter().map(at).collect())
+                Ok(self.mesh.cell_centres().par_iter().map(at).collect())
             }
         }
     }
@@ -89,7 +89,7 @@ impl Problem {
     }
 
     fn at_centres<T: Send>(&self, at: impl Fn(Vec3) -> std::result::Result<T, InputError> + Sync) -> Result<Vec<T>> {
-        let centres = self.mesh.cell_centres.par_iter();
+        let centres = self.mesh.cell_centres().par_iter();
         // Which failure a parallel loop meets first is a matter of chance, so the first is looked for again.
         let values: std::result::Result<_, _> = centres.clone().map(|&point| at(point)).collect();
         values.map_err(|any| centres.find_map_first(|&point| at(point).err()).unwrap_or(any).into())

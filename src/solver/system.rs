@@ -50,6 +50,7 @@ impl System {
     }
 
     fn on(mut device: Device, domain: Option<Domain>, problem: Arc<Problem>, scheme: Scheme) -> Result<Self> {
+        device.ranks = problem.mesh.ranks().clone();
         let mut domain = domain.map_or_else(|| Domain::new(&mut device, &problem, scheme), Ok)?;
         let mark = device.mark();
         let residual = Residual::new(&mut device, &mut domain, &problem, scheme)?;

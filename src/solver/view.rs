@@ -45,7 +45,7 @@ impl<'a> View<'a> {
     }
 
     /// A row for each cell, in the mesh's order: density, the three components of velocity, pressure, and then
-    /// ν̃, or k and ω, if the model has them.
+    /// ν̃, or k and ω, if the model has them. On several ranks, each has the rows of its own cells.
     pub fn state(&mut self) -> Result<Array2<f64>> {
         let system = &mut self.solver.system;
         let (rows, units) = (system.read_state()?, system.problem.scales.unknowns());
@@ -94,17 +94,17 @@ impl<'a> View<'a> {
     pub(crate) fn surface(&mut self) -> Result<Vec<Option<Surface>>> {
         let System { problem, device, domain, residual, .. } = &mut self.solver.system;
         let (mesh, scales) = (&problem.mesh, problem.scales);
-        let mut surface = vec![None; mesh.faces() - mesh.interior_faces];
-        for (part, &field) in domain.parts.iter().zip(&residual.surfaces) {
-            for (face, row) in part.boundary_faces.iter().zip(device.read_rows::<Surface>(field, 0..field.rows)?) {
-                surface[face - mesh.interior_faces] = Some(Surface {
-                    state: scales.state_in_si(row.state),
-                    flux: scales.flux_in_si(row.flux),
-                    viscous: scales.flux_in_si(row.viscous),
-                });
-            }
+        let in_si = |row: Surface| Surface {
+            state: scales.state_in_si(row.state),
+            flux: scales.flux_in_si(row.flux),
+            viscous: scales.flux_in_si(row.viscous),
+        };
+        let mut own = Vec::new();
+        for (part, &field) in domain.parts.iter().zip(&residual.surfaces).filter(|(_, field)| field.rows > 0) {
+            let rows = device.read_rows(field, 0..field.rows)?.into_iter().map(in_si);
+            own.extend(part.boundary_faces.iter().copied().zip(rows));
         }
-        Ok(surface)
+        mesh.over_boundary(own.into_iter())
     }
 }
 
@@ -114,6 +114,7 @@ impl Solver {
         let system = &mut self.system;
         if let Some(cell) = rows.iter().position(|&row| !is_usable(&system.problem, row)) {
             let state = &rows[cell][..system.problem.equations()];
+            let cell = system.problem.mesh.cell_number(cell);
             let error = InputError::new(format!("cell {cell} cannot have the state {state:?}"));
             let help = "density, pressure and ω are positive, and within a millionfold of the case's; \
                 on a 2D mesh, velocity along z is 0";

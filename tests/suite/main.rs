@@ -15,6 +15,8 @@ mod meshes;
 mod outputs;
 mod ports;
 mod program;
+#[cfg(feature = "mpi")]
+mod ranks;
 mod restart;
 mod rotating;
 mod support;

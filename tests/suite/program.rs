@@ -26,7 +26,11 @@ pub fn faceflux_with(files: &[(&str, &str)], arguments: &[&str]) -> Outcome {
 }
 
 pub fn faceflux_in(folder: TempDir, arguments: &[&str]) -> Outcome {
-    let output = Command::new(env!("CARGO_BIN_EXE_faceflux")).args(arguments).current_dir(&folder).output().unwrap();
+    outcome_of(Command::new(env!("CARGO_BIN_EXE_faceflux")).args(arguments), folder)
+}
+
+pub fn outcome_of(command: &mut Command, folder: TempDir) -> Outcome {
+    let output = command.current_dir(&folder).output().unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Outcome { status: output.status.code(), out, err, folder }
 }

@@ -14,7 +14,8 @@ impl InLanes for FaceFluxes {
     fn run_in<R: Lanes, N: Lanes>(&self, store: &Store) {
         FaceLoop::<R, N>::with(store, self, |face_loop| {
             let fill = |first, fluxes: &mut _, exchanges: &mut _| face_loop.fill(first, fluxes, exchanges);
-            deposit_all(store, self.net, self.flow, self.faces, self.exchanges, 0..self.faces.interior, &fill);
+            let range = self.zone.first_face..self.zone.first_face + self.zone.faces;
+            deposit_all(store, self.net, self.flow, self.faces, self.exchanges, range, &fill);
         });
     }
 }

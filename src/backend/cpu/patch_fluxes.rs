@@ -5,7 +5,7 @@ use super::flux_through::FaceLoop;
 use super::lanes::{InLanes, Lanes, consecutive, scatter};
 use super::stage::Stepper;
 use super::{Float, Mirror, Store, TASK};
-use crate::backend::kernels::{Outcome, PatchFluxes};
+use crate::backend::kernels::{Outcome, PatchFluxes, Zone};
 use crate::physics::gas::{Conserved, Primitive};
 
 impl Mirror for PatchFluxes {
@@ -49,10 +49,13 @@ impl PatchFluxes {
         let (offsets, side_faces) = (&*store.read(self.sides.table.offsets), &*store.read(self.sides.faces));
         let first_faces = &*store.read::<u32>(self.patches.first_faces);
         let (first_outer, outer_fluxes) = (self.interior.faces.interior, &*store.read(self.outer_fluxes));
+        let Zone { first_cell, cells, .. } = self.interior.zone;
+        let rows = &mut rows[first_cell..][..cells];
         FaceLoop::<R, N>::with(store, &self.interior, |face_loop| {
             let patches = rows.par_chunks_mut(self.patches.cells).enumerate().with_min_len(TASK / self.patches.cells);
             let room = || vec![Conserved::default(); self.patches.most_faces];
             patches.for_each_init(room, |fluxes, (patch, rows)| {
+                let patch = first_cell / self.patches.cells + patch;
                 let (first, end) = (first_faces[patch] as usize, first_faces[patch + 1] as usize);
                 face_loop.fill(first, &mut fluxes[..end - first], &mut []);
                 let outflow = Outflow::Patch { offsets, side_faces, first, fluxes, first_outer, outer_fluxes };

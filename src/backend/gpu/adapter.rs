@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::heap;
-use crate::{Error, InputError, Result};
+use crate::{Error, InputError, Ranks, Result};
 
 /// What a shader may use beyond plain WGSL.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -113,12 +113,18 @@ impl Adapter {
 
     /// The best adapter whose name holds `name`, in any case; with no name, the best hardware GPU.
     pub fn find(name: Option<&str>) -> Result<Self> {
+        Self::find_for(name, &Ranks::ALONE)
+    }
+
+    /// As [`find`](Self::find). The ranks of a node take its equally good adapters in turn.
+    pub fn find_for(name: Option<&str>, ranks: &Ranks) -> Result<Self> {
         let all = Self::all();
         let wanted = |adapter: &&Self| match name {
             Some(name) => adapter.name.to_lowercase().contains(&name.to_lowercase()),
             None => adapter.kind != AdapterKind::Software,
         };
-        if let Some(adapter) = all.iter().find(wanted) {
+        let class = |adapter: &&Self| (adapter.kind, adapter.features, adapter.interface.clone());
+        if let Some(adapter) = in_turn(all.iter().filter(wanted).collect(), class, ranks.rank_on_node()) {
             return Ok(adapter.clone());
         }
         let names = all.iter().map(|adapter| format!("`{}`", adapter.name)).collect::<Vec<_>>().join(", ");
@@ -160,5 +166,21 @@ impl Adapter {
             memory: heap::largest(&handle).filter(|_| !kind.shares_host_memory()).map(|heap| heap.size),
             handle,
         }
+    }
+}
+
+/// One of the candidates that are of the first one's class.
+fn in_turn<T, Class: PartialEq>(mut candidates: Vec<T>, class: impl Fn(&T) -> Class, turn: usize) -> Option<T> {
+    let best = class(candidates.first()?);
+    candidates.retain(|candidate| class(candidate) == best);
+    Some(candidates.swap_remove(turn % candidates.len()))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn ranks_take_the_best_kind_of_adapter_in_turn() {
+        let taken = [0, 1, 2, 3].map(|turn| super::in_turn(vec![10, 11, 12, 20], |it| it / 10, turn));
+        assert_eq!(taken, [10, 11, 12, 10].map(Some));
     }
 }

@@ -55,6 +55,15 @@ impl Faces {
     }
 }
 
+/// A run of a block's cells, from the start of a patch, and the run of interior faces that they hold.
+#[derive(Debug, Clone, Copy)]
+pub struct Zone {
+    pub first_cell: usize,
+    pub cells: usize,
+    pub first_face: usize,
+    pub faces: usize,
+}
+
 /// A frame that turns, and the mesh with it.
 #[derive(Debug, Clone, Copy)]
 pub struct Frame {

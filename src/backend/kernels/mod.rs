@@ -22,7 +22,7 @@ pub mod rows;
 mod time;
 mod tridiagonal;
 
-pub use arguments::{Conditions, Faces, Flow, Frame, Net, SUM_HEADROOM, Sides, Stencils, Table};
+pub use arguments::{Conditions, Faces, Flow, Frame, Net, SUM_HEADROOM, Sides, Stencils, Table, Zone};
 pub use dense::MISLEADING_SPREAD;
 pub use layered::{EdgeTable, LayeredViscosity};
 pub use march::{EndStep, FAULT_WORDS, Fault, HISTORY_PAGE, OVERFLOW_WORD, Stage, Stepping, Update};

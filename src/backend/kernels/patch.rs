@@ -51,7 +51,8 @@ impl PatchFluxes {
 
     pub(super) fn describe(&self) -> Description {
         let (flow, kept) = (self.interior.flow, self.sides.table.least.min(Self::MOST_KEPT));
-        let named = |name| Description::new(name, flow.cells.div_ceil(self.patches.cells) * WORKGROUP, "");
+        let zone = self.interior.zone;
+        let named = |name| Description::new(name, zone.cells.div_ceil(self.patches.cells) * WORKGROUP, "");
         let (described, pace, finish) = match self.outcome {
             Outcome::Sums(sums) => (named("patch_sums").writes("sums", sums), "0.0", "store_sums(cell, net)"),
             Outcome::Stage { stage, next } => (
@@ -68,5 +69,7 @@ impl PatchFluxes {
             .sides(self.sides)
             .reads("first_faces", self.patches.first_faces)
             .reads("outer_fluxes", self.outer_fluxes)
+            .count("first_patch", zone.first_cell / self.patches.cells)
+            .share(zone.cells, flow.cells)
     }
 }

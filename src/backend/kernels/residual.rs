@@ -1,7 +1,7 @@
 //! The kernels that turn a state into fluxes.
 
 use super::dense::unrolled;
-use super::{Conditions, Faces, Flow, Net, Past, Sides, Stencils};
+use super::{Conditions, Faces, Flow, Net, Past, Sides, Stencils, Zone};
 use crate::backend::description::{Access, Description};
 use crate::backend::{Field, Row};
 use crate::case::{Flux, Limiter};
@@ -143,11 +143,12 @@ impl TransportCells {
     }
 }
 
-/// The flux through each interior face.
+/// The flux through each interior face of a zone.
 #[derive(Debug, Clone, Copy)]
 pub struct FaceFluxes {
     pub flow: Flow,
     pub faces: Faces,
+    pub zone: Zone,
     pub flux: Flux,
     /// It counts only if the flow has `shares`.
     pub kappa: f64,
@@ -158,8 +159,10 @@ pub struct FaceFluxes {
 
 impl FaceFluxes {
     pub(super) fn describe(&self) -> Description {
-        (self.defining_flux(Description::new("face_fluxes", self.faces.interior, wgsl!("face_fluxes"))))
+        (self.defining_flux(Description::new("face_fluxes", self.zone.faces, wgsl!("face_fluxes"))))
             .deposits(self.faces, self.net)
+            .count("first_face", self.zone.first_face)
+            .share(self.zone.faces, self.faces.interior)
     }
 
     /// Adds `flux_through(face)`.

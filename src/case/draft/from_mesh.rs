@@ -6,42 +6,11 @@ use super::{Draft, mesh_table, quoted};
 use crate::Result;
 use crate::case::hint::as_key;
 use crate::math::Vec3;
-use crate::mesh::{Boundary, Mesh, Role};
-
-/// What a word of a name may begin with, the first that fits counting. A `$` ends the word.
-const WORDS: [(Role, &[&str]); 6] = [
-    (Role::Wall, &["wall"]),
-    (Role::Periodic, &["period", "cyclic", "per$", "shadow"]),
-    (Role::Symmetry, &["sym", "frontandback", "empty", "axis", "mirror"]),
-    (Role::Farfield, &["far", "freestream", "free$", "infinity", "ambient"]),
-    (Role::Inlet, &["inle", "inflow", "in$", "upstream"]),
-    (Role::Outlet, &["outl", "outflow", "out$", "exit", "downstream"]),
-];
-
-fn role_by_name(name: &str) -> Option<Role> {
-    // A capital may begin a word, as in `pressureOutlet`, or not, as in `INLET`.
-    let spaced: String = name.chars().flat_map(|it| it.is_uppercase().then_some(' ').into_iter().chain([it])).collect();
-    let both = format!("{name} {spaced}").to_lowercase();
-    let words: Vec<_> = both.split(|letter: char| !letter.is_alphabetic()).map(|word| format!("{word}$")).collect();
-    let fits = |start: &&str| words.iter().any(|word| word.starts_with(start));
-    WORDS.iter().find(|(_, starts)| starts.iter().any(fits)).map(|&(role, _)| role)
-}
-
-/// A role, and why. Meshers call every boundary a wall until told otherwise, so that counts only in a file that
-/// `tells_apart` others.
-fn role_of(boundary: &Boundary, tells_apart: bool) -> (Role, &'static str) {
-    match (boundary.role, role_by_name(&boundary.name)) {
-        (None, Some(named)) => (named, "guessed from its name"),
-        (Some(Role::Wall), Some(named)) if !tells_apart => (named, "guessed from its name"),
-        (Some(stated), _) => (stated, "guessed from its type in the mesh file"),
-        (None, None) => (Role::Wall, "guessed: its name tells nothing"),
-    }
-}
+use crate::mesh::{Mesh, Role};
 
 pub fn guess(path: &Path) -> Result<Draft> {
     let mut mesh = Mesh::read(path)?;
-    let tells_apart = mesh.boundaries.iter().any(|it| it.role.is_some_and(|role| role != Role::Wall));
-    let roles: Vec<_> = mesh.boundaries.iter().map(|boundary| role_of(boundary, tells_apart)).collect();
+    let roles = mesh.likely_roles();
     let mut warnings = vec!["the boundary types are guessed, and the numbers are examples: check them".to_owned()];
     let pairs = pair_up(&mut mesh, (0..roles.len()).filter(|&it| roles[it].0 == Role::Periodic).collect());
     let mach = if roles.iter().any(|it| it.0 == Role::SupersonicInlet) { 2.0 } else { 0.3 };

@@ -14,13 +14,16 @@ type Writer = fn(&Mesh, &Path) -> Result<()>;
 const WRITERS: [(&str, Writer); 4] = [
     ("su2", su2::write),
     ("cgns", cgns::write),
-    ("vtu", |mesh, path| Grid::of_cells(mesh, 0..mesh.cells()).write_vtu(path, &[])),
-    ("h5", native::write),
+    ("vtu", |mesh, path| Grid::of_mesh(mesh).write_vtu(path, &[])),
+    ("h5", |mesh, path| native::write(mesh, path, &mesh.likely_walls())),
 ];
 
 impl Mesh {
     /// Writes a `.su2`, `.cgns`, `.h5` or `.vtu` file. All but the last read back to the same nodes, cells and boundaries.
     pub fn write(&self, path: &Path) -> Result<()> {
+        if self.part.is_some() {
+            return Err(InputError::new("this mesh is one rank's part, and only a whole one can be written").into());
+        }
         writer_for(path)?(self, path)
     }
 

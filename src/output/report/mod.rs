@@ -9,19 +9,22 @@ use std::path::Path;
 
 use base64::Engine;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use ndarray::Array2;
+use picture::Picture;
+pub use picture::picture_of_plane;
 
 use super::chart::{self, Chart, short};
 use super::{Station, Summary};
 use crate::case::{March, MeshSource};
-use crate::mesh::CellField;
+use crate::mesh::{CellField, Quality};
 use crate::solver::{Problem, View};
 use crate::{Result, file};
 
 pub struct Report<'a> {
     pub view: &'a View<'a>,
     pub summary: &'a Summary,
-    pub states: &'a Array2<f64>,
+    /// Of a 2D flow.
+    pub plane: Option<Picture>,
+    pub quality: Quality,
     pub on_faces: &'a [CellField],
 }
 
@@ -104,7 +107,8 @@ impl Report<'_> {
                 span.status.(summary.status) { (summary.status.replace('_', " ")) }
                 @if let Some(divergence) = &summary.divergence { (divergence.to_string()) ". " }
                 @if summary.at_rounding_floor { "The residuals are at their rounding floor. " }
-                (summary.cells) " cells on " (summary.adapter.as_deref().unwrap_or("the CPU")) ", in " (summary.precision) "."
+                (summary.cells) " cells on " (summary.adapter.as_deref().unwrap_or("the CPU"))
+                @if summary.ranks > 1 { ", over " (summary.ranks) " ranks" } ", in " (summary.precision) "."
             }
             @for warning in self.problem().case.warnings.iter().chain(&self.problem().warnings()).chain(&summary.shortfalls) { p.note { "Warning: " (warning) } }
             dl.figures { @for (name, value) in figures { div { dt { (name) } dd { (value) } } } }
@@ -112,7 +116,7 @@ impl Report<'_> {
     }
 
     fn picture(&self) -> Markup {
-        let picture = picture::of_flow(self.problem(), self.states, self.on_faces);
+        let picture = self.plane.clone().unwrap_or_else(|| picture::of_surface(self.problem(), self.on_faces));
         let source =
             format!("data:image/png;base64,{}", base64::engine::general_purpose::STANDARD.encode(&picture.png));
         let stops: Vec<_> = raster::PALETTE.iter().map(|[r, g, b]| format!("rgb({r} {g} {b})")).collect();
@@ -195,7 +199,7 @@ impl Report<'_> {
     }
 
     fn mesh(&self) -> Markup {
-        let measures = self.problem().mesh.quality().named();
+        let measures = self.quality.named();
         let rows = measures
             .map(|(name, worst)| [name.into(), short(worst.value), worst.cell.to_string(), worst.position.to_string()]);
         html! { h2 { "Mesh quality" } (table(["Measure", "Worst", "Cell", "Position"], rows)) }

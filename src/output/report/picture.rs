@@ -9,10 +9,12 @@ use crate::output::PointState;
 use crate::output::chart::short;
 use crate::output::summary::flow_in;
 use crate::solver::Problem;
+use crate::{Ranks, Result};
 
 const WIDTH: f64 = 1160.0;
 const HEIGHTS: [f64; 2] = [120.0, 520.0];
 
+#[derive(Clone)]
 pub struct Picture {
     pub png: Vec<u8>,
     pub range: [f64; 2],
@@ -26,17 +28,20 @@ struct Patch<'a> {
     light: f64,
 }
 
-pub fn of_flow(problem: &Problem, states: &Array2<f64>, on_faces: &[CellField]) -> Picture {
-    let walls = problem.walls().into_iter().flat_map(|wall| problem.mesh.boundaries[wall].faces.clone()).collect();
-    if problem.mesh.dimension == 2 { plane(problem, states, walls) } else { surface(problem, on_faces, walls) }
+fn wall_faces(problem: &Problem) -> Vec<usize> {
+    problem.walls().into_iter().flat_map(|wall| problem.mesh.boundaries[wall].faces.clone()).collect()
 }
 
 fn extent<'a>(points: &[Vec3], lists: impl Iterator<Item = &'a [u32]>) -> [Vec3; 2] {
     bounds(lists.flatten().map(|&node| points[node as usize]))
 }
 
-fn plane(problem: &Problem, states: &Array2<f64>, walls: Vec<usize>) -> Picture {
-    let mesh = &problem.mesh;
+/// In 2D. Each rank paints its own cells.
+pub fn picture_of_plane(problem: &Problem, states: &Array2<f64>) -> Result<Option<Picture>> {
+    let (mesh, walls) = (&problem.mesh, wall_faces(problem));
+    if mesh.dimension == 3 {
+        return Ok(None);
+    }
     let [mut low, mut high] = mesh.bounds();
     // In a far field, it is the body that matters.
     if !walls.is_empty() && problem.case.has_far_field() {
@@ -51,11 +56,12 @@ fn plane(problem: &Problem, states: &Array2<f64>, walls: Vec<usize>) -> Picture 
     let patches = (0..mesh.cells()).map(|cell| Patch { nodes: &mesh.cell_nodes[cell], value: mach(cell), light: 1.0 });
     let window =
         format!("x from {} to {} m and y from {} to {} m", short(low.x), short(high.x), short(low.y), short(high.y));
-    paint(&mesh.nodes, &patches.collect::<Vec<_>>(), [low, high], format!("Mach number, for {window}."))
+    let caption = format!("Mach number, for {window}.");
+    paint(mesh.ranks(), &mesh.nodes, &patches.collect::<Vec<_>>(), [low, high], caption).map(Some)
 }
 
-fn surface(problem: &Problem, on_faces: &[CellField], walls: Vec<usize>) -> Picture {
-    let mesh = &problem.mesh;
+pub fn of_surface(problem: &Problem, on_faces: &[CellField]) -> Picture {
+    let (mesh, walls) = (&problem.mesh, wall_faces(problem));
     let up = problem
         .case
         .freestream
@@ -85,11 +91,18 @@ fn surface(problem: &Problem, on_faces: &[CellField], walls: Vec<usize>) -> Pict
     };
     let patches: Vec<_> = faces.iter().map(patch).collect();
     let window = extent(&points, patches.iter().map(|patch| patch.nodes));
-    paint(&points, &patches, window, format!("{quantity} on the {place}, from above and upstream."))
+    let caption = format!("{quantity} on the {place}, from above and upstream.");
+    paint(&Ranks::ALONE, &points, &patches, window, caption).expect("it waits for no other rank")
 }
 
 /// Values are averaged at the nodes, and blended between them.
-fn paint(points: &[Vec3], patches: &[Patch], [low, high]: [Vec3; 2], mut caption: String) -> Picture {
+fn paint(
+    ranks: &Ranks,
+    points: &[Vec3],
+    patches: &[Patch],
+    [low, high]: [Vec3; 2],
+    mut caption: String,
+) -> Result<Picture> {
     let mut sums = vec![(0.0, 0.0); points.len()];
     for patch in patches.iter().filter(|patch| patch.value.is_finite()) {
         patch
@@ -101,6 +114,7 @@ fn paint(points: &[Vec3], patches: &[Patch], [low, high]: [Vec3; 2], mut caption
     let is_shown = |at: Vec3| (low.x..=high.x).contains(&at.x) && (low.y..=high.y).contains(&at.y);
     let shown = points.iter().zip(&values).filter(|(at, _)| is_shown(**at));
     let range = shown.fold([f64::NAN; 2], |[least, most], (_, &value)| [least.min(value), most.max(value)]);
+    let range = ranks.fold_one(range, |a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
 
     let size = high - low;
     let across = (WIDTH / size.x).min(HEIGHTS[1] / size.y);
@@ -121,5 +135,5 @@ fn paint(points: &[Vec3], patches: &[Patch], [low, high]: [Vec3; 2], mut caption
             raster.triangle([patch.nodes[0], edge[0], edge[1]].map(vertex), patch.light);
         }
     }
-    Picture { png: raster.png(), range, caption }
+    Ok(Picture { png: raster.overlaid(ranks)?.png(), range, caption })
 }

@@ -1,12 +1,14 @@
 //! Paints shaded triangles into a PNG, whose size does not grow with the mesh.
 
 use crate::math::Vec3;
+use crate::{Ranks, Result};
 
 /// From the lowest value to the highest.
 pub const PALETTE: [[u8; 3]; 7] =
     [[36, 50, 128], [40, 116, 196], [104, 192, 220], [226, 240, 214], [252, 200, 92], [232, 108, 44], [150, 20, 40]];
 /// Steps in the colour draw the contours.
 const BANDS: f64 = 32.0;
+const BLANK: [u8; 3] = [255; 3];
 
 /// In pixels from the top left, with z the depth. Its value is from 0 to 1.
 pub type Vertex = (Vec3, f64);
@@ -27,7 +29,7 @@ fn colour(value: f64, light: f64) -> [u8; 3] {
 
 impl Raster {
     pub fn new([width, height]: [usize; 2]) -> Self {
-        Self { width, pixels: vec![[255; 3]; width * height], depths: vec![f64::INFINITY; width * height] }
+        Self { width, pixels: vec![BLANK; width * height], depths: vec![f64::INFINITY; width * height] }
     }
 
     /// Paints the pixels whose centres it covers, unless something nearer has.
@@ -47,6 +49,11 @@ impl Raster {
                 }
             }
         }
+    }
+
+    /// With what the other ranks have painted where this one has not.
+    pub fn overlaid(self, ranks: &Ranks) -> Result<Self> {
+        Ok(Self { pixels: ranks.fold_each(self.pixels, |own, other| if own == BLANK { other } else { own })?, ..self })
     }
 
     pub fn png(&self) -> Vec<u8> {

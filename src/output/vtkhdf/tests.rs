@@ -7,7 +7,7 @@ use crate::math::Vec3;
 use crate::mesh::{BoxMesh, BoxShape};
 
 fn cells(mesh: &Mesh) -> Grid {
-    Grid::of_cells(mesh, 0..mesh.cells())
+    Grid::of_mesh(mesh)
 }
 
 fn boundary(mesh: &Mesh) -> Grid {
@@ -75,9 +75,9 @@ fn a_series_grows_and_can_be_cut_back() {
     };
     let (grid, folder) = written(|path| {
         start_series(path, &cells(&box_of(BoxShape::Quad)))?;
-        [(0, 0), (1, 10), (2, 20), (1, 15)]
-            .into_iter()
-            .try_for_each(|(place, step)| put_in_series(path, place, step, 0.1 * step as f64, &fields(step as f64)))
+        [(0, 0), (1, 10), (2, 20), (1, 15)].into_iter().try_for_each(|(place, step)| {
+            put_in_series(path, place, (step, 0.1 * step as f64), &Numbering::all(6), &fields(step as f64))
+        })
     });
     assert_eq!(read::<f64>(&grid, "Steps/Values"), [0.0, 1.5]);
     assert_eq!(read::<usize>(&grid, "Steps/CellDataOffsets/velocity"), [0, 6]);

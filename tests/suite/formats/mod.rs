@@ -131,7 +131,7 @@ proptest! {
         for (place, files) in all.iter().enumerate() {
             let found = read(&if packed { gzipped(files) } else { files.clone() }).unwrap();
             assert_alike(&found, &mesh, &files[0].0);
-            assert!(place >= in_order || found.digest() == mesh.digest(), "{}", files[0].0);
+            assert!(place >= in_order || found.digest().unwrap() == mesh.digest().unwrap(), "{}", files[0].0);
         }
     }
 

@@ -1,0 +1,198 @@
+//! The processes that share a run, and the few ways in which they talk.
+//!
+//! All is built on messages between two ranks. So sums have a fixed order and the same bits everywhere, and a rank that
+//! fails can wake any other that waits for it.
+
+mod collation;
+mod outcome;
+#[cfg_attr(not(feature = "mpi"), path = "no_wire.rs")]
+mod wire;
+
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::{fmt, fs, thread};
+
+use bytemuck::Pod;
+pub(crate) use collation::{Array, Collation, Numbering};
+use outcome::Link;
+use wire::Wire;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::Result;
+
+/// This process among those of an MPI job. The default is a process by itself.
+///
+/// A problem that is [spread](crate::solver::Problem::spread) over ranks makes every call on it, on its solver and on
+/// its results a collective one: all ranks make it, in the same order, within [`together`](Self::together).
+#[derive(Clone)]
+pub struct Ranks {
+    link: Option<Arc<Mutex<Link>>>,
+    rank: usize,
+    count: usize,
+    /// Its place among the ranks of its node, and their number.
+    on_node: [usize; 2],
+    /// The ranks that may run on just the same cores, itself included.
+    on_same_cores: usize,
+}
+
+impl Default for Ranks {
+    fn default() -> Self {
+        Self::ALONE
+    }
+}
+
+impl fmt::Debug for Ranks {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "rank {} of {}", self.rank, self.count)
+    }
+}
+
+impl Ranks {
+    pub(crate) const ALONE: Self = Self { link: None, rank: 0, count: 1, on_node: [0, 1], on_same_cores: 1 };
+
+    /// All processes of the job. It starts MPI unless the caller has, and fails without the Cargo feature `mpi`.
+    pub fn world() -> Result<Self> {
+        let wire = Wire::open()?;
+        let [rank, count] = wire.place();
+        let ranks = Self { link: Some(Arc::new(Mutex::new(Link::new(wire, count)))), rank, count, ..Self::ALONE };
+        let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let cores = status.lines().find(|line| line.starts_with("Cpus_allowed:")).unwrap_or_default();
+        let node = sysinfo::System::host_name().unwrap_or_default();
+        let own = [&node[..], cores].map(|text| xxh3_64(text.as_bytes()));
+        let all = ranks.gather(vec![own])?;
+        let on_node = [&all[..rank], &all].map(|ranks| ranks.iter().filter(|other| other[0] == own[0]).count());
+        Ok(Self { on_node, on_same_cores: all.iter().filter(|&&other| other == own).count(), ..ranks })
+    }
+
+    /// Ends MPI, if [`world`](Self::world) started it. Later calls that need other ranks fail.
+    pub fn leave(&self) {
+        self.link().into_iter().for_each(|mut link| link.close());
+    }
+
+    /// Counted from 0.
+    pub fn rank(&self) -> usize {
+        self.rank
+    }
+
+    /// How many there are.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Whether this is rank 0, which writes the results.
+    pub fn is_first(&self) -> bool {
+        self.rank == 0
+    }
+
+    /// Its place among the ranks of its node, counted from 0.
+    pub fn rank_on_node(&self) -> usize {
+        self.on_node[0]
+    }
+
+    pub(crate) fn count_on_node(&self) -> usize {
+        self.on_node[1]
+    }
+
+    /// Its share of the cores that it may run on.
+    pub fn cores(&self) -> usize {
+        (thread::available_parallelism().map_or(1, usize::from) / self.on_same_cores).max(1)
+    }
+
+    /// Whether it holds on any rank.
+    pub fn any(&self, holds: bool) -> Result<bool> {
+        Ok(self.first(holds.then_some(0u8))?.is_some())
+    }
+
+    fn link(&self) -> Option<MutexGuard<'_, Link>> {
+        self.link.as_ref().map(|link| link.lock().expect("a panic ends the job"))
+    }
+
+    /// It does not wait. Messages between two ranks keep their order.
+    pub(crate) fn send_bytes(&self, to: usize, bytes: Vec<u8>) -> Result<()> {
+        self.link().expect("there is another rank").send(to, bytes)
+    }
+
+    pub(crate) fn receive_bytes(&self, from: usize) -> Result<Vec<u8>> {
+        self.link().expect("there is another rank").receive(from)
+    }
+
+    pub(crate) fn send<T: Pod>(&self, to: usize, values: &[T]) -> Result<()> {
+        self.send_bytes(to, bytemuck::cast_slice(values).to_vec())
+    }
+
+    pub(crate) fn receive<T: Pod>(&self, from: usize) -> Result<Vec<T>> {
+        self.receive_bytes(from).map(|bytes| bytemuck::pod_collect_to_vec(&bytes))
+    }
+
+    pub(crate) fn others(&self) -> impl Iterator<Item = usize> + use<> {
+        (0..self.rank).chain(self.rank + 1..self.count)
+    }
+
+    /// In a binomial tree from rank 0, nearest first.
+    fn children(&self) -> impl DoubleEndedIterator<Item = usize> {
+        let levels = self.rank.trailing_zeros().min(self.count.next_power_of_two().ilog2());
+        (0..levels).map(|level| self.rank + (1 << level)).filter(|&child| child < self.count)
+    }
+
+    fn parent(&self) -> Option<usize> {
+        self.rank.checked_sub(1).map(|before| before & self.rank)
+    }
+
+    /// Rank 0's values.
+    pub(crate) fn broadcast<T: Pod>(&self, own: Vec<T>) -> Result<Vec<T>> {
+        let values = self.parent().map_or(Ok(own), |parent| self.receive(parent))?;
+        self.children().rev().try_for_each(|child| self.send(child, &values))?;
+        Ok(values)
+    }
+
+    /// What `work` gives on rank 0, which alone does it.
+    pub(crate) fn by_first<T: Pod>(&self, work: impl FnOnce() -> Result<Vec<T>>) -> Result<Vec<T>> {
+        self.broadcast(if self.is_first() { work()? } else { Vec::new() })
+    }
+
+    /// Joins the values of all ranks. `join` gets those of the lower ranks first.
+    pub(crate) fn fold<T: Pod>(&self, mut own: Vec<T>, join: impl Fn(&mut Vec<T>, Vec<T>)) -> Result<Vec<T>> {
+        for child in self.children() {
+            join(&mut own, self.receive(child)?);
+        }
+        self.parent().into_iter().try_for_each(|parent| self.send(parent, &own))?;
+        self.broadcast(own)
+    }
+
+    /// Joins equally many values from each rank, place by place.
+    pub(crate) fn fold_each<T: Pod>(&self, own: Vec<T>, join: impl Fn(T, T) -> T) -> Result<Vec<T>> {
+        self.fold(own, |own, other| own.iter_mut().zip(other).for_each(|(a, b)| *a = join(*a, b)))
+    }
+
+    pub(crate) fn fold_one<T: Pod>(&self, own: T, join: impl Fn(T, T) -> T) -> Result<T> {
+        Ok(self.fold_each(vec![own], join)?[0])
+    }
+
+    pub(crate) fn sum<T: Pod + std::ops::Add<Output = T>>(&self, own: T) -> Result<T> {
+        self.fold_one(own, |a, b| a + b)
+    }
+
+    /// End to end, in the order of the ranks.
+    pub(crate) fn gather<T: Pod>(&self, own: Vec<T>) -> Result<Vec<T>> {
+        self.fold(own, Vec::extend)
+    }
+
+    /// That of the lowest rank that has one.
+    pub(crate) fn first<T: Pod>(&self, own: Option<T>) -> Result<Option<T>> {
+        Ok(self.fold(Vec::from_iter(own), |own, other| own.extend(other.first().filter(|_| own.is_empty())))?.pop())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_rank_is_the_child_of_its_parent_and_of_no_other() {
+        for count in 1..70 {
+            let ranks: Vec<_> = (0..count).map(|rank| Ranks { rank, count, ..Ranks::ALONE }).collect();
+            let mut found: Vec<_> = ranks.iter().flat_map(|it| it.children().map(|child| (child, it.rank))).collect();
+            found.sort_unstable();
+            assert_eq!(found, ranks.iter().filter_map(|it| Some((it.rank, it.parent()?))).collect::<Vec<_>>());
+        }
+    }
+}

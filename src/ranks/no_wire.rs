@@ -1,0 +1,26 @@
+//! What stands for `wire.rs` in a build without MPI.
+
+use crate::{InputError, Result};
+
+pub enum Wire {}
+
+impl Wire {
+    pub fn open() -> Result<Self> {
+        let error = InputError::new("this faceflux was built without MPI, so each rank would run a copy of the whole");
+        Err(error.with_help("build it with `cargo build --release --features mpi`, or start one process").into())
+    }
+
+    pub fn place(&self) -> [usize; 2] {
+        match *self {}
+    }
+
+    pub fn send(&mut self, _: usize, _: i32, _: Vec<u8>) {
+        match *self {}
+    }
+
+    pub fn receive(&mut self, _: usize) -> (i32, Vec<u8>) {
+        match *self {}
+    }
+
+    pub fn close(self) {}
+}
