@@ -71,7 +71,7 @@ impl Errand {
                     }
                     first += rows;
                 }
-                Ok(arrived)
+                ranks.flush().map(|()| arrived)
             }
             &Self::Total { total, summed, .. } => {
                 let join = |own: &mut Vec<f64>, other: Vec<f64>| {

@@ -224,6 +224,21 @@ impl Values {
         bytemuck::cast_slice_box(values.into_boxed_slice()).into_vec()
     }
 
+    /// Keeps only `count` numbers, from the `first` on.
+    pub fn keep(&mut self, first: usize, count: usize) {
+        fn keep<T>(values: &mut Vec<T>, first: usize, count: usize) {
+            values.truncate(first + count);
+            values.drain(..first);
+        }
+        match self {
+            Self::F16(values) => keep(values, first, count),
+            Self::F32(values) => keep(values, first, count),
+            Self::F64(values) => keep(values, first, count),
+            Self::U32(values) => keep(values, first, count),
+            Self::I64(values) => keep(values, first, count),
+        }
+    }
+
     pub fn bytes(&self) -> &[u8] {
         match self {
             Self::F16(values) => bytemuck::cast_slice(values),

@@ -115,6 +115,12 @@ impl Ranks {
         self.link().expect("there is another rank").receive(from)
     }
 
+    /// Waits until what was sent has left. Most networks move a long message only while its sender is in MPI, so a rank
+    /// that went back to work before then would hold up the receiver.
+    pub(crate) fn flush(&self) -> Result<()> {
+        self.link().into_iter().try_for_each(|mut link| link.flush())
+    }
+
     pub(crate) fn send<T: Pod>(&self, to: usize, values: &[T]) -> Result<()> {
         self.send_bytes(to, bytemuck::cast_slice(values).to_vec())
     }
@@ -141,7 +147,7 @@ impl Ranks {
     pub(crate) fn broadcast<T: Pod>(&self, own: Vec<T>) -> Result<Vec<T>> {
         let values = self.parent().map_or(Ok(own), |parent| self.receive(parent))?;
         self.children().rev().try_for_each(|child| self.send(child, &values))?;
-        Ok(values)
+        self.flush().map(|()| values)
     }
 
     /// What `work` gives on rank 0, which alone does it.

@@ -22,5 +22,9 @@ impl Wire {
         match *self {}
     }
 
+    pub fn flush(&mut self, _: i32) {
+        match *self {}
+    }
+
     pub fn close(self) {}
 }

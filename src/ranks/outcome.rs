@@ -80,6 +80,14 @@ impl Link {
         self.wire().map(|wire| wire.send(to, DATA, bytes))
     }
 
+    /// A rank that has left its stretch may not take what it is sent for a long time.
+    pub fn flush(&mut self) -> Result<()> {
+        if self.outcomes.iter().all(Option::is_none) {
+            self.wire()?.flush(OUTCOME);
+        }
+        Ok(())
+    }
+
     pub fn receive(&mut self, from: usize) -> Result<Vec<u8>> {
         self.next(from)?.ok_or_else(|| Error::Device(ECHO.into()))
     }

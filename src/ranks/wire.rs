@@ -55,6 +55,14 @@ impl Wire {
         (status.tag(), bytes)
     }
 
+    /// Waits until all that was sent has left, or a message with the tag `alarm` is there.
+    pub fn flush(&mut self, alarm: i32) {
+        self.forget_finished_sends();
+        while !self.0.sends.is_empty() && self.0.ranks.any_process().immediate_probe_with_tag(alarm).is_none() {
+            self.forget_finished_sends();
+        }
+    }
+
     fn forget_finished_sends(&mut self) {
         let sends = std::mem::take(&mut self.0.sends).into_iter();
         self.0.sends = sends.filter_map(|(request, bytes)| request.test().err().map(|open| (open, bytes))).collect();

@@ -25,7 +25,9 @@ const WAVES: &str = "initial = { density = '1 + 0.2 * sin(2 * pi * x)', pressure
 fn mpirun(ranks: usize, program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new("mpirun");
     // A hang fails the test.
-    command.args(words("--allow-run-as-root --oversubscribe --timeout 300 --mca pml ob1 --mca btl self,vader -n"));
+    command.args(words("--allow-run-as-root --oversubscribe --timeout 300 --mca pml ob1 --mca btl self,vader"));
+    // As on a network, a long message then moves only while both ranks are in MPI.
+    command.args(words("--mca btl_vader_single_copy_mechanism none -n"));
     command.arg(ranks.to_string()).arg(program);
     command
 }

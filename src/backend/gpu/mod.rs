@@ -59,6 +59,7 @@ pub struct Gpu {
     context: Context,
     settings: Settings,
     buffers: Vec<wgpu::Buffer>,
+    staging: Option<wgpu::Buffer>,
     pipelines: Pipelines,
     dispatches: Vec<Dispatch>,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
@@ -79,6 +80,7 @@ impl Gpu {
             context,
             settings,
             buffers: Vec::new(),
+            staging: None,
             pipelines: Pipelines::new(settings.checked_shaders),
             dispatches: Vec::new(),
             in_flight: VecDeque::new(),
@@ -131,7 +133,7 @@ impl Backend for Gpu {
     }
 
     fn read(&mut self, requests: &[(Field, Range<usize>)]) -> Result<Vec<Values>> {
-        transfer::download(&self.context, &self.buffers, requests)
+        transfer::download(&self.context, &self.buffers, &mut self.staging, requests)
     }
 
     fn prepare(&mut self, kernel: &Kernel) -> Result<()> {

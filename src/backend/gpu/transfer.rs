@@ -51,43 +51,47 @@ pub fn upload(context: &Context, buffer: &wgpu::Buffer, field: Field, values: &V
     context.check()
 }
 
-/// Small requests share one round trip.
+/// Small requests share one round trip. `staging` is kept from call to call, since making it takes longer than most.
 pub fn download(
     context: &Context,
     buffers: &[wgpu::Buffer],
+    staging: &mut Option<wgpu::Buffer>,
     requests: &[(Field, Range<usize>)],
 ) -> Result<Vec<Values>> {
-    let tiles_of = |(field, rows): &(Field, Range<usize>)| {
-        rows.start / TILE * tile_bytes(*field)..rows.end.div_ceil(TILE) * tile_bytes(*field)
+    let tiles_of = |(_, rows): &(Field, Range<usize>)| rows.start / TILE..rows.end.div_ceil(TILE);
+    let mut pieces = Vec::new();
+    for (index, request) in requests.iter().enumerate() {
+        let (tiles, bytes) = (tiles_of(request), tile_bytes(request.0));
+        let starts = tiles.clone().step_by(STAGING / bytes);
+        pieces.extend(starts.map(|tile| (index, tile * bytes..tiles.end.min(tile + STAGING / bytes) * bytes)));
+    }
+    let size = pieces.iter().map(|(_, bytes)| bytes.len()).sum::<usize>().next_power_of_two().min(STAGING);
+    let staging = match staging {
+        Some(kept) if kept.size() >= size as u64 => kept,
+        _ => staging.insert(context.buffer("staging", size as u64, Usage::MAP_READ | Usage::COPY_DST)?),
     };
-    let mut tiled: Vec<Vec<u8>> = requests.iter().map(|request| Vec::with_capacity(tiles_of(request).len())).collect();
-    let size = requests.iter().map(|request| tiles_of(request).len()).sum::<usize>().min(STAGING);
-    let mut pieces = (requests.iter().map(tiles_of).enumerate())
-        .flat_map(|(request, bytes)| {
-            bytes.clone().step_by(STAGING).map(move |at| (request, at..bytes.end.min(at + STAGING)))
-        })
-        .peekable();
-    let staging = context.buffer("staging", size as u64, Usage::MAP_READ | Usage::COPY_DST)?;
+
+    let whole_tiles = |it: &(Field, _)| Values::zeros(it.0.element, tiles_of(it).len() * TILE * it.0.row.width());
+    let (mut all, mut pieces): (Vec<_>, _) =
+        (requests.iter().map(whole_tiles).collect(), pieces.into_iter().peekable());
     while pieces.peek().is_some() {
         let (mut encoder, mut staged, mut used) = (context.encoder(), Vec::new(), 0);
-        while let Some((request, bytes)) = pieces.next_if(|(_, bytes)| used + bytes.len() <= size) {
-            let buffer = &buffers[requests[request].0.id];
-            encoder.copy_buffer_to_buffer(buffer, bytes.start as u64, &staging, used as u64, bytes.len() as u64);
-            staged.push((request, used..used + bytes.len()));
+        while let Some((index, bytes)) = pieces.next_if(|(_, bytes)| used + bytes.len() <= size) {
+            let buffer = &buffers[requests[index].0.id];
+            encoder.copy_buffer_to_buffer(buffer, bytes.start as u64, staging, used as u64, bytes.len() as u64);
+            staged.push((index, bytes.start, used..used + bytes.len()));
             used += bytes.len();
         }
-        context.fetch(encoder, &staging, |bytes| {
-            staged.into_iter().for_each(|(request, at)| tiled[request].extend_from_slice(&bytes[at]));
+        context.fetch(encoder, staging, |bytes| {
+            for (index, start, at) in staged {
+                let (field, first_tile) = (requests[index].0, tiles_of(&requests[index]).start);
+                let rows = &mut all[index].bytes_mut()[start - first_tile * tile_bytes(field)..][..at.len()];
+                transpose(field, &bytes[at], rows, field.words());
+            }
         })?;
     }
-
-    let untile = |((field, rows), tiled): (&(Field, Range<usize>), Vec<u8>)| {
-        let mut plain = vec![0; tiled.len()];
-        transpose(*field, &tiled, &mut plain, field.words());
-        let mut values = Values::zeros(field.element, rows.len() * field.row.width());
-        let (skipped, wanted) = (rows.start % TILE * field.row_bytes() as usize, values.bytes().len());
-        values.bytes_mut().copy_from_slice(&plain[skipped..][..wanted]);
-        values
-    };
-    Ok(requests.iter().zip(tiled).map(untile).collect())
+    for (values, (field, rows)) in all.iter_mut().zip(requests) {
+        values.keep(rows.start % TILE * field.row.width(), rows.len() * field.row.width());
+    }
+    Ok(all)
 }

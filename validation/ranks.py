@@ -1,0 +1,179 @@
+#!/usr/bin/env python3
+"""Measure the figures of docs/ranks.md, and predict from them how runs scale over GPUs. It needs Open MPI."""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from stopwatch import ITERATION_LIMIT, ROOT, Box, Stopwatch, output_of, set_flags
+
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
+CPU = ["--backend", "cpu"]
+GPU_COUNTS = 8, 64
+# Assumed for a network of 200 Gbit/s, in seconds and bytes per second.
+NETWORK_LATENCY, NETWORK_RATE = 2e-6, 20e9
+# From docs/performance.md: the solve of the wing of 3,041,280 cells on one GPU, over its evaluations of the residual.
+WING_SECONDS_PER_CELL = 12.5 / 657 / 3_041_280
+VORTEX = """
+initial = { density = 1.4, pressure = 1, velocity = ["0.4 * sin(2 * pi * y)", "0.4 * sin(2 * pi * z)", 0] }
+periodic = [{ pair = ["xmin", "xmax"] }, { pair = ["ymin", "ymax"] }, { pair = ["zmin", "zmax"] }]
+unsteady.end_time = 1000
+"""
+# Runs a rank, and adds its largest resident memory to a file.
+WATCHER = (
+    "import resource, subprocess, sys; status = subprocess.call(sys.argv[2:]);"
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=open(sys.argv[1], 'a'));"
+    f"sys.exit(0 if status == {ITERATION_LIMIT} else status)"
+)
+
+
+@dataclass
+class Study:
+    watch: Stopwatch
+    shrink: int
+
+    def vortex(self, shape: str, cubes: int, steps: int) -> list[object]:
+        box = Box(shape, max(4, cubes // self.shrink))
+        mesh = self.watch.made(f"{shape}_{box.cubes}.h5", self.watch.program, "mesh", "box", *box.flags(), "--output")
+        case = self.watch.work / "vortex.toml"
+        case.write_text(VORTEX)
+        return [case, *set_flags([f"mesh.file={json.dumps(str(mesh))}", f"unsteady.max_steps={steps}"])]
+
+    def wing(self, size: int, *settings: str) -> list[object]:
+        source = self.watch.wing(max(24, size // self.shrink))
+        mesh = self.watch.made(f"{source.stem}.h5", self.watch.program, "mesh", "convert", source)
+        return [ROOT / "cases/onera_m6/case.toml", *set_flags([f"mesh.file={json.dumps(str(mesh))}", *settings])]
+
+    def run(self, case: list[object], *groups: tuple[int, Sequence[object]]) -> Any:
+        """The summary, with the `megabytes` of the largest rank and rank 0's profile. A group is ranks and flags."""
+        with tempfile.TemporaryDirectory(dir=self.watch.work) as out:
+            rank = [sys.executable, "-c", WATCHER, f"{out}/peaks", self.watch.program, "run", *case, "--out", out]
+            words = [word for count, flags in groups for word in (":", "-n", count, *rank, "--quiet", *flags)]
+            rows = re.findall(r"(?m)^(\w+) +(\d+) +([\d.]+) +\S+ +(\S+)$", text := output_of(*MPIRUN, *words[1:]))
+            received = re.search(r"(?m)^ranks +halo +to device +\d+ +(\d+)$", text)
+            return json.loads(Path(out, "summary.json").read_text()) | {
+                "megabytes": max(map(int, Path(out, "peaks").read_text().split())) / 1024,
+                "launches": {name: int(count) for name, count, _, _ in rows},
+                "spent": {name: float(ms) / 1e3 for name, _, ms, _ in rows},
+                "received": int(received[1]) if received else 0,
+            }
+
+    def threads(self) -> Any:
+        """A rank on each core, against one process with a thread on each"""
+        cores, flags = len(os.sched_getaffinity(0)), [*CPU, "--profile"]
+        found = {}
+        print("| Case | Threads, s | Ranks, s | Speed | Steps | Threads, MB | Largest rank, MB | Of its share |")
+        print("|---" * 8 + "|")
+        for name, case in {"vortex": self.vortex("hex", 144, 20), "wing": self.wing(80)}.items():
+            one, found[name] = self.run(case, (1, flags)), self.run(case, (cores, flags))
+            (alone, before), (spread, after) = ((it["seconds"]["solve"], it["megabytes"]) for it in (one, found[name]))
+            print(
+                f"| {name}, {one['cells']:,} cells | {alone:.1f} | {spread:.1f} | {alone / spread:.0%} | "
+                f"{one['iterations']} and {found[name]['iterations']} | {before:.0f} | {after:.0f} | "
+                f"{after * cores / before:.2f} |",
+                flush=True,
+            )
+        return found
+
+    def halos(self) -> Any:
+        """The partitions for 8 and 64 ranks"""
+        explicit = "physics.model=euler", "steady.method=explicit", "steady.max_iterations=1"
+        found: dict[str, list[Any]] = {}
+        print("| Mesh | Ranks | Most cells, over the mean | Most halo cells | Most neighbours |\n" + "|---" * 5 + "|")
+        for name, case in {"vortex": self.vortex("tet", 110, 1), "wing": self.wing(160, *explicit)}.items():
+            for count in GPU_COUNTS:
+                run = self.run(case, (count, [*CPU, "--threads", 1, "--set", "output.volume=none"]))
+                cells, halo, neighbours = run["partition"].values()
+                excess = cells * count / run["cells"]
+                print(f"| {name}, {run['cells']:,} | {count} | {excess:.3f} | {halo:,} | {neighbours} |")
+                found.setdefault(name, []).append(run)
+        return found
+
+    def bus(self) -> Any:
+        """What a GPU's messages cost. Its partner is a rank on the CPU, which takes no turns on the card"""
+        gpu, quiet = self.watch.on_gpu, ["--set", "output.volume=none"]
+        tiny = [*self.vortex("tet", 4, 2000 // self.shrink**2), *quiet]
+        alone, paired = self.run(tiny, (1, gpu)), self.run(tiny, (1, gpu), (1, [*CPU, "--threads", 1]))
+        large = [*self.vortex("tet", 64, 200 // self.shrink**2), *quiet]
+        single, profiled = (
+            self.run(large, (1, gpu)),
+            self.run([*self.vortex("tet", 64, 10), *quiet], (1, [*gpu, "--profile"]), (1, CPU)),
+        )
+        trips = (profiled["launches"]["halo_to_host"] + profiled["launches"]["total_transfer"]) / 11
+        moving = sum(profiled["spent"][name] for name in ("halo_to_host", "halo_send", "halo_to_device"))
+        found = {
+            "latency": (paired["seconds"]["solve"] - alone["seconds"]["solve"]) / paired["iterations"] / round(trips),
+            "rate": profiled["received"] / moving,
+            "step_per_cell": single["seconds"]["solve"] / single["iterations"] / single["cells"],
+            "least_step": alone["seconds"]["solve"] / alone["iterations"],
+        }
+        print(profiled["spent"], profiled["received"], file=sys.stderr)
+        print(f"On {single['adapter']}:", *(f"{key} {value:.3e}" for key, value in found.items()), sep="\n  ")
+        return found
+
+    def predict(self) -> None:
+        """The model, from what the other parts left in the work folder"""
+        threads, halos, bus = (
+            json.loads((self.watch.work / f"{it}.json").read_text()) for it in PARTS if it != "predict"
+        )
+        print("| Case | Cells | GPUs | Kernels, ms | Trips, ms | Bytes, ms | Efficiency |\n" + "|---" * 7 + "|")
+        for name, sizes, unit, per_cell in (
+            ("vortex", (8e6, 1e8, 8e8), "iterations", bus["step_per_cell"]),
+            ("wing", (3e6, 15e6, 1.2e8), "residual_evaluations", WING_SECONDS_PER_CELL),
+        ):
+            run = threads[name]
+            sends, totals = (run["launches"][it] / run[unit] for it in ("halo_send", "total_wait"))
+            # A step has three states in f64 with gradients in f32. An evaluation has 48 numbers in f64, in two
+            # exchanges, and each other exchange is a sweep's six in f32.
+            per_halo_cell = 3 * (40 + 60) if name == "vortex" else 48 * 8 + (sends - 2) * 6 * 4
+            print(f"{name}: {sends:.1f} exchanges, {totals:.1f} totals, {per_halo_cell:.0f} B", file=sys.stderr)
+            for cells, (count, halo) in (
+                (cells, it) for cells in sizes for it in zip(GPU_COUNTS, halos[name], strict=True)
+            ):
+                scale, (most, halo_cells, _) = cells / halo["cells"], halo["partition"].values()
+                kernels = max(per_cell * most * scale, bus["least_step"])
+                trips = (sends + totals) * bus["latency"] + (sends + totals * 2 * count.bit_length()) * NETWORK_LATENCY
+                moving = per_halo_cell * halo_cells * scale ** (2 / 3) * (1 / bus["rate"] + 1 / NETWORK_RATE)
+                times = " | ".join(f"{it * 1e3:.1f}" for it in (kernels, trips, moving))
+                efficiency = per_cell * cells / count / (kernels + trips + moving)
+                print(f"| {name} | {cells / 1e6:.0f} million | {count} | {times} | {efficiency:.0%} |")
+
+
+PARTS: dict[str, Callable[[Study], Any]] = {
+    it.__name__: it for it in (Study.threads, Study.halos, Study.bus, Study.predict)
+}
+
+
+def main() -> None:
+    listing = "parts:\n" + "\n".join(f"  {name:<10}{part.__doc__}" for name, part in PARTS.items())
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog=listing, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("parts", nargs="+", choices=PARTS, metavar="PART", help="some of those below")
+    parser.add_argument("--bin", type=Path, default=ROOT / "target/release/faceflux", help="a build with MPI")
+    parser.add_argument("--adapter", metavar="NAME", help="the GPU (default: the best hardware one)")
+    parser.add_argument("--work", type=Path, default=ROOT / "results/ranks", help="for meshes and results")
+    parser.add_argument("--quick", action="store_true", help="tiny meshes, only to see that each part runs")
+    arguments = parser.parse_args()
+    on_gpu = ["--backend", "gpu", *(["--adapter", arguments.adapter] if arguments.adapter else [])]
+    study = Study(Stopwatch(arguments.bin.resolve(), on_gpu, arguments.work.resolve()), 8 if arguments.quick else 1)
+    try:
+        arguments.work.mkdir(parents=True, exist_ok=True)
+        for name in arguments.parts:
+            print(f"\n{PARTS[name].__doc__}:\n", flush=True)
+            if found := PARTS[name](study):
+                (arguments.work / f"{name}.json").write_text(json.dumps(found))
+    except (OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"error: {error}")
+
+
+if __name__ == "__main__":
+    main()
