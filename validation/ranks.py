@@ -66,22 +66,20 @@ class Study:
                 "received": int(received[1]) if received else 0,
             }
 
-    def threads(self) -> Any:
+    def threads(self) -> None:
         """A rank on each core, against one process with a thread on each"""
-        cores, flags = len(os.sched_getaffinity(0)), [*CPU, "--profile"]
-        found = {}
+        cores = len(os.sched_getaffinity(0))
         print("| Case | Threads, s | Ranks, s | Speed | Steps | Threads, MB | Largest rank, MB | Of its share |")
         print("|---" * 8 + "|")
         for name, case in {"vortex": self.vortex("hex", 144, 20), "wing": self.wing(80)}.items():
-            one, found[name] = self.run(case, (1, flags)), self.run(case, (cores, flags))
-            (alone, before), (spread, after) = ((it["seconds"]["solve"], it["megabytes"]) for it in (one, found[name]))
+            one, many = self.run(case, (1, CPU)), self.run(case, (cores, CPU))
+            (alone, before), (spread, after) = ((it["seconds"]["solve"], it["megabytes"]) for it in (one, many))
             print(
                 f"| {name}, {one['cells']:,} cells | {alone:.1f} | {spread:.1f} | {alone / spread:.0%} | "
-                f"{one['iterations']} and {found[name]['iterations']} | {before:.0f} | {after:.0f} | "
+                f"{one['iterations']} and {many['iterations']} | {before:.0f} | {after:.0f} | "
                 f"{after * cores / before:.2f} |",
                 flush=True,
             )
-        return found
 
     def halos(self) -> Any:
         """The partitions for 8 and 64 ranks"""
@@ -95,6 +93,9 @@ class Study:
                 excess = cells * count / run["cells"]
                 print(f"| {name}, {run['cells']:,} | {count} | {excess:.3f} | {halo:,} | {neighbours} |")
                 found.setdefault(name, []).append(run)
+        # Whole runs on small meshes tell how often the ranks talk.
+        for name, case in {"vortex": self.vortex("tet", 16, 200), "wing": self.wing(40)}.items():
+            found[f"small {name}"] = [self.run(case, (16, [*CPU, "--threads", 1, "--profile"]))]
         return found
 
     def bus(self) -> Any:
@@ -115,21 +116,18 @@ class Study:
             "step_per_cell": single["seconds"]["solve"] / single["iterations"] / single["cells"],
             "least_step": alone["seconds"]["solve"] / alone["iterations"],
         }
-        print(profiled["spent"], profiled["received"], file=sys.stderr)
         print(f"On {single['adapter']}:", *(f"{key} {value:.3e}" for key, value in found.items()), sep="\n  ")
         return found
 
     def predict(self) -> None:
-        """The model, from what the other parts left in the work folder"""
-        threads, halos, bus = (
-            json.loads((self.watch.work / f"{it}.json").read_text()) for it in PARTS if it != "predict"
-        )
+        """The model, from what `halos` and `bus` left in the work folder"""
+        halos, bus = (json.loads((self.watch.work / f"{part}.json").read_text()) for part in ("halos", "bus"))
         print("| Case | Cells | GPUs | Kernels, ms | Trips, ms | Bytes, ms | Efficiency |\n" + "|---" * 7 + "|")
         for name, sizes, unit, per_cell in (
             ("vortex", (8e6, 1e8, 8e8), "iterations", bus["step_per_cell"]),
             ("wing", (3e6, 15e6, 1.2e8), "residual_evaluations", WING_SECONDS_PER_CELL),
         ):
-            run = threads[name]
+            run = halos[f"small {name}"][0]
             sends, totals = (run["launches"][it] / run[unit] for it in ("halo_send", "total_wait"))
             # A step has three states in f64 with gradients in f32. An evaluation has 48 numbers in f64, in two
             # exchanges, and each other exchange is a sweep's six in f32.
