@@ -1,0 +1,93 @@
+//! Makes a solver, and steps it.
+
+use std::ffi::c_int;
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::context::options;
+use super::guard::guard;
+use super::handle::{Handle, NewHandle, Object, create, read, write};
+use super::pointers::{Out, Text, put};
+use crate::Result;
+use crate::case::Case;
+use crate::mesh::{Mesh, MeshData};
+use crate::solver::{Problem, Solver, Status};
+
+#[unsafe(no_mangle)]
+extern "C" fn ff_solver_new(device: Text, text: Text, settings: Text, mesh: Handle, out: NewHandle) -> c_int {
+    create(out, || solver(&device, Case::parse(text.required("text")?, &lines(&settings, mesh)?)?, mesh))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ff_solver_load(device: Text, path: Text, settings: Text, mesh: Handle, out: NewHandle) -> c_int {
+    create(out, || solver(&device, Case::load(Path::new(path.required("path")?), &lines(&settings, mesh)?)?, mesh))
+}
+
+/// With a mesh of the caller's, the case need not name one.
+fn lines(settings: &Text, mesh: Handle) -> Result<Vec<String>> {
+    let lines = settings.optional("settings")?.unwrap_or_default().lines().map(str::trim);
+    let stand_in = mesh.map(|_| "mesh={ file = 'given in code' }");
+    Ok(lines.filter(|line| !line.is_empty()).chain(stand_in).map(str::to_owned).collect())
+}
+
+fn solver(device: &Text, case: Case, mesh: Handle) -> Result<Object> {
+    let options = options(device)?;
+    let problem = match mesh {
+        Some(_) => Problem::with_mesh(case, Mesh::new(read::<MeshData>("mesh", mesh)?.clone())?)?,
+        None => Problem::new(case)?,
+    };
+    Solver::new(Arc::new(problem), &options).map(Object::new)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ff_solver_shape(solver: Handle, cells: Out<usize>, unknowns: Out<usize>) -> c_int {
+    guard(|| {
+        let solver = write::<Solver>("solver", solver)?;
+        put(cells, solver.problem().mesh.cells());
+        put(unknowns, solver.problem().equations());
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ff_solver_advance(solver: Handle, steps: usize) -> c_int {
+    guard(|| write::<Solver>("solver", solver)?.advance(steps))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ff_solver_run(solver: Handle, progress: Out<c_int>) -> c_int {
+    guard(|| {
+        put(progress, code(&write::<Solver>("solver", solver)?.run(|_| Ok(ControlFlow::Continue(())))?));
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ff_solver_sync(
+    solver: Handle,
+    progress: Out<c_int>,
+    iteration: Out<usize>,
+    time: Out<f64>,
+    residual_drop: Out<f64>,
+) -> c_int {
+    guard(|| {
+        let mut solver = write::<Solver>("solver", solver)?;
+        let view = solver.sync("monitor")?;
+        put(progress, code(view.status()));
+        put(iteration, view.latest().iteration);
+        put(time, view.latest().time);
+        put(residual_drop, view.latest().residual_drop);
+        Ok(())
+    })
+}
+
+fn code(status: &Status) -> c_int {
+    match status {
+        Status::Running => 0,
+        Status::Converged => 1,
+        Status::Finished => 2,
+        Status::IterationLimit => 3,
+        Status::Diverged(_) => 4,
+    }
+}
