@@ -43,7 +43,7 @@ fn world(launched: usize) -> Result<Ranks> {
     if world.count() == 1 {
         let error = InputError::new(format!("{launched} ranks were started, but MPI does not see the others"));
         return Err(error
-            .with_help("use the mpirun of the MPI that faceflux was built with, or srun --mpi=pmix")
+            .with_help("use the mpirun of the MPI that faceflux was built with, or srun --mpi=pmix; for separate runs, use srun -n 1")
             .into());
     }
     Ok(world)

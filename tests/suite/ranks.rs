@@ -274,12 +274,12 @@ fn the_library_runs_on_ranks_of_several_blocks() {
     if env::var_os("OMPI_COMM_WORLD_SIZE").is_none() {
         let mut command = mpirun(3, env::current_exe().unwrap());
         command.args(["--exact", "ranks::the_library_runs_on_ranks_of_several_blocks", "--nocapture"]);
-        let run = outcome_of(&mut command, prepared(sector([30, 12, 10]), "mesh.h5", "").folder);
+        let run = outcome_of(&mut command, prepared(sector([24, 24, 24]), "mesh.h5", "").folder);
         assert_eq!(run.expect(0, &[]).out.matches("1 passed").count(), 3);
         return;
     }
     let (ranks, mut options) = (Ranks::world().unwrap(), cpu());
-    options.binding_limit = Some(1 << 16);
+    options.binding_limit = Some(400_000);
     let domain = format!("mesh.file = 'mesh.h5'\n{GAS}{WAVES}{}{}", periodic("yz"), boundaries("wall", "xmin xmax"));
     for (march, tolerance) in [("", 1e-13), (", method = 'bdf2', dt = 0.05, inner_orders = 10", 1e-8)] {
         let text = format!("physics.model = 'laminar'\nunsteady = {{ end_time = 9{march} }}\n{domain}");

@@ -9,7 +9,7 @@ const LEAST_FOR_METIS: usize = 8;
 /// The rank of each piece. `contacts` has each piece's neighbours, and `faces` the faces to each.
 pub fn deal(cells: &[u32], contacts: &Ragged<u32>, faces: &[u32], ranks: usize) -> Result<Vec<u32>> {
     if cells.len() < ranks {
-        let message = format!("the mesh has only {} pieces of whole lines, for {ranks} ranks", cells.len());
+        let message = format!("the mesh is too small for {ranks} ranks: it can be shared by at most {}", cells.len());
         return Err(InputError::new(message).with_help("start fewer ranks").into());
     }
     let serves_all = |owners: &Vec<u32>| (0..ranks as u32).all(|rank| owners.contains(&rank));
