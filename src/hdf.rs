@@ -72,9 +72,7 @@ pub(crate) fn fetch<T: H5Type>(group: &Group, name: &str) -> hdf5::Result<Vec<T>
         return Err(format!("`{name}` claims {count} values, which the file cannot hold").into());
     }
     let bytes = count.saturating_mul(size_of::<T>() as u64);
-    if bytes > 1 << 26 {
-        memory::ensure_room(&format!("`{name}`"), bytes).map_err(|error| error.to_string())?;
-    }
+    memory::ensure_room_if_large(&format!("`{name}`"), bytes).map_err(|error| error.to_string())?;
     dataset.read_raw()
 }
 

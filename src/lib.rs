@@ -1,10 +1,18 @@
 //! A GPU solver for compressible flow on unstructured meshes.
+//!
+//! - [`solver`] steps a whole [`case`] on a [`mesh`], and [`output`] writes its results.
+//! - [`kernels`] and [`layered`] are single loops on a caller's own arrays.
+//! - [`backend`] finds the GPUs, and [`Ranks`] the other processes of an MPI job.
+//!
+//! The library prints nothing. `include/faceflux.h` is its interface for C.
 
 pub mod backend;
 pub mod case;
 mod error;
+mod ffi;
 mod file;
 mod hdf;
+pub mod kernels;
 pub mod layered;
 pub mod math;
 mod memory;
@@ -16,3 +24,4 @@ pub mod solver;
 
 pub use error::{Error, InputError, Result};
 pub use ranks::Ranks;
+pub use {ndarray, wgpu};

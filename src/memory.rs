@@ -15,6 +15,11 @@ pub(crate) fn ensure_room(what: &str, bytes: u64) -> Result<()> {
     ensure_room_on("the host", free(), what, bytes)
 }
 
+/// Likewise, but asking the system takes too long for small amounts.
+pub(crate) fn ensure_room_if_large(what: &str, bytes: u64) -> Result<()> {
+    if bytes > 1 << 26 { ensure_room(what, bytes) } else { Ok(()) }
+}
+
 /// Fails if `what` needs more than is `free` on `place`.
 pub(crate) fn ensure_room_on(place: &str, free: u64, what: &str, bytes: u64) -> Result<()> {
     if bytes > free {

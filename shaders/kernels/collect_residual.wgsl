@@ -20,9 +20,8 @@ fn kernel(cell: u32) {
         }
     }
     let sources = load_sources(cell);
-    for (var i = 0u; i < 7u; i++) {
-        residual[i] -= sources[i];
-    }
+    residual[5] -= sources[5];
+    residual[6] -= sources[6];
     clear_outflow(cell);
     store_residual(cell, residual);
 }

@@ -10,7 +10,7 @@ use super::description::{Access, Description};
 use super::disturbed::disturb;
 use super::gpu::Gpu;
 use super::kernels::Kernel;
-use super::{Backend, Element, Field, Launch, Row, Values};
+use super::{Backend, Element, Field, Launch, Row, Values, put};
 use crate::Result;
 
 /// How far some rows lie from the reference, relative to its size, over all their columns together.
@@ -119,7 +119,7 @@ impl Backend for Audit {
     }
 
     fn allocate(&mut self, field: Field) -> Result<()> {
-        self.stale.push(false);
+        put(&mut self.stale, field.id, false);
         self.gpu.allocate(field).and_then(|()| self.cpu.allocate(field))
     }
 
@@ -135,10 +135,10 @@ impl Backend for Audit {
         self.cpu.read(requests)
     }
 
-    fn prepare(&mut self, kernel: &Kernel) -> Result<()> {
-        self.launches.push(kernel.describe());
-        self.checked.push(false);
-        self.gpu.prepare(kernel).and_then(|()| self.cpu.prepare(kernel))
+    fn prepare(&mut self, launch: Launch, kernel: &Kernel) -> Result<()> {
+        put(&mut self.launches, launch.0, kernel.describe());
+        put(&mut self.checked, launch.0, false);
+        self.gpu.prepare(launch, kernel).and_then(|()| self.cpu.prepare(launch, kernel))
     }
 
     fn run(&mut self, launches: &[Launch]) -> Result<()> {

@@ -1,13 +1,17 @@
 //! The solver's only door to a backend. It hands out fields and launches, and accounts for all that passes.
 
+mod account;
+mod reuse;
+
+use std::collections::HashMap;
 use std::ops::Range;
 
 use bytemuck::Pod;
 use rayon::prelude::*;
 
 use super::kernels::Kernel;
-use super::profile::{Direction, KernelProfile, Profile, Transfer};
-use super::{Backend, Element, Errand, Field, Row, Values, Widths};
+use super::profile::{Direction, Transfer};
+use super::{Backend, Element, Errand, Field, Row, Values, Widths, put};
 use crate::{Error, Ranks, Result};
 
 /// A kernel with its arguments, or an errand, ready to run any number of times.
@@ -19,6 +23,7 @@ enum Work {
     Kernel {
         name: &'static str,
         launch: Launch,
+        fields: Vec<usize>,
     },
     Errand {
         errand: Errand,
@@ -40,6 +45,13 @@ pub struct Device {
     fields: Vec<Field>,
     launches: Vec<Prepared>,
     kernels: usize,
+    /// The numbers of fields and of launches that were released, for the next ones to take.
+    spare_fields: Vec<usize>,
+    spare_launches: Vec<[Launch; 2]>,
+    /// Those that `launch` has prepared, by their arguments.
+    known: HashMap<String, Launch>,
+    /// The fields made within `owning`.
+    made: Option<Vec<Field>>,
     transfers: Vec<Transfer>,
     /// The sync point that is open, if any. Queueing a launch closes it.
     point: Option<String>,
@@ -49,8 +61,22 @@ impl Device {
     /// Starts with the sync point `setup` open.
     pub fn new(backend: Box<dyn Backend>, widths: Widths) -> Self {
         let point = Some("setup".to_owned());
-        let (ranks, fields, launches, transfers) = Default::default();
-        Self { backend, widths, ranks, fields, launches, kernels: 0, transfers, point }
+        let (ranks, fields, launches, kernels, spare_fields, spare_launches, known, made, transfers) =
+            Default::default();
+        Self {
+            backend,
+            widths,
+            ranks,
+            fields,
+            launches,
+            kernels,
+            spare_fields,
+            spare_launches,
+            known,
+            made,
+            transfers,
+            point,
+        }
     }
 
     pub fn field_limit(&self) -> u64 {
@@ -83,13 +109,16 @@ impl Device {
     }
 
     pub fn zeros(&mut self, name: &'static str, rows: usize, row: Row, element: Element) -> Result<Field> {
-        let field = Field { id: self.fields.len(), name, rows, row, element };
+        let field =
+            Field { id: self.spare_fields.last().copied().unwrap_or(self.fields.len()), name, rows, row, element };
         if field.bytes() > self.field_limit() {
             let (bytes, limit) = (field.bytes(), self.field_limit());
             return Err(Error::Device(format!("`{name}` needs {bytes} bytes, and a binding may hold only {limit}")));
         }
         self.backend.allocate(field)?;
-        self.fields.push(field);
+        self.spare_fields.pop();
+        put(&mut self.fields, field.id, field);
+        self.made.iter_mut().for_each(|made| made.push(field));
         Ok(field)
     }
 
@@ -121,22 +150,23 @@ impl Device {
         if description.threads == 0 {
             return Ok(None);
         }
-        self.backend.prepare(&kernel)?;
-        self.kernels += 1;
-        Ok(Some(
-            self.add(Work::Kernel { name: description.name, launch: Launch(self.kernels - 1) }, description.bytes()),
-        ))
+        let spare = self.spare_launches.last().copied();
+        let [own, launch] = spare.unwrap_or([Launch(self.launches.len()), Launch(self.kernels)]);
+        self.backend.prepare(launch, &kernel)?;
+        self.kernels += usize::from(self.spare_launches.pop().is_none());
+        let fields = description.bindings.iter().map(|binding| binding.field.id).collect();
+        let work = Work::Kernel { name: description.name, launch, fields };
+        put(&mut self.launches, own.0, Prepared { work, bytes: description.bytes(), runs: 0 });
+        Ok(Some(own))
     }
 
     /// Readies an errand, which every rank must run in the same order. A single rank has none.
     pub fn errand(&mut self, errand: Errand) -> Option<Launch> {
         let bytes = errand.fields().concat().iter().map(|field| field.rows as u64 * field.row_bytes()).sum();
-        (self.ranks.count() > 1 && bytes > 0).then(|| self.add(Work::Errand { errand, seconds: [0.0; 2] }, bytes))
-    }
-
-    fn add(&mut self, work: Work, bytes: u64) -> Launch {
-        self.launches.push(Prepared { work, bytes, runs: 0 });
-        Launch(self.launches.len() - 1)
+        (self.ranks.count() > 1 && bytes > 0).then(|| {
+            self.launches.push(Prepared { work: Work::Errand { errand, seconds: [0.0; 2] }, bytes, runs: 0 });
+            Launch(self.launches.len() - 1)
+        })
     }
 
     pub fn run(&mut self, launches: &[Launch]) -> Result<()> {
@@ -184,49 +214,4 @@ impl Device {
     pub fn read_rows<T: Pod>(&mut self, field: Field, rows: Range<usize>) -> Result<Vec<T>> {
         Ok(self.read(&[(field, rows)])?.remove(0).into_rows())
     }
-
-    fn note(&mut self, field: &'static str, direction: Direction, bytes: u64) {
-        let point = self.point.as_deref().expect("data crosses only at a sync point");
-        count_transfer(&mut self.transfers, Transfer { point: point.to_owned(), field, direction, count: 1, bytes });
-    }
-
-    pub fn profile(&self) -> Profile {
-        let (mut kernels, mut transfers) = (Vec::new(), self.transfers.clone());
-        for &Prepared { ref work, bytes, runs } in self.launches.iter().filter(|launch| launch.runs > 0) {
-            let mut count = |name, seconds| {
-                count_kernel(&mut kernels, KernelProfile { name, launches: runs, bytes: runs * bytes, seconds });
-            };
-            match *work {
-                Work::Kernel { name, launch } => count(name, self.backend.seconds(launch)),
-                Work::Errand { ref errand, seconds } => {
-                    errand.names().into_iter().zip(seconds).for_each(|(name, seconds)| count(name, Some(seconds)));
-                    for (fields, direction) in errand.fields().into_iter().zip([Direction::ToHost, Direction::ToDevice])
-                    {
-                        for field in fields {
-                            let (point, bytes) = ("ranks".to_owned(), runs * field.rows as u64 * field.row_bytes());
-                            count_transfer(
-                                &mut transfers,
-                                Transfer { point, field: field.name, direction, count: runs, bytes },
-                            );
-                        }
-                    }
-                }
-            }
-        }
-        Profile { kernels, transfers }
-    }
-}
-
-fn count_kernel(all: &mut Vec<KernelProfile>, more: KernelProfile) {
-    let Some(kernel) = all.iter_mut().find(|kernel| kernel.name == more.name) else { return all.push(more) };
-    kernel.launches += more.launches;
-    kernel.bytes += more.bytes;
-    kernel.seconds = kernel.seconds.zip(more.seconds).map(|(sum, more)| sum + more);
-}
-
-fn count_transfer(all: &mut Vec<Transfer>, more: Transfer) {
-    let is_like = |it: &&mut Transfer| (&it.point, it.field, it.direction) == (&more.point, more.field, more.direction);
-    let Some(transfer) = all.iter_mut().find(is_like) else { return all.push(more) };
-    transfer.count += more.count;
-    transfer.bytes += more.bytes;
 }

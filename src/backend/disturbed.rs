@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::cpu::Cpu;
 use super::description::Access;
 use super::kernels::Kernel;
-use super::{Backend, Field, Launch, Row, Values};
+use super::{Backend, Field, Launch, Row, Values, put};
 use crate::Result;
 
 /// Moves each real number up or down by its last bit, at random. Zeros are exact on every backend, and stay.
@@ -63,12 +63,12 @@ impl Backend for Disturbed {
         self.cpu.read(requests)
     }
 
-    fn prepare(&mut self, kernel: &Kernel) -> Result<()> {
+    fn prepare(&mut self, launch: Launch, kernel: &Kernel) -> Result<()> {
         // The clock must still be able to land on the end time.
         let bindings = kernel.describe().bindings.into_iter();
         let written = bindings.filter(|binding| binding.access != Access::Read && binding.field.row != Row::Clock);
-        self.outputs.push(written.map(|binding| binding.field).collect());
-        self.cpu.prepare(kernel)
+        put(&mut self.outputs, launch.0, written.map(|binding| binding.field).collect());
+        self.cpu.prepare(launch, kernel)
     }
 
     fn run(&mut self, launches: &[Launch]) -> Result<()> {

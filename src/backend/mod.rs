@@ -22,7 +22,8 @@ pub use profile::{Direction, KernelProfile, Profile, Transfer};
 use crate::Result;
 use kernels::Kernel;
 
-/// What the CPU and the GPU each provide. Fields and launches are numbered in the order of their making.
+/// What the CPU and the GPU each provide. Fields and launches are numbered from 0, and one that is made with the number of
+/// another takes its place.
 pub(crate) trait Backend: Send {
     /// The most bytes that one field may hold.
     fn field_limit(&self) -> u64;
@@ -35,7 +36,9 @@ pub(crate) trait Backend: Send {
     fn write(&mut self, field: Field, values: Values) -> Result<()>;
     /// Waits for all launches, then fetches some rows of each field.
     fn read(&mut self, requests: &[(Field, Range<usize>)]) -> Result<Vec<Values>>;
-    fn prepare(&mut self, kernel: &Kernel) -> Result<()>;
+    fn prepare(&mut self, launch: Launch, kernel: &Kernel) -> Result<()>;
+    /// Lets go of a launch that will not run again, and so of its fields.
+    fn forget(&mut self, _: Launch) {}
     /// Queues launches in order. They may still be running on return.
     fn run(&mut self, launches: &[Launch]) -> Result<()>;
     fn wait(&mut self) -> Result<()>;
@@ -43,4 +46,9 @@ pub(crate) trait Backend: Send {
     fn truncate(&mut self, fields: usize, launches: usize);
     /// The time spent in all runs of a launch, if the backend keeps it.
     fn seconds(&self, launch: Launch) -> Option<f64>;
+}
+
+/// At the end of the list, or in place of an item.
+fn put<T>(list: &mut Vec<T>, index: usize, item: T) {
+    if index < list.len() { list[index] = item } else { list.push(item) }
 }

@@ -30,7 +30,7 @@ const ZERO_IN_2D: &[&str] = &[
 impl Case {
     /// Checks that each of the mesh's boundaries gets one condition or one periodic partner, that the case
     /// names no others, and that on a 2D mesh nothing leaves the plane.
-    pub fn check_against(&self, dimension: usize, boundary_names: &[&str]) -> Result<()> {
+    pub(crate) fn check_against(&self, dimension: usize, boundary_names: &[&str]) -> Result<()> {
         check_names(&self.document, boundary_names)?;
         if dimension == 2 {
             check_planar(&self.document)?;

@@ -4,6 +4,7 @@
 
 mod against_mesh;
 mod boundary;
+mod builder;
 mod choice;
 mod consistency;
 mod document;
@@ -32,22 +33,24 @@ mod wall;
 
 use std::path::Path;
 
-pub use boundary::{Boundary, Condition, Periodic};
+pub(crate) use boundary::{Boundary, Condition, Periodic};
+pub use builder::CaseBuilder;
 pub use draft::Draft;
-pub use field::StateField;
-pub use freestream::{Freestream, Up};
-pub use gas::{Gas, State, Viscosity};
+pub(crate) use field::StateField;
+pub(crate) use freestream::Freestream;
+pub(crate) use gas::{Gas, State, Viscosity};
 pub use march::{LARGEST_SAFE_CFL, March, SteadyMethod, Step, UnsteadyMethod};
-pub use mesh_input::{MeshInput, MeshSource};
-pub use model::{Model, Turbulence};
+pub(crate) use mesh_input::{MeshInput, MeshSource};
+pub use model::Model;
+pub(crate) use model::Turbulence;
 pub use numerics::{Flux, Gradient, Limiter, Numerics, Precision, Scatter, ShockFix};
-pub use output::{Output, Probe, Volume};
-pub use port::{Drive, Inlet, Outlet, SupersonicInlet};
-pub use profile::{Profile, VectorProfile};
-pub use reference::Reference;
-pub use rotation::{Axis, Rotation};
-pub use source::Source;
-pub use wall::{Wall, WallHeat, WallMotion};
+pub(crate) use output::{Output, Probe, Volume};
+pub(crate) use port::{Drive, Inlet, Outlet, SupersonicInlet};
+pub(crate) use profile::{Profile, VectorProfile};
+pub(crate) use reference::Reference;
+pub(crate) use rotation::{Axis, Rotation};
+pub(crate) use source::Source;
+pub(crate) use wall::{Wall, WallHeat, WallMotion};
 
 use crate::math::Vec3;
 use crate::{InputError, Result};
@@ -57,42 +60,40 @@ use expression::Variables;
 /// A result that can only fail through the case's own fault.
 type Checked<T> = std::result::Result<T, InputError>;
 
-/// What to solve, and how.
+/// What to solve, and how. It is checked as it is read, so its keys are the only way to change it.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Case {
     /// Where the mesh comes from.
-    pub mesh: MeshInput,
+    pub(crate) mesh: MeshInput,
     /// The equations. With sa or sst, the march is implicit.
-    pub model: Model,
+    pub(crate) model: Model,
     /// Of a large-eddy model: its mixing length over the size of a cell.
-    pub subgrid_constant: f64,
+    pub(crate) subgrid_constant: f64,
     /// How the mesh turns. Velocities stay absolute.
-    pub frame: Option<Rotation>,
+    pub(crate) frame: Option<Rotation>,
     /// The fluid.
-    pub gas: Gas,
+    pub(crate) gas: Gas,
     /// The flow far away. There is one whenever a boundary is a far field.
-    pub freestream: Option<Freestream>,
+    pub(crate) freestream: Option<Freestream>,
     /// The state to start from. Without it, there is a free stream, an inlet or a supersonic inlet.
-    pub initial: Option<StateField>,
+    pub(crate) initial: Option<StateField>,
     /// The solution to measure errors against.
-    pub exact: Option<StateField>,
-    /// What is added to the equations. With it, the march is implicit.
-    pub source: Option<Source>,
+    pub(crate) exact: Option<StateField>,
+    /// What is added to the equations.
+    pub(crate) source: Option<Source>,
     /// The boundaries that are not periodic, in the order of the file.
-    pub boundaries: Vec<Boundary>,
+    pub(crate) boundaries: Vec<Boundary>,
     /// The periodic pairs, in the order of the file.
-    pub periodic: Vec<Periodic>,
+    pub(crate) periodic: Vec<Periodic>,
     /// What loads and coefficients refer to.
-    pub reference: Reference,
+    pub(crate) reference: Reference,
     /// The scheme in space.
-    pub numerics: Numerics,
+    pub(crate) numerics: Numerics,
     /// How to advance, and when to stop.
-    pub march: March,
+    pub(crate) march: March,
     /// What to write.
-    pub output: Output,
-    /// What is allowed but probably not meant, each with its place.
-    pub warnings: Vec<String>,
+    pub(crate) output: Output,
+    pub(crate) warnings: Vec<String>,
     document: Node,
 }
 
@@ -115,21 +116,46 @@ impl Case {
     ///
     /// let text = "mesh.file = 'wing.su2'\nfreestream.mach = 0.8";
     /// let case = Case::parse(text, &["numerics.flux=hllc".into()])?;
-    /// assert_eq!(case.numerics.flux, Flux::Hllc);
+    /// assert_eq!(case.numerics().flux, Flux::Hllc);
     /// # Ok::<(), faceflux::Error>(())
     /// ```
     pub fn parse(text: &str, settings: &[String]) -> Result<Self> {
         Ok(Self::read(Node::parse(text, None, settings)?, Path::new(""))?)
     }
 
+    /// The equations.
+    pub fn model(&self) -> Model {
+        self.model
+    }
+
+    /// The scheme in space, with each `auto` still open.
+    pub fn numerics(&self) -> Numerics {
+        self.numerics
+    }
+
+    /// How to advance, and when to stop.
+    pub fn march(&self) -> March {
+        self.march
+    }
+
+    /// What is allowed but probably not meant, each with its place.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Whether both name the same mesh, at the same scale.
+    pub fn has_mesh_of(&self, other: &Self) -> bool {
+        self.mesh == other.mesh
+    }
+
     /// An error placed at the line or setting that gave a key, such as `["periodic", "0"]` or
     /// `["output", "probes", "wake"]`. A key that was left out is placed at its table.
-    pub fn error_at(&self, key_path: &[&str], message: impl Into<String>) -> InputError {
+    pub(crate) fn error_at(&self, key_path: &[&str], message: impl Into<String>) -> InputError {
         self.document.deepest(key_path).error(message)
     }
 
     /// The free stream's turbulence, else the first inlet's, else the defaults.
-    pub fn turbulence(&self) -> Turbulence {
+    pub(crate) fn turbulence(&self) -> Turbulence {
         let of_inlet = |boundary: &Boundary| match &boundary.condition {
             Condition::Inlet(inlet) => Some(inlet.turbulence),
             _ => None,
@@ -139,7 +165,7 @@ impl Case {
     }
 
     /// The frame, if it turns.
-    pub fn turning_frame(&self) -> Option<Rotation> {
+    pub(crate) fn turning_frame(&self) -> Option<Rotation> {
         self.frame.filter(|frame| frame.rate != 0.0)
     }
 
@@ -170,7 +196,7 @@ impl Case {
             freestream,
             initial: root.read("initial", |table| StateField::read(table, model, stream, Variables::Space))?,
             exact: root.read("exact", |table| StateField::read(table, model, stream, Variables::SpaceAndTime))?,
-            source: root.read("source", |table| Source::read(table, model, march))?,
+            source: root.read("source", |table| Source::read(table, model))?,
             boundaries: Boundary::read_all(root, model, &gas, stream, frame, &mut warnings)?,
             periodic: Periodic::read_all(root)?,
             reference: Reference::read(root, &mut warnings)?,

@@ -2,7 +2,7 @@
 
 use super::expression::Variables;
 use super::quantity::Quantity;
-use super::{Checked, March, Model, Node};
+use super::{Checked, Model, Node};
 use crate::InputError;
 use crate::math::Vec3;
 
@@ -23,8 +23,7 @@ impl Source {
         Ok(values)
     }
 
-    pub(super) fn read(table: &Node, model: Model, march: March) -> Checked<Self> {
-        march.require_implicit(table, "`source`")?;
+    pub(super) fn read(table: &Node, model: Model) -> Checked<Self> {
         let zero = || Quantity::constant(0.0, table);
         let term = |node: &Node| Quantity::read(node, Variables::Space, Node::finite);
         let scalar = |name| table.read(name, term).map(|given| given.unwrap_or_else(zero));

@@ -31,7 +31,7 @@ impl CaseArguments {
     /// Maybe with one more setting.
     pub fn read(&self, setting: Option<String>) -> Result<Case> {
         let case = Case::load(&self.case, &self.settings.set.iter().cloned().chain(setting).collect::<Vec<_>>())?;
-        case.warnings.iter().for_each(|warning| tell("warning", warning));
+        case.warnings().iter().for_each(|warning| tell("warning", warning));
         Ok(case)
     }
 }
@@ -118,7 +118,7 @@ impl Placement {
 /// Joins a case to its mesh, which may be that of an `earlier` problem. Several ranks may need `folder` for a while.
 /// A box that would not fit is refused before it is generated.
 pub fn load(case: Case, options: &Options, folder: &Path, earlier: Option<&Problem>) -> Result<Arc<Problem>> {
-    if ranks().count() == 1 && earlier.is_none_or(|earlier| earlier.case().mesh != case.mesh) {
+    if ranks().count() == 1 && earlier.is_none_or(|earlier| !case.has_mesh_of(earlier.case())) {
         ensure_room_for_box(&case, options)?;
     }
     let problem = match earlier {

@@ -42,7 +42,7 @@ impl<'a> Progress<'a> {
     pub fn show(&self, latest: &Sample) {
         let steps_of = |limit: usize| latest.iteration as f64 / limit as f64;
         let residual = format!("residual -{:.2}", latest.residual_drop);
-        let (done, state) = match self.problem.case().march {
+        let (done, state) = match self.problem.case().march() {
             March::Steady { orders, max_iterations, .. } => {
                 ((latest.residual_drop / orders).max(steps_of(max_iterations)), residual)
             }

@@ -51,9 +51,9 @@ impl Solving {
             caught.map_err(|error| Error::Device(format!("cannot catch signals: {error}")))?;
         }
         let problem = solver.problem().clone();
-        let march = problem.case().march;
+        let march = problem.case().march();
         let mut results = Results::create(folder, &mut solver.sync("results")?, start)?;
-        if solver.precision() == Precision::F32 && problem.case().numerics.precision == Precision::Auto {
+        if solver.precision() == Precision::F32 && problem.case().numerics().precision == Precision::Auto {
             tell("warning", "this GPU has no f64, so the run is in f32");
         }
         let progress = Progress::new(&problem, self.quiet || !ranks().is_first());

@@ -97,7 +97,7 @@ impl Sweep<'_> {
         let (summary, exit) =
             ranks().together(|| solving.solve(&mut solver, &self.options, &folder, Start::New, begun))?;
         // An unsteady run follows its own initial state.
-        if exit == Exit::Success && matches!(problem.case().march, March::Steady { .. }) {
+        if exit == Exit::Success && matches!(problem.case().march(), March::Steady { .. }) {
             self.last_good = Some(ranks().together(|| solver.sync("results")?.checkpoint())?);
         }
         self.solver = Some(solver);

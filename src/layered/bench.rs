@@ -4,11 +4,12 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::hexagons::Hexagons;
-use super::smagorinsky::{ensure_room, open};
+use super::smagorinsky::ensure_room;
 use super::{Length, Mixing, Number, Smagorinsky};
 use crate::backend::kernels::{CopyRows, LayeredViscosity};
 use crate::backend::{Device, Element, Field, Row, Values};
 use crate::case::Precision;
+use crate::kernels::{Array, Context};
 use crate::math::Vec3;
 use crate::solver::{Options, median_seconds};
 use crate::{InputError, Result, memory};
@@ -60,13 +61,17 @@ pub fn bench(across: u16, levels: usize, precision: Precision, options: &Options
 }
 
 fn bench_in<R: Number>(across: usize, levels: usize, options: &Options) -> Result<Bench> {
-    let (cells, edges, device) = (across * across, Hexagons::count_edges(across), open::<R>(options)?);
-    ensure_room::<R>(&device, cells, edges, levels)?;
+    let (cells, edges, context) = (across * across, Hexagons::count_edges(across), Context::<R>::new(options)?);
+    ensure_room(&context, cells, edges, levels)?;
     memory::ensure_room(&format!("a mesh of {cells} cells"), cells as u64 * BYTES_PER_CELL)?;
     let mesh = Hexagons::new(across);
     let mixing = Mixing { coefficient: 1.0, length: Length::Uniform(1.0), cap: Some(f32::MAX.into()) };
-    let Smagorinsky { device, kernel, launch, .. } =
-        &mut Smagorinsky::<R>::on(device, &mesh.weights()?, levels, mixing)?;
+    let smagorinsky = Smagorinsky::on(&context, &mesh.weights()?, levels, mixing)?;
+    let zeros = |columns: usize| Array::zeros(&context, columns * levels, 1);
+    let arrays = [zeros(edges)?, zeros(edges)?, zeros(cells)?];
+    let kernel = &smagorinsky.kernel(&arrays[0], &arrays[1], &arrays[2])?;
+    let device = &mut context.lock().device;
+    let launch = &Vec::from_iter(device.prepare(*kernel)?);
     write_wind(device, kernel, &mesh)?;
 
     let seconds = median_seconds(device, &[], launch)?;

@@ -19,6 +19,7 @@ pub struct Mixing<'a> {
 
 /// The size of the cells, in the mesh's unit.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub enum Length<'a> {
     /// The same for all.
     Uniform(f64),

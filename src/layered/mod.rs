@@ -34,7 +34,6 @@
 mod bench;
 mod hexagons;
 mod mixing;
-mod number;
 mod planar;
 mod smagorinsky;
 mod table;
@@ -42,16 +41,7 @@ mod weights;
 
 pub use bench::{Bench, bench};
 pub use mixing::{Length, Mixing};
-pub use number::Number;
 pub use smagorinsky::Smagorinsky;
 pub use weights::Weights;
 
-use crate::{InputError, Result};
-
-/// `axes` names what the `wanted` lengths count.
-fn ensure_shape(name: &str, found: &[usize], wanted: &[usize], axes: &str) -> Result<()> {
-    if found != wanted {
-        return Err(InputError::new(format!("`{name}` has the shape {found:?}, not {wanted:?} ({axes})")).into());
-    }
-    Ok(())
-}
+use crate::kernels::{Number, ensure_shape};

@@ -1,109 +1,124 @@
-//! The kernel with its fields, on a backend of its own.
-
-use std::marker::PhantomData;
+//! The kernel with its weights on a context.
 
 use ndarray::{Array2, ArrayView2};
 
-use super::number::{numbers_of, values_of};
 use super::{Mixing, Number, Weights, ensure_shape, table};
-use crate::backend::kernels::LayeredViscosity;
-use crate::backend::{Device, Element, Launch, Profile, Row, Widths};
+use crate::backend::kernels::{EdgeTable, LayeredViscosity};
+use crate::backend::{Field, Profile, Row};
+use crate::kernels::{Array, Context, MOST_NUMBERS, Owned};
 use crate::solver::Options;
 use crate::{Error, InputError, Result, memory};
 
-/// Shaders count threads and rows in 32 bits, and a dispatch rounds their number up.
-const MOST_NUMBERS: u128 = 1 << 31;
-
 /// Computes the viscosity of one layered mesh, in the precision `R`. Its weights stay on the backend.
 pub struct Smagorinsky<R> {
-    pub(super) device: Device,
-    pub(super) kernel: LayeredViscosity,
-    pub(super) launch: Vec<Launch>,
-    number: PhantomData<R>,
+    /// With each cell's factor.
+    table: Owned<R, (EdgeTable, Field)>,
+    cap: Option<f64>,
+    levels: usize,
+    edges: usize,
+    /// Those of [`viscosity`](Self::viscosity), once it has been called.
+    arrays: Option<[Array<R>; 3]>,
 }
 
 impl<R: Number> Smagorinsky<R> {
-    /// Uploads the weights, and makes room for the velocities of so many `levels`.
+    /// As [`on`](Self::on), with a context of its own.
+    pub fn new(weights: &Weights, levels: usize, mixing: Mixing, options: &Options) -> Result<Self> {
+        Self::on(&Context::new(options)?, weights, levels, mixing)
+    }
+
+    /// Uploads the weights, for velocities on so many `levels`.
     ///
     /// # Errors
     ///
-    /// [`Error::Input`] if there are no levels, a number of `mixing` is negative or not finite, `mixing` has the wrong
-    /// number of lengths, or `R` is f64 and the GPU lacks it. [`Error::Device`] if an array is too large for a binding
-    /// or for the memory, or the GPU fails.
-    pub fn new(weights: &Weights, levels: usize, mixing: Mixing, options: &Options) -> Result<Self> {
-        let device = open::<R>(options)?;
-        ensure_room::<R>(&device, weights.cells(), weights.edges(), levels)?;
-        Self::on(device, weights, levels, mixing)
+    /// [`Error::Input`] if there are no levels, a number of `mixing` is negative or not finite, or `mixing` has the wrong
+    /// number of lengths. [`Error::Device`] if an array is too large for a binding or for the memory, or the GPU fails.
+    pub fn on(context: &Context<R>, weights: &Weights, levels: usize, mixing: Mixing) -> Result<Self> {
+        ensure_room(context, weights.cells(), weights.edges(), levels)?;
+        let factors = mixing.factors::<R>(weights.cells())?;
+        let table = context.own(|device| {
+            Ok((table::upload::<R>(device, weights)?, device.reals("factors", Row::Scalar, R::ELEMENT, factors)?))
+        })?;
+        Ok(Self { table, cap: mixing.cap, levels, edges: weights.edges(), arrays: None })
     }
 
-    /// The sizes have passed [`ensure_room`].
-    pub(super) fn on(mut device: Device, weights: &Weights, levels: usize, mixing: Mixing) -> Result<Self> {
-        let (cells, edges) = (weights.cells(), weights.edges());
-        let factors = mixing.factors::<R>(cells)?;
-        let kernel = LayeredViscosity {
-            levels,
-            table: table::upload::<R>(&mut device, weights)?,
-            factors: device.reals("factors", Row::Scalar, R::ELEMENT, factors)?,
-            cap: mixing.cap,
-            normal_velocity: device.zeros("normal_velocity", edges * levels, Row::Scalar, R::ELEMENT)?,
-            tangential_velocity: device.zeros("tangential_velocity", edges * levels, Row::Scalar, R::ELEMENT)?,
-            viscosity: device.zeros("viscosity", cells * levels, Row::Scalar, R::ELEMENT)?,
-        };
-        let launch = Vec::from_iter(device.prepare(kernel)?);
-        Ok(Self { device, kernel, launch, number: PhantomData })
-    }
-
-    /// The viscosity, with a row for each cell and a column for each level. Both velocities have a row for each edge
-    /// and a column for each level, with any strides.
+    /// On arrays of one number in each row. The velocities have a row for each level of each edge, and the viscosity
+    /// one for each level of each cell. Levels run fastest.
     ///
     /// Velocities are not checked. One that is not finite spoils only its own level of the cells at its edge.
+    pub fn apply(&self, normal: &Array<R>, tangential: &Array<R>, viscosity: &mut Array<R>) -> Result<()> {
+        let kernel = self.kernel(normal, tangential, viscosity)?;
+        self.table.context.lock().device.launch(kernel)?;
+        viscosity.written();
+        Ok(())
+    }
+
+    pub(super) fn kernel(
+        &self,
+        normal: &Array<R>,
+        tangential: &Array<R>,
+        viscosity: &Array<R>,
+    ) -> Result<LayeredViscosity> {
+        let ((table, factors), levels) = (*self.table, self.levels);
+        let field = |name, array: &Array<R>, columns: usize| {
+            array.rows(name, &self.table.context, columns * levels, Row::Scalar)
+        };
+        Ok(LayeredViscosity {
+            levels,
+            table,
+            factors,
+            cap: self.cap,
+            normal_velocity: field("normal", normal, self.edges)?,
+            tangential_velocity: field("tangential", tangential, self.edges)?,
+            viscosity: field("viscosity", viscosity, factors.rows)?,
+        })
+    }
+
+    /// As [`apply`](Self::apply), from the host and back to it. The viscosity has a row for each cell and a column for
+    /// each level. Both velocities have a row for each edge and a column for each level, with any strides.
     ///
     /// # Errors
     ///
     /// If a shape is wrong, or the GPU fails.
     pub fn viscosity(&mut self, normal: ArrayView2<R>, tangential: ArrayView2<R>) -> Result<Array2<R>> {
-        let LayeredViscosity { levels, normal_velocity, tangential_velocity, viscosity, .. } = self.kernel;
-        let shape = [normal_velocity.rows / levels, levels];
-        ensure_shape("normal", normal.shape(), &shape, "edges, then levels")?;
-        ensure_shape("tangential", tangential.shape(), &shape, "edges, then levels")?;
-        self.device.sync("velocity");
-        self.device.write(normal_velocity, values_of(normal))?;
-        self.device.write(tangential_velocity, values_of(tangential))?;
-        self.device.run(&self.launch)?;
-        self.device.sync("viscosity");
-        let numbers = numbers_of(self.device.read(&[viscosity.whole()])?.remove(0));
-        Ok(Array2::from_shape_vec((viscosity.rows / levels, levels), numbers).expect("the field has whole columns"))
+        let (levels, cells) = (self.levels, self.table.1.rows);
+        ensure_shape("normal", normal.shape(), &[self.edges, levels], "edges, then levels")?;
+        ensure_shape("tangential", tangential.shape(), &[self.edges, levels], "edges, then levels")?;
+        let zeros = |columns: usize| Array::zeros(&self.table.context, columns * levels, 1);
+        let [mut u, mut v, mut viscosity] = match self.arrays.take() {
+            Some(arrays) => arrays,
+            None => [zeros(self.edges)?, zeros(self.edges)?, zeros(cells)?],
+        };
+        for (array, values) in [(&mut u, normal.view()), (&mut v, tangential.view())] {
+            array.assign(values.to_shape((values.len(), 1)).expect("it has that many").view())?;
+            array.update_device()?;
+        }
+        self.apply(&u, &v, &mut viscosity).and_then(|()| viscosity.update_host())?;
+        let found = viscosity.host()?.to_shape((cells, levels)).expect("it has whole columns").into_owned();
+        self.arrays = Some([u, v, viscosity]);
+        Ok(found)
     }
 
-    /// Every launch and transfer so far.
+    /// That of its context.
     pub fn profile(&self) -> Profile {
-        self.device.profile()
+        self.table.context.profile()
     }
-}
-
-pub(super) fn open<R: Number>(options: &Options) -> Result<Device> {
-    let widths = Widths { real: R::ELEMENT, narrow: R::ELEMENT };
-    if R::ELEMENT == Element::F64 && !options.usable_features().f64 {
-        return Err(InputError::new("this GPU lacks f64").with_help("use f32, or run on the CPU").into());
-    }
-    Ok(Device::new(options.backend(widths)?, widths))
 }
 
 /// Refuses sizes that the indices, a binding or the host cannot hold, before anything is allocated.
-pub(super) fn ensure_room<R: Number>(device: &Device, cells: usize, edges: usize, levels: usize) -> Result<()> {
+pub(super) fn ensure_room<R: Number>(context: &Context<R>, cells: usize, edges: usize, levels: usize) -> Result<()> {
     if levels == 0 {
         return Err(InputError::new("a layered mesh needs at least one level").into());
     }
     let (columns, kind) = if edges >= cells { (edges, "edges") } else { (cells, "cells") };
-    let most = MOST_NUMBERS.min(u128::from(device.field_limit() / size_of::<R>() as u64));
-    if columns as u128 * levels as u128 > most {
+    let most = (context.lock().device.field_limit() / size_of::<R>() as u64).min(MOST_NUMBERS as u64);
+    if columns as u128 * levels as u128 > most.into() {
         return Err(Error::Device(format!(
             "{columns} {kind} of {levels} levels are too many for a binding, which holds {most} numbers in {}: \
              split the mesh or its levels",
             R::NAME
         )));
     }
-    // At worst the host holds every field, and a second copy of one.
-    let numbers = (2 * edges as u64 + cells as u64 + columns as u64) * levels as u64;
+    // At worst the host holds both sides of every array, and a third copy of one.
+    let numbers = (4 * edges as u64 + 2 * cells as u64 + columns as u64) * levels as u64;
     memory::ensure_room(&format!("a mesh of {cells} cells and {levels} levels"), numbers * size_of::<R>() as u64)
 }

@@ -1,6 +1,7 @@
 //! Meshes: reading them, finding their faces, and measuring them.
 
 pub(crate) mod adjacency;
+mod arrays;
 mod assemble;
 pub(crate) mod block;
 mod cell;

@@ -4,6 +4,7 @@ use crate::math::{Mat3, Vec3};
 
 /// A motion as users state it.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub enum Motion {
     /// A shift by this vector.
     Translation(Vec3),

@@ -5,7 +5,7 @@ use std::path::Path;
 use ndarray::Array2;
 
 use super::coefficients::{dynamic_pressure, pressure_coefficient};
-use super::summary::{flow_in, heat_out};
+use super::summary::flow_in;
 use super::turbomachinery::tangential;
 use super::{PointState, Station, csv_text};
 use crate::backend::kernels::rows::{AVERAGED, Moments, Surface};
@@ -55,7 +55,7 @@ impl Friction {
         Self {
             stress,
             y_plus: height * (surface.state.density * stress.length()).sqrt() / viscosity,
-            heat_flux: 0.0 - heat_out(surface),
+            heat_flux: 0.0 - surface.heat_out(),
         }
     }
 }

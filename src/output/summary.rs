@@ -217,7 +217,7 @@ impl BoundarySummary {
             sum.moment +=
                 mesh.face_moment(face, origin) * pressure + (mesh.face_centres[face] - origin).cross(friction);
             sum.mass_flow += flux.mass * face_area;
-            sum.heat_flow += heat_out(found) * face_area;
+            sum.heat_flow += found.heat_out() * face_area;
             sum.pressure += state.pressure * face_area / area;
 
             let share = face_area * if crossing > 0.0 { flux.mass.abs() / crossing } else { 1.0 / area };
@@ -280,9 +280,4 @@ impl Errors {
 
 pub(super) fn flow_in(states: &Array2<f64>, cell: usize) -> Primitive {
     bytemuck::cast([0, 1, 2, 3, 4].map(|column| states[[cell, column]]))
-}
-
-/// Per area: the viscous flux of energy, less the work of the stress.
-pub(super) fn heat_out(surface: Surface) -> f64 {
-    surface.viscous.energy - surface.viscous.momentum.dot(surface.state.velocity)
 }

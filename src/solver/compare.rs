@@ -9,13 +9,13 @@ use serde::Serialize;
 
 use super::options::Scheme;
 use super::{Options, Problem, Solver, Status, ensure_host_room};
-use crate::Result;
 use crate::backend::audit::{Audit, Finding, Gap};
 use crate::backend::disturbed::Disturbed;
 use crate::backend::gpu::Gpu;
 use crate::backend::kernels::rows::Unknowns;
 use crate::backend::{Adapter, Backend};
 use crate::math::Vec3;
+use crate::{InputError, Result};
 
 /// How many times the effect of rounding a difference may be. A kernel rounds many times, in an order that
 /// each compiler chooses, and the disturbance only once.
@@ -40,14 +40,14 @@ pub struct Difference {
 }
 
 impl Difference {
-    fn new(problem: &Problem, gap: Gap, rounding: Gap, epsilon: f64, worst_cell: Option<usize>) -> Self {
+    pub(crate) fn new(centres: &[Vec3], gap: Gap, rounding: Gap, epsilon: f64, worst_cell: Option<usize>) -> Self {
         Self {
             relative_l2: gap.l2,
             relative_max: gap.max,
             allowed_l2: MARGIN * rounding.l2.max(epsilon),
             allowed_max: MARGIN * rounding.max.max(epsilon),
             worst_cell,
-            worst_position: worst_cell.map(|cell| problem.mesh.cell_centres[cell]),
+            worst_position: worst_cell.map(|cell| centres[cell]),
         }
     }
 
@@ -97,6 +97,11 @@ impl Comparison {
 
 /// Runs `steps` steps on the CPU and on `adapter`, and checks each kernel in a step from the first state and from the last.
 pub fn compare(problem: &Arc<Problem>, adapter: &Adapter, options: &Options, steps: usize) -> Result<Comparison> {
+    if problem.mesh.ranks().count() > 1 {
+        return Err(InputError::new("a problem on several ranks cannot be compared")
+            .with_help("compare it on one")
+            .into());
+    }
     let options = Options { adapter: Some(adapter.clone()), ..options.clone() };
     compare_with(problem, &options, steps, &|scheme| options.gpu(adapter, scheme.widths()))
 }
@@ -121,7 +126,13 @@ fn compare_with(
         // One disturbed run is one draw, and may happen to come close: the worst so far is the measure.
         let latest = gap_between(&reference, &scaled_state_after_step(&mut disturbed)?);
         rounding = Gap { l2: rounding.l2.max(latest.l2), max: rounding.max.max(latest.max), ..latest };
-        drifts.push(Difference::new(problem, gap, rounding, scheme.widths().real.epsilon(), Some(gap.worst_row)));
+        drifts.push(Difference::new(
+            &problem.mesh.cell_centres,
+            gap,
+            rounding,
+            scheme.widths().real.epsilon(),
+            Some(gap.worst_row),
+        ));
     }
     let developed = on_cpu.sync("compare")?.state()?;
     let status = on_cpu.progress.status.clone();
@@ -163,7 +174,7 @@ fn worst_of_each_kernel(
     let [mut at_fault, mut sound]: [Vec<(&str, Difference)>; 2] = Default::default();
     for Finding { kernel, field, gap, rounding } in findings {
         let cell = solver.system.domain.cell_at(&mut solver.system.device, field, gap.worst_row)?;
-        let found = Difference::new(solver.problem(), gap, rounding, field.element.epsilon(), cell);
+        let found = Difference::new(&solver.problem().mesh.cell_centres, gap, rounding, field.element.epsilon(), cell);
         if at_fault.iter().any(|&(name, _)| name == kernel) {
             continue;
         }

@@ -7,7 +7,7 @@ use super::scales::Scales;
 use super::tiling::Tiling;
 use crate::Result;
 use crate::backend::kernels::rows::Arms;
-use crate::backend::kernels::{self, Faces, Patches, SUM_HEADROOM, Sides, Zone};
+use crate::backend::kernels::{self, Faces, Patches, Sides, Zone, sum_exponent};
 use crate::backend::{Device, Field, Row, TILE, Widths};
 use crate::case::Rotation;
 use crate::math::Vec3;
@@ -198,13 +198,11 @@ impl Geometry<'_> {
         device.reals("inverse_volumes", Row::Scalar, device.widths.real, values)
     }
 
-    /// For each cell, the largest power of two at which fluxes within the headroom cannot overflow its sums.
     pub fn sum_exponents(&self, device: &mut Device) -> Result<Field> {
         let exponent = |cell: usize| {
             let area: f64 =
                 self.adjacency.sides[cell].iter().map(|&side| self.adjacency.normal(cell, side).length()).sum();
-            let exponent = 63 - SUM_HEADROOM - (area / self.scales.area).log2().ceil() as i32;
-            [(exponent + 127).clamp(1, 253) as u32]
+            [sum_exponent(area / self.scales.area)]
         };
         device.indices("sum_exponents", self.block.cells.clone().into_par_iter().map(exponent).collect(), [254])
     }

@@ -32,6 +32,15 @@ impl Implicit {
         self.record(system, carried, 0.0)
     }
 
+    /// Evaluates the present state with changed equations. A step in time begins by doing so anyway.
+    pub fn renew(&mut self, system: &mut System, carried: &Carried) -> Result<()> {
+        if self.dual_time.is_some() {
+            return Ok(());
+        }
+        self.moves.smoothed_at = None;
+        self.moves.evaluate(system).and_then(|()| self.record(system, carried, 0.0))
+    }
+
     pub fn advance(&mut self, system: &mut System, carried: &mut Carried, steps: usize) -> Result<()> {
         for _ in 0..steps {
             let orders = match &mut self.dual_time {

@@ -58,7 +58,7 @@ pub struct Moves {
     /// What a step in time adds to the diagonal, per volume.
     pub time_rate: f64,
     /// The CFL number of the last move, if that was a whole smoothing move. Its matrix serves the next one too.
-    smoothed_at: Option<f64>,
+    pub smoothed_at: Option<f64>,
     pub evaluations: usize,
     pub krylov_iterations: usize,
     /// Of the present state.

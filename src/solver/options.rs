@@ -42,11 +42,11 @@ impl Options {
         self.adapter.as_ref().map_or(Features::ALL, |adapter| adapter.features.and(self.features))
     }
 
-    pub(super) fn cpu(&self, widths: Widths) -> Result<Cpu> {
+    pub(crate) fn cpu(&self, widths: Widths) -> Result<Cpu> {
         Cpu::new(widths, self.threads, self.binding_limit)
     }
 
-    pub(super) fn gpu(&self, adapter: &Adapter, widths: Widths) -> Result<Gpu> {
+    pub(crate) fn gpu(&self, adapter: &Adapter, widths: Widths) -> Result<Gpu> {
         let settings = Settings {
             widths,
             features: self.usable_features(),

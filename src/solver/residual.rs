@@ -56,6 +56,20 @@ fn model_length(problem: &Problem, cell: usize) -> f64 {
     }
 }
 
+/// `source` gets a cell and an equation, and gives SI per volume.
+pub fn write_sources(
+    device: &mut Device,
+    domain: &Domain,
+    problem: &Problem,
+    fields: &[Field],
+    source: impl Fn(usize, usize) -> f64 + Sync,
+) -> Result<()> {
+    let (units, volumes) = (problem.scales.residuals(), &problem.mesh.cell_volumes);
+    domain.write_cells::<Unknowns>(device, fields, |cell| {
+        std::array::from_fn(|i| source(cell, i) * volumes[cell] / units[i])
+    })
+}
+
 impl Residual {
     pub fn new(device: &mut Device, domain: &mut Domain, problem: &Problem, scheme: Scheme) -> Result<Self> {
         let Widths { real, narrow } = device.widths;
@@ -96,11 +110,7 @@ impl Residual {
             })?;
         }
         if let Some((fields, values)) = sources.as_ref().zip(problem.sources()?) {
-            let units = problem.scales.residuals();
-            let scaled = |cell: usize, i: usize| {
-                values[cell].get(i).map_or(0.0, |value| value * problem.mesh.cell_volumes[cell] / units[i])
-            };
-            domain.write_cells::<Unknowns>(device, fields, |cell| std::array::from_fn(|i| scaled(cell, i)))?;
+            write_sources(device, domain, problem, fields, |cell, i| values[cell].get(i).copied().unwrap_or(0.0))?;
         }
 
         let conditions: Vec<_> =
@@ -121,9 +131,10 @@ impl Residual {
                 transport: of(&transport, block),
                 frame: (problem.case.frame.zip(part.face_speeds))
                     .map(|(frame, speeds)| Frame { spin: frame.spin() * problem.scales.time(), speeds }),
+                sources: of(&sources, block),
             });
             nets.push(match (part.exponents, of(&outer_fluxes, block)) {
-                (Some(exponents), _) => Net::FixedPoint { sums: outflow, exponents, faults },
+                (Some(exponents), _) => Net::FixedPoint { sums: outflow, exponents, faults, factors: [1.0; 3] },
                 (_, Some(outer_fluxes)) => Net::Fused { sums: outflow, outer_fluxes },
                 _ if scheme.atomic => Net::Summed { sums: outflow },
                 _ => Net::Stored { fluxes: outflow },
@@ -161,7 +172,6 @@ impl Residual {
                     exchanges: of(&made.exchanges, block),
                     distances: of(&made.distances, block),
                     inverse_volumes: part.inverse_volumes,
-                    sources: of(&sources, block),
                     past: made.pasts.get(block).copied(),
                     residual,
                 })?);

@@ -13,7 +13,7 @@ use crate::backend::{Device, Element, Field, Launch, Row, TILE, Values};
 
 /// Where the rows of some systems lie. Each bundle of systems is padded to its longest, and holds their first rows,
 /// then their second ones, and so on.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Layout {
     lengths: Vec<usize>,
     /// As [`Systems`] has them.
@@ -45,6 +45,11 @@ impl Layout {
         self.bundles[self.bundles.len() - 1][0].next_multiple_of(TILE)
     }
 
+    /// The rows of each system in turn.
+    pub fn in_order(&self) -> impl Iterator<Item = usize> {
+        (0..self.lengths.len()).flat_map(move |system| (0..self.lengths[system]).map(move |k| self.row(system, k)))
+    }
+
     pub fn row(&self, system: usize, k: usize) -> usize {
         let [first, pitch] = self.places[system];
         first + k * pitch
@@ -63,12 +68,13 @@ pub struct Batch<'a> {
 }
 
 /// Row k of a system is `lower` x(k - 1) + `diagonal` x(k) + `upper` x(k + 1) = `rhs`. Blocks are stored row by row.
+#[derive(Clone)]
 pub struct Tridiagonal {
     pub systems: Systems,
     /// Overwrites the three matrices with their factors.
     pub factor: Vec<Launch>,
-    zero_pivots: Field,
-    alarm: Field,
+    pub zero_pivots: Field,
+    pub alarm: Field,
 }
 
 impl Tridiagonal {

@@ -65,8 +65,21 @@ impl<'a> View<'a> {
         self.solver.catch_up(&self.point)
     }
 
+    /// Finds the residual of the present state anew, after a change to its equations.
+    pub(super) fn evaluate_again(&mut self) -> Result<()> {
+        let Solver { system, stepper, progress, fresh, .. } = &mut *self.solver;
+        if let Stepper::Implicit(method) = stepper {
+            method.renew(system, &progress.carried)?;
+            self.solver.ahead = true;
+        } else if !matches!(progress.status, Status::Diverged(_)) {
+            system.residual.clear(&mut system.device)?;
+            *fresh = true;
+        }
+        self.solver.catch_up(&self.point)
+    }
+
     /// Each cell's eddy viscosity, if the model has one.
-    pub(crate) fn eddy_viscosity(&mut self) -> Result<Option<Vec<f64>>> {
+    pub fn eddy_viscosity(&mut self) -> Result<Option<Vec<f64>>> {
         let System { problem, device, domain, residual, .. } = &mut self.solver.system;
         let fields: Option<Vec<_>> =
             residual.flows.iter().map(|flow| flow.transport.filter(|_| flow.model.is_turbulent())).collect();

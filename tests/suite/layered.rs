@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::f64::consts::TAU;
 
 use faceflux::backend::{Direction, Features};
-use faceflux::layered::{Length, Mixing, Number, Smagorinsky, Weights};
+use faceflux::kernels::Number;
+use faceflux::layered::{Length, Mixing, Smagorinsky, Weights};
 use faceflux::math::Vec3;
 use faceflux::mesh::{BoxMesh, BoxShape, Mesh};
 use faceflux::solver::Options;
@@ -12,7 +13,7 @@ use faceflux::{Error, Result};
 use ndarray::{Array1, Array2, ShapeBuilder, array, s};
 
 use crate::program::{faceflux, number, words};
-use crate::support::{cpu, gpu, largest_gap};
+use crate::support::{assert_refused, cpu, gpu, largest_gap};
 
 /// Its viscosity is the deformation itself.
 const UNIT: Mixing = Mixing { coefficient: 0.5, length: Length::Uniform(2.0), cap: None };
@@ -146,13 +147,6 @@ fn assert_exact(wind: impl Fn(Vec3, f64) -> [f64; 2], deformation: impl Fn(f64) 
     }
 }
 
-#[track_caller]
-fn assert_refused<T>(outcome: Result<T>, words: &str) -> Error {
-    let error = outcome.err().unwrap_or_else(|| panic!("no error, where one should say: {words}"));
-    assert!(error.to_string().contains(words), "{error}");
-    error
-}
-
 #[test]
 fn linear_shear_is_exact() {
     assert_exact(|at, level| [3.0 + level * at.y, -1.0], |level| level);
@@ -255,10 +249,7 @@ fn each_call_moves_only_velocities_and_viscosities_and_takes_any_strides() {
         assert_eq!(smagorinsky.viscosity(doubled_by_columns.view(), (2.0 * &v).view()).unwrap(), 2.0 * first);
         let transfers = smagorinsky.profile().transfers.into_iter().filter(|it| it.point != "setup");
         let (up, down) = (Direction::ToDevice, Direction::ToHost);
-        assert_eq!(
-            transfers.map(|it| (it.field, it.direction, it.count)).collect::<Vec<_>>(),
-            [("normal_velocity", up, 2), ("tangential_velocity", up, 2), ("viscosity", down, 2)]
-        );
+        assert_eq!(transfers.map(|it| (it.direction, it.count)).collect::<Vec<_>>(), [(up, 4), (down, 2)]);
     }
 }
 

@@ -93,3 +93,10 @@ pub fn largest_gap(a: ArrayView2<f64>, b: ArrayView2<f64>) -> f64 {
     assert!(gaps.iter().all(|gap| gap.is_finite()));
     gaps.fold(0.0, |most, gap| gap.abs().max(most))
 }
+
+#[track_caller]
+pub fn assert_refused<T>(outcome: faceflux::Result<T>, words: &str) -> faceflux::Error {
+    let error = outcome.err().unwrap_or_else(|| panic!("no error, where one should say: {words}"));
+    assert!(error.to_string().contains(words), "{error}");
+    error
+}

@@ -50,7 +50,7 @@ fn sector(numerics: &str) -> Arc<Problem> {
 #[track_caller]
 fn assert_twins(problem: &Arc<Problem>, options: &Options) -> BTreeSet<&'static str> {
     let found = compare(problem, &ADAPTER, options, 3).unwrap();
-    assert!(found.agree() && found.steps.len() == 3, "{:?}: {found:#?}", problem.case().numerics);
+    assert!(found.agree() && found.steps.len() == 3, "{:?}: {found:#?}", problem.case().numerics());
     // The comparison sets its own bounds, so they are held to something fixed too.
     let bound = if found.precision == "f64" { 1e-13 } else { 2e-5 };
     let differences = found.kernels.iter().map(|(_, difference)| difference).chain(&found.steps);

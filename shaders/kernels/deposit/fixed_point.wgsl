@@ -15,7 +15,12 @@ fn add_to_cell(cell: u32, flux: Conserved, area: real, fits: bool) {
     atomic_add(sums_index(cell, 4u), scaled.energy);
 }
 
-fn deposit(face: u32, cells: vec2<u32>, flux: Conserved, area: real) {
+fn deposit(face: u32, cells: vec2<u32>, given: Conserved, area: real) {
+    let flux = Conserved(
+        given.mass * parameters.mass_factor,
+        given.momentum * parameters.momentum_factor,
+        given.energy * parameters.energy_factor,
+    );
     // Compilers may assume that there is no NaN, so the test is on bits, where NaN is the largest.
     let size = abs(flux.mass) + dot(abs(flux.momentum), vec3<real>(1.0)) + abs(flux.energy);
     let fits = bitcast<u32>(f32(size)) < bitcast<u32>(f32(LARGEST_FLUX));

@@ -5,8 +5,9 @@ use rayon::prelude::*;
 use super::Store;
 use super::lanes::{Lanes, Picks, gather, gather_by};
 use super::store::{entries, sign_of};
+use crate::backend::kernels::rows::Unknowns;
 use crate::backend::kernels::{Flow, Net, Sides};
-use crate::math::Real;
+use crate::math::{Real, Vec3};
 use crate::physics::frame::with_turning;
 use crate::physics::gas::{Conserved, Primitive, add, times};
 
@@ -51,14 +52,25 @@ impl<R: Lanes> Outflow<'_, R> {
         });
     }
 
-    /// Of consecutive cells, with what a turning frame adds.
+    /// Of consecutive cells, with what a turning frame adds, and less the `sources` if there are any.
     #[inline(always)]
-    pub fn in_frame(&self, flow: &Flow, cells: &Picks, state: Primitive<R>, inverse_volume: R) -> Conserved<R> {
-        let outflow = self.of(cells);
-        match flow.frame {
-            Some(frame) => with_turning(outflow, state.velocity * state.density, frame.spin.map(R::of), inverse_volume),
-            None => outflow,
+    pub fn in_frame(
+        &self,
+        flow: &Flow,
+        sources: &[Unknowns<R::Scalar>],
+        cells: &Picks,
+        state: Primitive<R>,
+        inverse_volume: R,
+    ) -> Conserved<R> {
+        let mut outflow = self.of(cells);
+        if let Some(frame) = flow.frame {
+            outflow = with_turning(outflow, state.velocity * state.density, frame.spin.map(R::of), inverse_volume);
         }
+        if !sources.is_empty() {
+            let [mass, x, y, z, energy, _, _] = gather::<R, _, Unknowns<R>>(sources, cells);
+            outflow = add(outflow, times(Conserved { mass, momentum: Vec3::new(x, y, z), energy }, -R::ONE));
+        }
+        outflow
     }
 
     #[inline(always)]

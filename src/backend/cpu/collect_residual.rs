@@ -30,7 +30,7 @@ impl CollectResidual {
         let exchanges = &*store.read_any::<[R::Scalar; 2]>(self.exchanges);
         let distances = &*store.read_any::<R::Scalar>(self.distances);
         let inverse_volumes = &*store.read::<R::Scalar>(self.inverse_volumes);
-        let sources = &*store.read_any::<Unknowns<R::Scalar>>(self.sources);
+        let sources = &*store.read_any::<Unknowns<R::Scalar>>(self.flow.sources);
         let last = &*store.read_any::<Unknowns<R::Scalar>>(self.past.map(|past| past.last));
         let before_last = &*store.read_any::<Unknowns<R::Scalar>>(self.past.map(|past| past.before_last));
         let time_weights = &*store.read_any::<R::Scalar>(self.past.map(|past| past.weights));
@@ -51,7 +51,7 @@ impl CollectResidual {
                     turbulence = [turbulence[0] - made[0] / inverse_volume, turbulence[1] - made[1] / inverse_volume];
                 }
                 let mut residual =
-                    equations_of(outflow.in_frame(&self.flow, cells, own.state, inverse_volume), turbulence);
+                    equations_of(outflow.in_frame(&self.flow, sources, cells, own.state, inverse_volume), turbulence);
                 if !last.is_empty() {
                     let now = unknowns_of(own.state, own.turbulence);
                     let near = change_in_amounts(closure.gas, now, gather::<R, _, _>(last, cells));
@@ -62,9 +62,8 @@ impl CollectResidual {
                     }
                 }
                 if !sources.is_empty() {
-                    for (residual, source) in residual.iter_mut().zip(gather::<R, _, Unknowns<R>>(sources, cells)) {
-                        *residual = *residual - source;
-                    }
+                    let sources = gather::<R, _, Unknowns<R>>(sources, cells);
+                    (residual[5], residual[6]) = (residual[5] - sources[5], residual[6] - sources[6]);
                 }
                 residual
             },

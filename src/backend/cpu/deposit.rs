@@ -35,6 +35,10 @@ impl Shareable for i64 {
     type Atomic = AtomicI64;
 }
 
+pub(super) fn add_float(sum: &AtomicU32, value: f32) {
+    sum.update(Relaxed, Relaxed, |bits| (f32::from_bits(bits) + value).to_bits());
+}
+
 pub(super) fn deposit_all<R: Float>(
     store: &Store,
     net: Net,
@@ -73,16 +77,22 @@ pub(super) fn deposit_all<R: Float>(
             let sums = u32::shared(&mut sums);
             scatter(exchanges, &|_, cell, flux| {
                 for (sum, value) in sums[5 * cell..].iter().zip(bytemuck::cast::<_, [R; 5]>(flux)) {
-                    sum.update(Relaxed, Relaxed, |bits| (f32::from_bits(bits) + value.cast::<f32>()).to_bits());
+                    add_float(sum, value.cast());
                 }
             });
         }
-        Net::FixedPoint { sums, exponents, faults } => {
+        Net::FixedPoint { sums, exponents, faults, factors } => {
+            let [mass, momentum, energy] = factors.map(R::of);
             let (mut sums, mut faults) = (store.write::<i64>(sums), store.write::<u32>(faults));
             let (sums, faults) = (i64::shared(&mut sums), u32::shared(&mut faults));
             let exponents = &*store.read::<u32>(exponents);
             let normals = &*store.read::<Vec3<R>>(faces.normals);
             scatter(exchanges, &|face, cell, flux| {
+                let flux = Conserved {
+                    mass: flux.mass * mass,
+                    momentum: flux.momentum * momentum,
+                    energy: flux.energy * energy,
+                };
                 let size =
                     bytemuck::cast::<_, [R; 5]>(flux).into_iter().fold(R::ZERO, |size, value| size + value.abs());
                 if (size / normals[face].length()).cast::<f32>() < (1 << SUM_HEADROOM) as f32 {

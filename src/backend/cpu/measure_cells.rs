@@ -20,6 +20,7 @@ struct Fields<'a, R: Lanes> {
     closure: Closure<'a, R>,
     outflow: &'a Outflow<'a, R>,
     residual: &'a [Unknowns<R::Scalar>],
+    sources: &'a [Unknowns<R::Scalar>],
     side_offsets: &'a [u32],
     side_faces: &'a [u32],
     face_cells: &'a [[u32; 2]],
@@ -38,6 +39,7 @@ impl InLanes for MeasureCells {
                     closure,
                     outflow,
                     residual: &store.read_any(self.residual),
+                    sources: &store.read_any(self.flow.sources),
                     side_offsets: &store.read(self.sides.table.offsets),
                     side_faces: &store.read(self.sides.faces),
                     face_cells: &store.read(self.faces.cells),
@@ -107,7 +109,10 @@ impl MeasureCells {
         }
 
         let residual: Unknowns<R> = match fields.residual {
-            [] => equations_of(fields.outflow.in_frame(&self.flow, cells, own, inverse_volume), [R::ZERO; 2]),
+            [] => equations_of(
+                fields.outflow.in_frame(&self.flow, fields.sources, cells, own, inverse_volume),
+                [R::ZERO; 2],
+            ),
             residual => gather::<R, _, _>(residual, cells),
         };
         let kinetic_energy = R::HALF * own.density * own.velocity.dot(own.velocity) / inverse_volume;

@@ -37,8 +37,10 @@ mod loads;
 mod measure_cells;
 mod measure_port;
 mod nudge;
+mod own_fluxes;
 mod packed;
 mod patch_fluxes;
+mod pointwise;
 mod port_sums;
 mod reconstruct;
 mod reduce;
@@ -46,6 +48,7 @@ mod relax_port;
 mod sample_probes;
 mod stage;
 mod store;
+mod take_sums;
 mod thomas;
 mod transport_cells;
 mod tridiagonal;
@@ -59,7 +62,7 @@ use lanes::{Lanes, Widen};
 pub use store::Store;
 
 use super::kernels::Kernel;
-use super::{Backend, Element, Field, Launch, Values, Widths};
+use super::{Backend, Element, Field, Launch, Values, Widths, put};
 use crate::{Error, Result};
 
 /// Rows in one task: enough to outweigh handing it to another thread.
@@ -126,7 +129,7 @@ impl Backend for Cpu {
     }
 
     fn allocate(&mut self, field: Field) -> Result<()> {
-        self.store.push(Values::zeros(field.element, field.rows * field.row.width()));
+        self.store.put(field, Values::zeros(field.element, field.rows * field.row.width()));
         Ok(())
     }
 
@@ -147,8 +150,8 @@ impl Backend for Cpu {
         Ok(requests.iter().map(copy).collect())
     }
 
-    fn prepare(&mut self, kernel: &Kernel) -> Result<()> {
-        self.launches.push((*kernel, 0.0));
+    fn prepare(&mut self, launch: Launch, kernel: &Kernel) -> Result<()> {
+        put(&mut self.launches, launch.0, (kernel.clone(), 0.0));
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use super::collect::Outflow;
 use super::deposit::Shareable;
 use super::fault::fault_in;
 use super::lanes::{Lanes, consecutive, gather, scatter};
-use crate::backend::kernels::rows::Clock;
+use crate::backend::kernels::rows::{Clock, Unknowns};
 use crate::backend::kernels::{Flow, Stage};
 use crate::math::Real;
 use crate::physics::gas::{Gas, Primitive, add, advanced, conserved, times};
@@ -19,6 +19,7 @@ pub(super) struct Stepper<'a, R: Lanes> {
     pace: &'a [R::Scalar],
     inverse_volumes: &'a [R::Scalar],
     start: &'a [Primitive<R::Scalar>],
+    sources: &'a [Unknowns<R::Scalar>],
     fault_word: &'a AtomicU32,
 }
 
@@ -31,6 +32,7 @@ impl<R: Lanes> Stepper<'_, R> {
             pace: &store.read(stage.pace),
             inverse_volumes: &store.read(stage.inverse_volumes),
             start: &store.read_any(stage.start),
+            sources: &store.read_any(flow.sources),
             fault_word: &u32::shared(&mut store.write(stage.faults))[stage.index],
         });
     }
@@ -53,8 +55,13 @@ impl<R: Lanes> Stepper<'_, R> {
                 for at in (0..states.len()).step_by(R::COUNT) {
                     let cells = &consecutive::<R>(first + at, first + states.len());
                     let state: Primitive<R> = gather::<R, _, _>(states, &consecutive::<R>(at, states.len()));
-                    let outflow =
-                        outflow.in_frame(&self.flow, cells, state, gather::<R, _, _>(self.inverse_volumes, cells));
+                    let outflow = outflow.in_frame(
+                        &self.flow,
+                        self.sources,
+                        cells,
+                        state,
+                        gather::<R, _, _>(self.inverse_volumes, cells),
+                    );
                     let mut change = times(outflow, factor * gather::<R, _, R>(self.pace, cells));
                     if !self.start.is_empty() {
                         let start = conserved(gas, gather::<R, _, _>(self.start, cells));

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::lanes::{Lanes, scatter};
 use super::{Instructions, TASK};
-use crate::backend::{Field, TILE, Values};
+use crate::backend::{Field, TILE, Values, put};
 use crate::math::Real;
 
 pub struct Store {
@@ -21,8 +21,8 @@ impl Store {
         Self { instructions, fields: Vec::new(), nothing: RefCell::default() }
     }
 
-    pub(super) fn push(&mut self, values: Values) {
-        self.fields.push(RefCell::new(values));
+    pub(super) fn put(&mut self, field: Field, values: Values) {
+        put(&mut self.fields, field.id, RefCell::new(values));
     }
 
     pub(super) fn truncate(&mut self, fields: usize) {

@@ -91,6 +91,9 @@ pub struct Adapter {
     pub memory: Option<u64>,
     #[serde(skip)]
     pub(super) handle: wgpu::Adapter,
+    /// The caller's. Without it, each solver and context opens its own.
+    #[serde(skip)]
+    pub(super) opened: Option<(wgpu::Device, wgpu::Queue)>,
 }
 
 impl Adapter {
@@ -141,6 +144,41 @@ impl Adapter {
         })
     }
 
+    /// What to ask of `adapter` for [`with_device`](Self::with_device): all its limits, and the features that help.
+    pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+        wgpu::DeviceDescriptor {
+            required_features: Features::from_wgpu(adapter.features()).to_wgpu(),
+            required_limits: adapter.limits(),
+            // With the default, a field of over 128 MiB can take 256 by itself.
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        }
+    }
+
+    /// Works on a device that the caller has opened on `adapter`, with the features that it was given.
+    ///
+    /// Its handlers stay the caller's, so a failure that no call of this library causes goes to those.
+    ///
+    /// # Errors
+    ///
+    /// If a shader on the device may bind too few buffers, as with wgpu's default limits.
+    pub fn with_device(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Result<Self> {
+        const MOST_BINDINGS: u32 = 30;
+        let (limits, needed) =
+            (device.limits(), adapter.limits().max_storage_buffers_per_shader_stage.min(MOST_BINDINGS));
+        if limits.max_storage_buffers_per_shader_stage < needed {
+            let error = InputError::new(format!("the device lets a shader bind fewer than {needed} storage buffers"));
+            return Err(error.with_help("open it with `Adapter::device_descriptor`").into());
+        }
+        Ok(Self {
+            features: Features::from_wgpu(device.features()),
+            timestamps: device.features().contains(wgpu::Features::TIMESTAMP_QUERY),
+            binding_limit: binding_limit(&limits),
+            opened: Some((device, queue)),
+            ..Self::new(adapter)
+        })
+    }
+
     /// The bytes of its [`memory`](Self::memory) that nothing holds now.
     pub fn free_memory(&self) -> Option<u64> {
         self.memory.map(|memory| heap::largest(&self.handle).map_or(memory, |heap| heap.free.min(memory)))
@@ -161,12 +199,17 @@ impl Adapter {
             name: info.name,
             features: Features::from_wgpu(handle.features()),
             timestamps: handle.features().contains(wgpu::Features::TIMESTAMP_QUERY),
-            // Drivers compute byte offsets in 32 bits.
-            binding_limit: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(u32::MAX.into()),
+            binding_limit: binding_limit(&limits),
             memory: heap::largest(&handle).filter(|_| !kind.shares_host_memory()).map(|heap| heap.size),
             handle,
+            opened: None,
         }
     }
+}
+
+/// Drivers compute byte offsets in 32 bits.
+fn binding_limit(limits: &wgpu::Limits) -> u64 {
+    limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(u32::MAX.into())
 }
 
 /// One of the candidates that are of the first one's class.

@@ -12,32 +12,44 @@ pub struct Context {
     name: String,
     /// The first thing that went wrong. The rest follows from it.
     failure: Arc<OnceLock<String>>,
+    /// Whether the device is the caller's.
+    is_borrowed: bool,
 }
 
 impl Context {
     pub fn new(adapter: &Adapter, features: Features, timed: bool) -> Result<Self> {
+        let (name, failure) = (adapter.name.clone(), Arc::new(OnceLock::new()));
+        if let Some((device, queue)) = adapter.opened.clone() {
+            return Ok(Self { device, queue, name, failure, is_borrowed: true });
+        }
         let mut required_features = features.to_wgpu();
         required_features.set(wgpu::Features::TIMESTAMP_QUERY, timed);
-        let wanted = wgpu::DeviceDescriptor {
-            required_features,
-            required_limits: adapter.handle.limits(),
-            // With the default, a field of over 128 MiB can take 256 by itself.
-            memory_hints: wgpu::MemoryHints::MemoryUsage,
-            ..Default::default()
-        };
+        let wanted = wgpu::DeviceDescriptor { required_features, ..Adapter::device_descriptor(&adapter.handle) };
         let (device, queue) = pollster::block_on(adapter.handle.request_device(&wanted))
             .map_err(|error| Error::Device(format!("cannot open {}: {error}", adapter.name)))?;
 
-        let failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (failure.clone(), failure.clone());
-        device.on_uncaptured_error(Arc::new(move |error| {
-            _ = on_error.set(match error {
-                wgpu::Error::OutOfMemory { .. } => Self::OUT_OF_MEMORY.to_owned(),
-                other => format!("refused the work: {other}"),
-            });
-        }));
+        device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(Self::describe(error))));
         device.set_device_lost_callback(move |_, cause| _ = on_loss.set(format!("was lost. {cause}")));
-        Ok(Self { device, queue, name: adapter.name.clone(), failure })
+        Ok(Self { device, queue, name, failure, is_borrowed: false })
+    }
+
+    fn describe(error: wgpu::Error) -> String {
+        match error {
+            wgpu::Error::OutOfMemory { .. } => Self::OUT_OF_MEMORY.to_owned(),
+            other => format!("refused the work: {other}"),
+        }
+    }
+
+    /// On the caller's device, the errors of `work` are caught here, and kept from its handler.
+    pub fn guarded<T>(&self, work: impl FnOnce() -> T) -> T {
+        let filters = [wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Validation];
+        let scopes = self.is_borrowed.then(|| filters.map(|filter| self.device.push_error_scope(filter)));
+        let done = work();
+        let errors: Vec<_> =
+            scopes.into_iter().flatten().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        errors.into_iter().rev().for_each(|error| self.fail(&Self::describe(error)));
+        done
     }
 
     const OUT_OF_MEMORY: &str =
@@ -58,7 +70,7 @@ impl Context {
 
     pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
         let wanted = wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
-        let buffer = self.device.create_buffer(&wanted);
+        let buffer = self.guarded(|| self.device.create_buffer(&wanted));
         self.check().map(|()| buffer)
     }
 
@@ -67,7 +79,7 @@ impl Context {
     }
 
     pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex> {
-        let index = self.queue.submit([encoder.finish()]);
+        let index = self.guarded(|| self.queue.submit([encoder.finish()]));
         self.check()?;
         index.ok_or_else(|| self.error("was lost."))
     }

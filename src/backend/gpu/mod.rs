@@ -21,7 +21,7 @@ use wgpu::BufferUsages as Usage;
 
 use super::description::{Description, Parameter};
 use super::kernels::Kernel;
-use super::{Backend, Element, Field, Launch, Values, Widths};
+use super::{Backend, Element, Field, Launch, Values, Widths, put};
 use crate::Result;
 
 pub const WORKGROUP: usize = 128;
@@ -61,7 +61,8 @@ pub struct Gpu {
     buffers: Vec<wgpu::Buffer>,
     staging: Option<wgpu::Buffer>,
     pipelines: Pipelines,
-    dispatches: Vec<Dispatch>,
+    /// None for one that is forgotten.
+    dispatches: Vec<Option<Dispatch>>,
     in_flight: VecDeque<wgpu::SubmissionIndex>,
     timer: Option<Timer>,
     /// Replaces some text of the shaders, to plant an error.
@@ -93,6 +94,9 @@ impl Gpu {
         let source = shader::source(description, self.settings.widths, self.settings.features);
         #[cfg(test)]
         let source = self.edit.map_or(source.clone(), |(old, new)| source.replace(old, new));
+        if description.is_foreign {
+            shader::validate(&source)?;
+        }
         self.pipelines.request(&self.context, description, source)
     }
 
@@ -124,7 +128,7 @@ impl Backend for Gpu {
 
     fn allocate(&mut self, field: Field) -> Result<()> {
         let usage = Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST;
-        self.buffers.push(self.context.buffer(field.name, field.bytes(), usage)?);
+        put(&mut self.buffers, field.id, self.context.buffer(field.name, field.bytes(), usage)?);
         Ok(())
     }
 
@@ -136,42 +140,45 @@ impl Backend for Gpu {
         transfer::download(&self.context, &self.buffers, &mut self.staging, requests)
     }
 
-    fn prepare(&mut self, kernel: &Kernel) -> Result<()> {
+    fn prepare(&mut self, launch: Launch, kernel: &Kernel) -> Result<()> {
         let description = kernel.describe();
-        let pipeline = self.pipeline(&description)?;
         let bytes = self.parameter_bytes(&description);
         let parameters = self.context.buffer("parameters", bytes.len() as u64, Usage::UNIFORM | Usage::COPY_DST)?;
-        self.context.queue.write_buffer(&parameters, 0, &bytes);
+        self.context.guarded(|| self.context.queue.write_buffer(&parameters, 0, &bytes));
+        let pipeline = self.context.check().and_then(|()| self.pipeline(&description))?;
         let fields = description.bindings.iter().map(|binding| &self.buffers[binding.field.id]);
         let entries: Vec<_> = (0..)
             .zip([&parameters].into_iter().chain(fields))
             .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
             .collect();
-        let bind_group = self.context.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: Some(description.name),
-            layout: &pipeline.layout,
-            entries: &entries,
-        });
+        let wanted =
+            wgpu::BindGroupDescriptor { label: Some(description.name), layout: &pipeline.layout, entries: &entries };
+        let bind_group = self.context.guarded(|| self.context.device.create_bind_group(&wanted));
         let count = description.threads.div_ceil(WORKGROUP);
         let folds = count.div_ceil(MOST_WORKGROUPS);
-        self.dispatches.push(Dispatch {
-            pipeline: pipeline.index,
-            bind_group,
-            workgroups: [count.div_ceil(folds) as u32, folds as u32],
-        });
+        let workgroups = [count.div_ceil(folds) as u32, folds as u32];
+        put(&mut self.dispatches, launch.0, Some(Dispatch { pipeline: pipeline.index, bind_group, workgroups }));
         self.context.check()
+    }
+
+    fn forget(&mut self, launch: Launch) {
+        self.dispatches[launch.0] = None;
+        self.timer.iter_mut().filter_map(|timer| timer.seconds.get_mut(launch.0)).for_each(|seconds| *seconds = 0.0);
     }
 
     fn run(&mut self, launches: &[Launch]) -> Result<()> {
         let pipelines = self.pipelines.finish(&self.context)?;
+        let record = |launch: Launch, pass: &mut wgpu::ComputePass| {
+            self.dispatches[launch.0].as_ref().expect("a forgotten launch is not run").record(pipelines, pass);
+        };
         for launches in launches.chunks(SUBMISSION) {
             if let Some(timer) = &mut self.timer {
-                timer.run(&self.context, launches, |launch, pass| self.dispatches[launch.0].record(pipelines, pass))?;
+                timer.run(&self.context, launches, record)?;
                 continue;
             }
             let mut encoder = self.context.encoder();
             let mut pass = encoder.begin_compute_pass(&Default::default());
-            launches.iter().for_each(|launch| self.dispatches[launch.0].record(pipelines, &mut pass));
+            launches.iter().for_each(|&launch| record(launch, &mut pass));
             drop(pass);
             self.in_flight.push_back(self.context.submit(encoder)?);
             if self.in_flight.len() > IN_FLIGHT {

@@ -36,7 +36,8 @@ impl Pipelines {
         if let Some(requested) = self.requested.get(&source) {
             return Ok(requested.clone());
         }
-        let (device, name, checks) = (context.device.clone(), description.name, self.checks);
+        let checks = if description.is_foreign { wgpu::ShaderRuntimeChecks::checked() } else { self.checks };
+        let (device, name) = (context.device.clone(), description.name);
         let requested = Requested { index: self.requested.len(), layout: bind_group_layout(&device, description) };
         let (text, layout) = (source.clone(), requested.layout.clone());
         let started = thread::Builder::new().spawn(move || compile(&device, name, &text, &layout, checks));
@@ -93,6 +94,7 @@ fn compile(
     let module = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) };
     // SAFETY: the checks cost a factor of four. Every index that a shader follows passed `Device::indices`,
     // every loop has a bound from such a table, and the tests run the same shaders with the checks on.
+    // A caller's own WGSL always keeps them.
     let module = unsafe { device.create_shader_module_trusted(module, checks) };
     let layout = wgpu::PipelineLayoutDescriptor { label, bind_group_layouts: &[Some(group)], immediate_size: 0 };
     let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {

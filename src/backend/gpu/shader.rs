@@ -4,6 +4,7 @@
 //! `name_row` and `name_element`, and for single numbers `name_data[name_index(row, column)]`.
 
 use super::{Features, WORKGROUP};
+use crate::InputError;
 use crate::backend::description::{Access, Binding, Description, Parameter};
 use crate::backend::{Element, Row, TILE, Widths};
 
@@ -13,7 +14,7 @@ macro_rules! wgsl {
     };
 }
 
-const COMMON: &str = wgsl!(
+const PHYSICS: &str = wgsl!(
     "physics/elementary",
     "physics/gas",
     "physics/frame",
@@ -30,8 +31,7 @@ const COMMON: &str = wgsl!(
     "physics/turbulence/spalart_allmaras",
     "physics/turbulence/sst",
     "physics/turbulence/subgrid",
-    "kernels/rows",
-    "kernels/launch"
+    "kernels/rows"
 );
 
 pub fn source(description: &Description, widths: Widths, features: Features) -> String {
@@ -66,8 +66,19 @@ pub fn source(description: &Description, widths: Widths, features: Features) -> 
     }
 
     lines.extend(description.definitions.iter().cloned());
-    lines.extend([COMMON].iter().chain(&description.sources).map(|&source| source.to_owned()));
+    let common = [if description.is_foreign { "" } else { PHYSICS }, wgsl!("kernels/launch")];
+    lines.extend(common.iter().chain(&description.sources).map(|&source| source.to_owned()));
     lines.join("\n")
+}
+
+/// A shader that the device refuses would fail all later work on it, which a slip in a caller's own must not.
+pub fn validate(source: &str) -> std::result::Result<(), InputError> {
+    use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
+
+    let refused = |report: String| InputError::new(format!("the WGSL does not compile: {}", report.trim_end()));
+    let module = wgpu::naga::front::wgsl::parse_str(source).map_err(|error| refused(error.emit_to_string(source)))?;
+    let checked = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
+    checked.map(drop).map_err(|error| refused(error.emit_to_string(source)))
 }
 
 fn declare(

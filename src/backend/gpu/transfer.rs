@@ -42,7 +42,7 @@ pub fn upload(context: &Context, buffer: &wgpu::Buffer, field: Field, values: &V
     for (index, rows) in values.bytes().chunks(piece).enumerate() {
         tiled.resize(rows.len().next_multiple_of(tile_bytes(field)), 0);
         transpose(field, rows, &mut tiled, TILE);
-        context.queue.write_buffer(buffer, (index * piece) as u64, &tiled);
+        context.guarded(|| context.queue.write_buffer(buffer, (index * piece) as u64, &tiled));
         if rows.len() == piece {
             let submission = context.submit(context.encoder())?;
             context.wait_for(Some(submission))?;

@@ -93,6 +93,8 @@ pub struct Flow {
     /// Absent in inviscid flow.
     pub transport: Option<Field>,
     pub frame: Option<Frame>,
+    /// What the case or its caller adds to each equation, for the whole cell.
+    pub sources: Option<Field>,
 }
 
 impl Flow {
@@ -111,6 +113,11 @@ pub struct Conditions {
 /// A fixed-point sum holds fluxes per area up to 2 to this power, and so resolves 2⁻⁵¹ of a unit flux.
 pub const SUM_HEADROOM: i32 = 12;
 
+/// The largest power of two at which fluxes within the headroom cannot overflow the sums of a cell with this surface.
+pub fn sum_exponent(area: f64) -> u32 {
+    (63 - SUM_HEADROOM + 127i32).saturating_sub(area.log2().ceil() as i32).clamp(1, 253) as u32
+}
+
 /// How face fluxes become each cell's net outflow.
 #[derive(Debug, Clone, Copy)]
 pub enum Net {
@@ -122,7 +129,8 @@ pub enum Net {
     /// Each face adds to its cells' floating-point sums.
     Summed { sums: Field },
     /// Each face adds to its cells' integer sums, times 2 to the cell's exponent, which is biased as in f32.
-    FixedPoint { sums: Field, exponents: Field, faults: Field },
+    /// `factors` bring the fluxes of mass, momentum and energy near 1. The solver's are so already.
+    FixedPoint { sums: Field, exponents: Field, faults: Field, factors: [f64; 3] },
 }
 
 impl Description {
@@ -240,7 +248,10 @@ impl Description {
                 self.with_source(wgsl!("deposit/stored")).writes("fluxes", fluxes).count("first_stored", first)
             }
             Net::Summed { sums } => self.with_source(wgsl!("deposit/summed")).binds("sums", sums, Access::Atomic),
-            Net::FixedPoint { sums, exponents, faults } => (self.with_source(wgsl!("deposit/fixed_point")))
+            Net::FixedPoint { sums, exponents, faults, factors } => (self.with_source(wgsl!("deposit/fixed_point")))
+                .real("mass_factor", factors[0])
+                .real("momentum_factor", factors[1])
+                .real("energy_factor", factors[2])
                 .binds("sums", sums, Access::Atomic)
                 .reads("exponents", exponents)
                 .binds("faults", faults, Access::Atomic)
@@ -258,7 +269,9 @@ impl Description {
 
     /// Defines `outflow_in_frame(cell, state)`, from a `net_outflow(cell)`.
     pub(super) fn in_frame(self, flow: Flow) -> Self {
-        self.spin(flow).with_source(wgsl!("collect/in_frame"))
+        self.spin(flow)
+            .may_bind("sources", flow.sources, Row::Unknowns, Access::Read)
+            .with_source(wgsl!("collect/in_frame"))
     }
 
     fn net_outflow(self, net: Net, clears: bool) -> Self {

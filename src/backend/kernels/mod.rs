@@ -9,6 +9,7 @@ macro_rules! wgsl {
 
 mod arguments;
 mod dense;
+mod embedded;
 mod layered;
 mod march;
 mod monitor;
@@ -22,8 +23,9 @@ pub mod rows;
 mod time;
 mod tridiagonal;
 
-pub use arguments::{Conditions, Faces, Flow, Frame, Net, SUM_HEADROOM, Sides, Stencils, Table, Zone};
+pub use arguments::{Conditions, Faces, Flow, Frame, Net, SUM_HEADROOM, Sides, Stencils, Table, Zone, sum_exponent};
 pub use dense::MISLEADING_SPREAD;
+pub use embedded::{MOST_VARIABLES, Operation, OwnFluxes, Pointwise, Sums, TakeSums, Twin};
 pub use layered::{EdgeTable, LayeredViscosity};
 pub use march::{EndStep, FAULT_WORDS, Fault, HISTORY_PAGE, OVERFLOW_WORD, Stage, Stepping, Update};
 pub use monitor::{Loads, MeasureCells, Reduce, SampleProbes};
@@ -43,7 +45,7 @@ use super::description::Description;
 
 macro_rules! kernels {
     ($($name:ident),*) => {
-        #[derive(Debug, Clone, Copy)]
+        #[derive(Debug, Clone)]
         #[expect(clippy::large_enum_variant, reason = "one is kept for each prepared launch, and none is ever moved in a run")]
         pub enum Kernel {
             $($name($name)),*
@@ -103,6 +105,9 @@ kernels!(
     Defect,
     Combine,
     KeepAmount,
+    OwnFluxes,
+    TakeSums,
+    Pointwise,
     LayeredViscosity,
     TridiagonalFactor,
     TridiagonalSolve

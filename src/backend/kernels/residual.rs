@@ -250,8 +250,6 @@ pub struct CollectResidual {
     pub exchanges: Option<Field>,
     pub distances: Option<Field>,
     pub inverse_volumes: Field,
-    /// The case's own, for the whole cell.
-    pub sources: Option<Field>,
     /// For an implicit step in time.
     pub past: Option<Past>,
     pub residual: Field,
@@ -266,7 +264,6 @@ impl CollectResidual {
             .may_bind("exchanges", self.exchanges, Row::Exchange, Access::Read)
             .may_bind("distances", self.distances, Row::Scalar, Access::Read)
             .reads("inverse_volumes", self.inverse_volumes)
-            .may_bind("sources", self.sources, Row::Unknowns, Access::Read)
             .with_source(wgsl!("amounts"))
             .may_bind("last", self.past.map(|past| past.last), Row::Unknowns, Access::Read)
             .may_bind("before_last", self.past.map(|past| past.before_last), Row::Unknowns, Access::Read)

@@ -55,6 +55,13 @@ pub struct Surface<R = f64> {
     pub viscous: Conserved<R>,
 }
 
+impl Surface {
+    /// Per area: the viscous flux of energy, less the work of the stress.
+    pub fn heat_out(self) -> f64 {
+        self.viscous.energy - self.viscous.momentum.dot(self.state.velocity)
+    }
+}
+
 /// What a cell needs for diffusion.
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(C)]

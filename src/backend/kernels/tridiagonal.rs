@@ -4,11 +4,13 @@ use crate::backend::Field;
 use crate::backend::description::{Access, Description};
 use crate::backend::gpu::WORKGROUP;
 
+/// How a batch of tridiagonal systems is solved. `docs/tridiagonal.md` tells where each is faster.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Method {
-    /// A thread for each system.
+    /// A thread for each system, which suits many short ones.
     Thomas,
-    /// A workgroup for each system.
+    /// A workgroup for each system, which suits few long ones on a GPU.
     CyclicReduction,
 }
 

@@ -1,6 +1,7 @@
 mod against_mesh;
 mod errors;
 mod fields;
+mod from_su2;
 mod values;
 mod viscous;
 

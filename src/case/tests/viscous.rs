@@ -59,7 +59,6 @@ fn what_cannot_be_solved_is_refused() {
     for (text, start, help) in [
         ("physics.model = 'sa'\nsteady.method = 'explicit'", "`physics.model` = \"sa\" needs an", "steady.method"),
         ("physics.model = 'sst'\nunsteady.end_time = 1", "`physics.model` = \"sst\" needs an", "[unsteady]"),
-        ("source.mass = 1\nsteady.method = 'explicit'", "`source` needs an implicit", "steady.method"),
         ("source.mass = 't'", "in `source.mass`: `t` is not available", "[exact]"),
         ("numerics.kappa = 1.5", "`numerics.kappa` must be a number from 0 to 1", "0 to 1"),
         ("gas.prandtl = 0", "`gas.prandtl` must be a positive", "positive"),

@@ -1,11 +1,10 @@
-//! The two types that velocities and viscosities may have.
+//! The two types that a caller's numbers may have.
 
 use bytemuck::{Pod, cast_vec};
-use ndarray::ArrayView2;
 
 use crate::backend::{Element, Values};
 
-/// `f32` or `f64`: the type of the velocities, of the viscosities and of all arithmetic between them.
+/// `f32` or `f64`: the type of a [`Context`](super::Context)'s arrays, and of all arithmetic on them.
 pub trait Number: sealed::Sealed {}
 
 impl Number for f32 {}
@@ -14,7 +13,7 @@ impl Number for f64 {}
 mod sealed {
     use super::{Element, Pod};
 
-    pub trait Sealed: Pod {
+    pub trait Sealed: Pod + Send + Sync {
         const ELEMENT: Element;
         const NAME: &str;
         const LARGEST: f64;
@@ -33,9 +32,7 @@ mod sealed {
     }
 }
 
-/// Row after row, whatever the array's strides.
-pub(super) fn values_of<R: Number>(array: ArrayView2<R>) -> Values {
-    let numbers = array.as_slice().map_or_else(|| array.iter().copied().collect(), <[R]>::to_vec);
+pub(super) fn values_of<R: Number>(numbers: Vec<R>) -> Values {
     match R::ELEMENT {
         Element::F32 => Values::F32(cast_vec(numbers)),
         _ => Values::F64(cast_vec(numbers)),

@@ -1,0 +1,50 @@
+//! For fields that come and go in no order, and kernels that are not known ahead, as a caller's are.
+
+use super::{Device, Launch, Prepared, Work};
+use crate::Result;
+use crate::backend::Field;
+use crate::backend::kernels::Kernel;
+
+impl Device {
+    /// What `make` gives, and the fields that it made. If it fails, those are released.
+    pub fn owning<T>(&mut self, make: impl FnOnce(&mut Self) -> Result<T>) -> Result<(T, Vec<Field>)> {
+        self.made = Some(Vec::new());
+        let (outcome, fields) = (make(self), self.made.take().unwrap_or_default());
+        if outcome.is_err() {
+            self.release(&fields);
+        }
+        outcome.map(|made| (made, fields))
+    }
+
+    /// Frees some fields, and every launch that binds one.
+    pub fn release(&mut self, released: &[Field]) {
+        for (index, Prepared { work, runs, .. }) in self.launches.iter_mut().enumerate() {
+            if let Work::Kernel { launch, fields, .. } = work
+                && released.iter().any(|field| fields.contains(&field.id))
+            {
+                (*fields, *runs) = (Vec::new(), 0);
+                self.backend.forget(*launch);
+                self.known.retain(|_, known| known.0 != index);
+                self.spare_launches.push([Launch(index), *launch]);
+            }
+        }
+        for &field in released {
+            self.fields[field.id].rows = 0;
+            // A device that cannot even do this has failed, and tells the next call so.
+            _ = self.backend.allocate(self.fields[field.id]);
+            self.spare_fields.push(field.id);
+        }
+    }
+
+    /// Queues a kernel, which is prepared only the first time.
+    pub fn launch(&mut self, kernel: impl Into<Kernel>) -> Result<()> {
+        let kernel = kernel.into();
+        let key = format!("{kernel:?}");
+        if let Some(&launch) = self.known.get(&key) {
+            return self.run(&[launch]);
+        }
+        let Some(launch) = self.prepare(kernel)? else { return Ok(()) };
+        self.known.insert(key, launch);
+        self.run(&[launch])
+    }
+}

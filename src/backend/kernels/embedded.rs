@@ -1,0 +1,152 @@
+//! Kernels that only a caller's own solver needs: on rows of any width, and in its own units.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::dense::unrolled;
+use super::{Fault, OVERFLOW_WORD, SUM_HEADROOM};
+use crate::backend::description::{Access, Description};
+use crate::backend::{Field, Row};
+
+pub const MOST_VARIABLES: usize = 32;
+
+/// What faces add to: each cell's sums in f32, or else in fixed point.
+#[derive(Debug, Clone, Copy)]
+pub struct Sums {
+    pub sums: Field,
+    /// As [`Net::FixedPoint`](super::Net::FixedPoint) has them, with the factor on each variable.
+    pub exponents: Field,
+    pub factors: Field,
+    pub faults: Field,
+}
+
+/// Gets the bytes of all states, some faces' cells and the bytes of their normals, and fills in those of their fluxes.
+type Faces = dyn Fn(&[u8], &[[u32; 2]], &[u8], &mut [u8]) + Send + Sync;
+
+/// A caller's flux.
+pub struct Twin {
+    /// Tells it from every other.
+    pub number: u64,
+    pub wgsl: String,
+    pub rust: Box<Faces>,
+}
+
+impl fmt::Debug for Twin {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "flux {}", self.number)
+    }
+}
+
+/// The face loop with a caller's flux, and atomic adds.
+#[derive(Debug, Clone)]
+pub struct OwnFluxes {
+    pub twin: Arc<Twin>,
+    pub faces: usize,
+    pub face_cells: Field,
+    pub normals: Field,
+    pub state: Field,
+    pub sums: Sums,
+}
+
+impl Description {
+    /// Adds a source whose loops up to `VARIABLES` are written out.
+    fn over_variables(self, field: Field, source: &str) -> Self {
+        let count = field.row.width();
+        (Self { whole_numbers: true, ..self }.constant("VARIABLES", format!("{count}u"))).defines(unrolled(
+            source,
+            "VARIABLES",
+            count,
+        ))
+    }
+}
+
+impl OwnFluxes {
+    pub(super) fn describe(&self) -> Description {
+        let Sums { sums, exponents, factors, faults } = self.sums;
+        Description { is_foreign: true, ..Description::new("own_fluxes", self.faces, "") }
+            .defines(self.twin.wgsl.clone())
+            .over_variables(self.state, wgsl!("own_fluxes"))
+            .count("cells", sums.rows)
+            .reads("face_cells", self.face_cells)
+            .reads("normals", self.normals)
+            .reads("state", self.state)
+            .binds("sums", sums, Access::Atomic)
+            .reads("exponents", exponents)
+            .reads("factors", factors)
+            .binds("faults", faults, Access::Atomic)
+            .constant("LARGEST_FLUX", format!("{}.0", 1 << SUM_HEADROOM))
+            .constant("OVERFLOW_WORD", format!("{OVERFLOW_WORD}u"))
+            .constant("FLUX_OVERFLOW", format!("{}u", Fault::FluxOverflow as u32))
+    }
+}
+
+/// Moves the sums into plain numbers, and clears them.
+#[derive(Debug, Clone, Copy)]
+pub struct TakeSums {
+    pub sums: Sums,
+    pub outflow: Field,
+}
+
+impl TakeSums {
+    pub(super) fn describe(&self) -> Description {
+        let Sums { sums, exponents, factors, .. } = self.sums;
+        let number = match sums.element == self.outflow.element {
+            true => "sum",
+            false => "real(bitcast<i32>(sum.y)) * 4294967296.0 + real(sum.x)",
+        };
+        Description::new("take_sums", sums.rows, "")
+            .over_variables(self.outflow, wgsl!("take_sums"))
+            .defines(format!("fn number_in(sum: sums_element) -> real {{ return {number}; }}"))
+            .binds("sums", sums, Access::Update)
+            .reads("exponents", exponents)
+            .reads("factors", factors)
+            .writes("outflow", self.outflow)
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Operation {
+    /// The result is the operand times this.
+    Product(Field),
+    /// It is the operand's magnitude, and infinite for a NaN, which a maximum would drop.
+    Magnitude,
+    /// It loses the operand, times the one number of `step` and the row's of `paces`.
+    Step { step: Field, paces: Field },
+    /// Likewise the amounts of a gas of this γ, whose state the result is.
+    GasStep { step: Field, paces: Field, gamma: f64 },
+}
+
+/// On each row of the operand, and the same row of the others.
+#[derive(Debug, Clone, Copy)]
+pub struct Pointwise {
+    pub operation: Operation,
+    pub operand: Field,
+    pub result: Field,
+}
+
+impl Pointwise {
+    pub(super) fn describe(&self) -> Description {
+        let Self { operand, result, .. } = *self;
+        let named = |name, source| Description::new(name, operand.rows, "").over_variables(operand, source);
+        let stepping = |it: Description, step, paces| it.reads("step", step).reads("paces", paces);
+        let (described, rows, access) = match self.operation {
+            Operation::Product(other) => {
+                (named("product", wgsl!("pointwise/product")).reads("other", other), [operand.row; 2], Access::Write)
+            }
+            Operation::Magnitude => (named("magnitude", wgsl!("pointwise/magnitude")), [operand.row; 2], Access::Write),
+            Operation::Step { step, paces } => {
+                (stepping(named("step", wgsl!("pointwise/step")), step, paces), [operand.row; 2], Access::Update)
+            }
+            Operation::GasStep { step, paces, gamma } => (
+                stepping(named("gas_step", wgsl!("pointwise/gas_step")).gas(gamma), step, paces),
+                [Row::Conserved, Row::Primitive],
+                Access::Update,
+            ),
+        };
+        described.reads("operand", Field { row: rows[0], ..operand }).binds(
+            "result",
+            Field { row: rows[1], ..result },
+            access,
+        )
+    }
+}

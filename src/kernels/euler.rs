@@ -1,0 +1,122 @@
+//! The solver's own gradients and inviscid fluxes, on a caller's faces.
+
+use super::faces::factor_for;
+use super::{Array, Faces, Number, ensure, ensure_shape};
+use crate::Result;
+use crate::backend::kernels::{FaceFluxes, Flow, Gradients, Net, Operation, Sums, Zone};
+use crate::backend::{Element, Field, Row};
+use crate::case::{Flux, Limiter, Model};
+
+/// A perfect gas, and the scheme for its inviscid flow. Its units are the caller's.
+///
+/// A state is a row of density, three components of velocity, and pressure.
+#[derive(Debug, Clone, Copy)]
+pub struct Euler {
+    /// Roe's at first.
+    pub flux: Flux,
+    /// Venkatakrishnan's at first, which `Auto` is too.
+    pub limiter: Limiter,
+    /// Changes below this share of a cell's density, speed of sound and γp pass almost unlimited. It is 0.01 at first.
+    pub limiter_threshold: f64,
+    gamma: f64,
+    /// On the fluxes of mass, momentum and energy.
+    factors: [f64; 3],
+}
+
+impl Euler {
+    /// `typical_speed` is about the greater of the speeds of flow and of sound. With `typical_density`, it scales the
+    /// fixed-point sums of f64: they resolve 2⁻⁵¹ of a typical flux, and one of 4096 times that is an error.
+    pub fn new(gamma: f64, typical_density: f64, typical_speed: f64) -> Result<Self> {
+        ensure(gamma > 1.0 && gamma.is_finite(), || format!("gamma must be above 1, not {gamma}"))?;
+        let [density, speed] =
+            [factor_for("the typical density", typical_density)?, factor_for("the typical speed", typical_speed)?];
+        let factors = [1, 2, 3].map(|power| density * speed.powi(power));
+        Ok(Self { flux: Flux::Roe, limiter: Limiter::Venkatakrishnan, limiter_threshold: 0.01, gamma, factors })
+    }
+
+    /// A forward Euler step: takes `step` × `inverse_volumes` × `outflow` from the cells' mass, momentum and energy.
+    pub fn advance<R: Number>(
+        &self,
+        step: f64,
+        inverse_volumes: &Array<R>,
+        outflow: &Array<R>,
+        state: &mut Array<R>,
+    ) -> Result<()> {
+        ensure_shape("state", &state.shape(), &[state.shape()[0], 5], "density, velocity and pressure in each row")?;
+        state.step_by(step, inverse_volumes, outflow, |step, paces| Operation::GasStep {
+            step,
+            paces,
+            gamma: self.gamma,
+        })
+    }
+}
+
+impl<R: Number> Faces<R> {
+    fn at_rows(&self, name: &str, array: &Array<R>, row: Row) -> Result<Field> {
+        array.rows(name, &self.tables.context, self.geometry.centres.len(), row)
+    }
+
+    fn flow(&self, euler: &Euler, state: &Array<R>, gradients: Option<&Array<R>>) -> Result<Flow> {
+        Ok(Flow {
+            cells: self.geometry.cells,
+            first_cell: 0,
+            gamma: euler.gamma,
+            state: self.at_rows("state", state, Row::Primitive)?,
+            gradients: gradients.map(|it| self.at_rows("gradients", it, Row::Gradient)).transpose()?,
+            shares: None,
+            shocks: None,
+            model: Model::Euler,
+            fluid: Default::default(),
+            turbulence: None,
+            transport: None,
+            frame: None,
+            sources: None,
+        })
+    }
+
+    /// Each cell's limited gradient, by least squares over its face neighbours. The ghosts' rows are left as they are.
+    ///
+    /// A row has 15 numbers: the gradient of density, then the derivatives of the velocity along x, along y and along
+    /// z, and then the gradient of pressure.
+    pub fn gradients(&self, euler: &Euler, state: &Array<R>, gradients: &mut Array<R>) -> Result<()> {
+        let threshold = euler.limiter_threshold;
+        ensure(threshold >= 0.0 && threshold.is_finite(), || {
+            format!("the limiter's threshold must not be {threshold}")
+        })?;
+        self.tables.context.lock().device.launch(Gradients {
+            flow: self.flow(euler, state, None)?,
+            stencils: self.tables.stencils,
+            sides: self.tables.sides,
+            limiter: if euler.limiter == Limiter::Auto { Limiter::Venkatakrishnan } else { euler.limiter },
+            threshold,
+            gradients: self.at_rows("gradients", gradients, Row::Gradient)?,
+        })?;
+        gradients.written();
+        Ok(())
+    }
+
+    /// Each cell's net outflow of mass, momentum and energy: the face loop, with atomic adds. Without `gradients`, it
+    /// is of first order. In f64 it gives the same bits every time, and in f32 the order of the adds decides the last.
+    pub fn euler_outflow(
+        &self,
+        euler: &Euler,
+        state: &Array<R>,
+        gradients: Option<&Array<R>>,
+        outflow: &mut Array<R>,
+    ) -> Result<()> {
+        let (flow, faces) = (self.flow(euler, state, gradients)?, self.tables.faces);
+        let factors @ [mass, momentum, energy] = if R::ELEMENT == Element::F64 { euler.factors } else { [1.0; 3] };
+        self.scatter(
+            &[mass, momentum, momentum, momentum, energy],
+            outflow,
+            |device, Sums { sums, exponents, faults, .. }| {
+                let net = match sums.element {
+                    Element::I64 => Net::FixedPoint { sums, exponents, faults, factors },
+                    _ => Net::Summed { sums },
+                };
+                let zone = Zone { first_cell: 0, cells: flow.cells, first_face: 0, faces: faces.interior };
+                device.launch(FaceFluxes { flow, faces, zone, flux: euler.flux, kappa: 0.0, net, exchanges: None })
+            },
+        )
+    }
+}

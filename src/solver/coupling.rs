@@ -1,0 +1,165 @@
+//! What a caller reads and changes between steps, to couple the flow to a model of its own.
+
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
+
+use super::residual::write_sources;
+use super::{Problem, System, View};
+use crate::backend::Values;
+use crate::backend::kernels::rows::Given;
+use crate::case::{Condition, Drive, Inlet, Model, Outlet, Wall, WallHeat};
+use crate::{Error, InputError, Result};
+
+/// A value that a boundary is given. It can be changed where the case gives one of its kind.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BoundaryValue {
+    /// In K: of a wall with a `temperature`, of a supersonic inlet, or an inlet's total one.
+    Temperature,
+    /// In W/m², into the gas: of a wall with no `temperature`.
+    HeatFlux,
+    /// In Pa: of a supersonic inlet, an inlet's total one, or that of an outlet not in radial equilibrium.
+    Pressure,
+}
+
+/// The flow on one boundary, in SI, with a row for each of its faces in the mesh's order.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct BoundaryFields {
+    /// x, y and z.
+    pub centres: Array2<f64>,
+    /// Out of the gas, and as long as the area.
+    pub normals: Array2<f64>,
+    /// Density, the three components of velocity, and pressure.
+    pub state: Array2<f64>,
+    /// The viscous force of the gas on the face, per area.
+    pub stress: Array2<f64>,
+    /// Into the gas, per area.
+    pub heat_flux: Array1<f64>,
+}
+
+fn refused(message: String, help: impl Into<String>) -> Error {
+    InputError::new(message).with_help(help).into()
+}
+
+impl Problem {
+    /// One that is not periodic.
+    fn boundary_named(&self, name: &str) -> Result<(usize, &Condition)> {
+        let all = self.mesh.boundaries.iter().zip(&self.conditions).enumerate();
+        let open =
+            all.filter_map(|(index, (boundary, condition))| Some((index, &boundary.name[..], condition.as_ref()?)));
+        open.clone().find(|it| it.1 == name).map(|(index, _, condition)| (index, condition)).ok_or_else(|| {
+            let names: Vec<_> = open.map(|it| it.1).collect();
+            refused(format!("no boundary is called `{name}`"), format!("those that are not periodic are {names:?}"))
+        })
+    }
+
+    fn gives(&self, condition: &Condition, value: BoundaryValue) -> bool {
+        use BoundaryValue::*;
+        match (condition, value) {
+            (Condition::Wall(_), _) if self.case.model == Model::Euler => false,
+            (Condition::Wall(Wall { heat: WallHeat::Temperature(_), .. }), Temperature)
+            | (Condition::Wall(Wall { heat: WallHeat::Flux(_), .. }), HeatFlux)
+            | (Condition::SupersonicInlet(_), Temperature | Pressure)
+            | (Condition::Inlet(_), Temperature)
+            | (Condition::Inlet(Inlet { drive: Drive::Pressure(_), .. }), Pressure)
+            | (Condition::Outlet(Outlet { drive: Drive::Pressure(_), radial_equilibrium: false, .. }), Pressure) => {
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// `number` is in SI.
+    fn change(&self, given: &mut Given, value: BoundaryValue, number: f64) {
+        let scales = self.scales;
+        match value {
+            BoundaryValue::Temperature => {
+                given.temperature = number * self.case.gas.gas_constant / scales.speed.powi(2)
+            }
+            BoundaryValue::HeatFlux => given.heat_flux = number / (scales.pressure() * scales.speed),
+            BoundaryValue::Pressure => given.state.pressure = number / scales.pressure(),
+        }
+        if given.state.pressure > 0.0 {
+            given.state.density = given.state.pressure / given.temperature;
+        }
+    }
+}
+
+impl View<'_> {
+    /// The states and fluxes that the solver applies on a boundary. On several ranks, each gets all its faces.
+    pub fn boundary(&mut self, name: &str) -> Result<BoundaryFields> {
+        let problem = self.solver.problem().clone();
+        let (mesh, all) = (&problem.mesh, self.surface()?);
+        let faces = mesh.boundaries[problem.boundary_named(name)?.0].faces.clone();
+        let rows: Vec<_> = faces.clone().map(|face| all[face - mesh.interior_faces].unwrap_or_default()).collect();
+        let vectors = |all: &[crate::math::Vec3]| Array2::from(all.iter().map(|it| it.to_array()).collect::<Vec<_>>());
+        Ok(BoundaryFields {
+            centres: vectors(&mesh.face_centres[faces.clone()]),
+            normals: vectors(&mesh.face_normals[faces]),
+            state: Array2::from(rows.iter().map(|row| bytemuck::cast(row.state)).collect::<Vec<[f64; 5]>>()),
+            stress: vectors(&rows.iter().map(|row| row.viscous.momentum).collect::<Vec<_>>()),
+            heat_flux: rows.iter().map(|row| -row.heat_out()).collect(),
+        })
+    }
+
+    /// Gives each face of a boundary a new value, from the next step on. Only that boundary's blocks cross the bus.
+    ///
+    /// A checkpoint holds the case's values, and not these: set them again after a restart.
+    pub fn set_boundary(&mut self, name: &str, value: BoundaryValue, numbers: ArrayView1<f64>) -> Result<()> {
+        let System { problem, device, domain, residual, .. } = &mut self.solver.system;
+        let (index, condition) = problem.boundary_named(name)?;
+        let faces = problem.mesh.boundaries[index].faces.clone();
+        if !problem.gives(condition, value) {
+            let help =
+                "give it one in the case; for any other change, make a new problem and resume a checkpoint on it";
+            return Err(refused(format!("the case gives `{name}` no {value:?} to change"), help));
+        }
+        if problem.is_implicit() && problem.case.is_isolated() {
+            let message =
+                format!("no heat can cross `{name}`, since the case is a closed domain that keeps its energy");
+            return Err(refused(message, "give a wall some `heat_flux` or a `temperature` in the case"));
+        }
+        if numbers.len() != faces.len() {
+            let message = format!("`{name}` has {} faces, and {} values were given", faces.len(), numbers.len());
+            return Err(refused(message, "give one for each face"));
+        }
+        let is_usable = |number: f64| number.is_finite() && (number > 0.0 || value == BoundaryValue::HeatFlux);
+        if let Some(face) = numbers.iter().position(|&number| !is_usable(number)) {
+            let message = format!("face {face} of `{name}` cannot have the {value:?} {}", numbers[face]);
+            return Err(refused(message, "values are finite, and pressures and temperatures positive"));
+        }
+        for (part, conditions) in domain.parts.iter().zip(&residual.conditions) {
+            if part.boundary_faces.iter().any(|face| faces.contains(face)) {
+                let mut rows: Vec<Given> = device.read_rows(conditions.given, 0..conditions.given.rows)?;
+                let own = rows.iter_mut().zip(&part.boundary_faces).filter(|(_, face)| faces.contains(face));
+                own.for_each(|(given, face)| problem.change(given, value, numbers[face - faces.start]));
+                device.write(conditions.given, Values::reals(conditions.given.element, rows))?;
+            }
+        }
+        self.evaluate_again()
+    }
+
+    /// Replaces the case's `[source]`, which may be an empty table, from the next step on. Each cell has a row of what
+    /// is added per volume and time to its mass, momentum and energy. Turbulence gets none.
+    ///
+    /// A checkpoint holds the case's source, and not this: set it again after a restart.
+    pub fn set_source(&mut self, source: ArrayView2<f64>) -> Result<()> {
+        let System { problem, device, domain, residual, .. } = &mut self.solver.system;
+        let fields: Option<Vec<_>> = residual.flows.iter().map(|flow| flow.sources).collect();
+        let help = "make room for one in the case, with `source.mass = 0`";
+        let fields = fields.ok_or_else(|| refused("the case has no source to replace".into(), help))?;
+        let wanted = (problem.mesh.cells(), 5);
+        if source.dim() != wanted {
+            return Err(InputError::new(format!("the source has the shape {:?}, not {wanted:?}", source.dim())).into());
+        }
+        let is_usable =
+            |(_, i): (usize, usize), it: f64| it.is_finite() && (it == 0.0 || i != 3 || problem.mesh.dimension == 3);
+        if let Some(((cell, _), _)) = source.indexed_iter().find(|&(place, &it)| !is_usable(place, it)) {
+            let message =
+                format!("cell {} cannot have the source {}", problem.mesh.cell_number(cell), source.row(cell));
+            return Err(refused(message, "it is finite, and on a 2D mesh has no momentum along z"));
+        }
+        write_sources(device, domain, problem, &fields, |cell, i| source.get((cell, i)).copied().unwrap_or(0.0))?;
+        self.evaluate_again()
+    }
+}
