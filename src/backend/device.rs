@@ -109,8 +109,8 @@ impl Device {
     }
 
     pub fn zeros(&mut self, name: &'static str, rows: usize, row: Row, element: Element) -> Result<Field> {
-        let field =
-            Field { id: self.spare_fields.last().copied().unwrap_or(self.fields.len()), name, rows, row, element };
+        let id = self.spare_fields.last().copied().unwrap_or(self.fields.len());
+        let field = Field { id, name, rows, row, element, is_tiled: true };
         if field.bytes() > self.field_limit() {
             let (bytes, limit) = (field.bytes(), self.field_limit());
             return Err(Error::Device(format!("`{name}` needs {bytes} bytes, and a binding may hold only {limit}")));

@@ -1,16 +1,44 @@
 //! Launches that carry fields between ranks, by way of the host.
 
 use std::ops::Range;
-use std::time::Instant;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::{Backend, Element, Field, Values};
-use crate::{Ranks, Result};
+use crate::{Error, Ranks, Result};
+
+/// A message with some rows of each field. It keeps its memory, since fresh pages cost more than the copy into them.
+pub struct Outgoing {
+    rank: usize,
+    pub rows: Vec<Range<usize>>,
+    /// The wire shares them until they have left.
+    bytes: Arc<Vec<u8>>,
+}
+
+impl Outgoing {
+    pub fn to(rank: usize) -> Self {
+        Self { rank, rows: Vec::new(), bytes: Arc::default() }
+    }
+}
+
+/// A message with equally many rows for each field.
+pub struct Incoming {
+    rank: usize,
+    rows: usize,
+    bytes: Vec<u8>,
+}
+
+impl Incoming {
+    pub fn new(rank: usize, rows: usize) -> Self {
+        Self { rank, rows, bytes: Vec::new() }
+    }
+}
 
 pub enum Errand {
-    /// Starts a message to each rank, of some rows of each field, and does not wait for them to arrive.
-    Send { fields: Vec<Field>, messages: Vec<(usize, Vec<Range<usize>>)> },
-    /// Fills the fields from these ranks' messages, each with so many rows for each field.
-    Receive { fields: Vec<Field>, messages: Vec<(usize, usize)> },
+    /// Starts messages from untiled fields, and does not wait for them to arrive.
+    Send { fields: Vec<Field>, messages: Vec<Outgoing> },
+    /// Fills untiled fields from the messages, in their order.
+    Receive { fields: Vec<Field>, messages: Vec<Incoming> },
     /// Joins a field of all ranks. Its first `summed` numbers are summed, and the rest give their maximum.
     Total { own: Field, total: Field, summed: usize },
 }
@@ -35,56 +63,60 @@ impl Errand {
     }
 
     /// Gives the seconds for each of its [`names`](Self::names).
-    pub fn run(&self, backend: &mut dyn Backend, ranks: &Ranks) -> Result<[f64; 2]> {
-        let (begun, [outgoing, incoming]) = (Instant::now(), self.fields());
-        let requests: Vec<_> = outgoing.iter().map(|field| field.whole()).collect();
-        let own = if requests.is_empty() { Vec::new() } else { backend.read(&requests)? };
-        let fetched = begun.elapsed();
-        let arrived = self.talk(own, ranks)?;
-        let talking = begun.elapsed() - fetched;
-        incoming.iter().zip(arrived).try_for_each(|(&field, values)| backend.write(field, values))?;
+    pub fn run(&mut self, backend: &mut dyn Backend, ranks: &Ranks) -> Result<[f64; 2]> {
+        let begun = Instant::now();
+        let talking = match self {
+            Self::Send { fields, messages } => send(backend, ranks, fields, messages),
+            Self::Receive { fields, messages } => receive(backend, ranks, fields, messages),
+            &mut Self::Total { own, total, summed } => join(backend, ranks, [own, total], summed),
+        }?;
         Ok([begun.elapsed() - talking, talking].map(|time| time.as_secs_f64()))
     }
+}
 
-    fn talk(&self, mut own: Vec<Values>, ranks: &Ranks) -> Result<Vec<Values>> {
-        let bytes_of = |field: &Field, rows: usize| rows * field.row_bytes() as usize;
-        match self {
-            Self::Send { fields, messages } => {
-                for (rank, rows) in messages {
-                    let parts = fields.iter().zip(&own).zip(rows);
-                    let parts =
-                        parts.map(|((it, own), rows)| &own.bytes()[bytes_of(it, rows.start)..bytes_of(it, rows.end)]);
-                    ranks.send_bytes(*rank, parts.collect::<Vec<_>>().concat())?;
-                }
-                Ok(Vec::new())
-            }
-            Self::Receive { fields, messages } => {
-                let mut arrived: Vec<_> =
-                    fields.iter().map(|it| Values::zeros(it.element, it.rows * it.row.width())).collect();
-                let mut first = 0;
-                for &(rank, rows) in messages {
-                    let (message, mut start) = (ranks.receive_bytes(rank)?, 0);
-                    for (field, values) in fields.iter().zip(&mut arrived) {
-                        let part = &message[start..][..bytes_of(field, rows)];
-                        values.bytes_mut()[bytes_of(field, first)..][..part.len()].copy_from_slice(part);
-                        start += part.len();
-                    }
-                    first += rows;
-                }
-                ranks.flush().map(|()| arrived)
-            }
-            &Self::Total { total, summed, .. } => {
-                let join = |own: &mut Vec<f64>, other: Vec<f64>| {
-                    for (index, (a, b)) in own.iter_mut().zip(other).enumerate() {
-                        *a = if index < summed { *a + b } else { a.max(b) };
-                    }
-                };
-                let numbers = ranks.fold(own.remove(0).into_rows(), join)?;
-                Ok(vec![match total.element {
-                    Element::U32 => Values::U32(numbers.into_iter().map(|number| number as u32).collect()),
-                    element => Values::reals(element, numbers),
-                }])
-            }
+/// Here as below, it gives the time spent with the other ranks.
+fn send(backend: &mut dyn Backend, ranks: &Ranks, fields: &[Field], messages: &mut [Outgoing]) -> Result<Duration> {
+    messages.iter_mut().for_each(|message| Arc::make_mut(&mut message.bytes).clear());
+    backend.lend(fields, &mut |index, start, piece| {
+        let place = |row: usize| (row * fields[index].row_bytes() as usize).saturating_sub(start).min(piece.len());
+        for Outgoing { rows, bytes, .. } in &mut *messages {
+            Arc::make_mut(bytes).extend_from_slice(&piece[place(rows[index].start)..place(rows[index].end)]);
+        }
+    })?;
+    let begun = Instant::now();
+    messages.iter().try_for_each(|message| ranks.send_bytes(message.rank, message.bytes.clone()))?;
+    Ok(begun.elapsed())
+}
+
+fn receive(backend: &mut dyn Backend, ranks: &Ranks, fields: &[Field], messages: &mut [Incoming]) -> Result<Duration> {
+    let (begun, row_bytes) = (Instant::now(), fields.iter().map(|field| field.row_bytes() as usize));
+    for Incoming { rank, rows, bytes } in &mut *messages {
+        ranks.receive_into(*rank, bytes)?;
+        if bytes.len() != *rows * row_bytes.clone().sum::<usize>() {
+            return Err(Error::Device(format!("rank {rank} runs another case")));
         }
     }
+    ranks.flush()?;
+    let (talking, mut before) = (begun.elapsed(), 0);
+    for (&field, size) in fields.iter().zip(row_bytes) {
+        let pieces: Vec<_> = messages.iter().map(|it| &it.bytes[it.rows * before..][..it.rows * size]).collect();
+        backend.fill(field, &pieces)?;
+        before += size;
+    }
+    Ok(talking)
+}
+
+fn join(backend: &mut dyn Backend, ranks: &Ranks, [own, total]: [Field; 2], summed: usize) -> Result<Duration> {
+    let (own, begun) = (backend.read(&[own.whole()])?.remove(0).into_rows(), Instant::now());
+    let numbers = ranks.fold(own, |own: &mut Vec<f64>, other| {
+        for (index, (a, b)) in own.iter_mut().zip(other).enumerate() {
+            *a = if index < summed { *a + b } else { a.max(b) };
+        }
+    })?;
+    let talking = begun.elapsed();
+    let values = match total.element {
+        Element::U32 => Values::U32(numbers.into_iter().map(|number| number as u32).collect()),
+        element => Values::reals(element, numbers),
+    };
+    backend.write(total, values).map(|()| talking)
 }

@@ -79,8 +79,6 @@ pub enum Row {
     Record,
     /// This many plain numbers, which a shader reads one by one.
     Numbers(usize),
-    /// The same, but a GPU too keeps each row in one piece, which suits rows that are read in no order.
-    Together(usize),
 }
 
 impl Row {
@@ -88,7 +86,7 @@ impl Row {
     pub fn members(self) -> &'static [(&'static str, Row)] {
         use Row::*;
         match self {
-            Scalar | Numbers(_) | Together(_) => &[],
+            Scalar | Numbers(_) => &[],
             Pair | Turbulence => &[(".x", Scalar), (".y", Scalar)],
             Vector => &[(".x", Scalar), (".y", Scalar), (".z", Scalar)],
             Matrix => &[("[0]", Vector), ("[1]", Vector), ("[2]", Vector)],
@@ -145,7 +143,7 @@ impl Row {
     /// How many numbers it holds.
     pub fn width(self) -> usize {
         match self {
-            Self::Numbers(count) | Self::Together(count) => count,
+            Self::Numbers(count) => count,
             _ => self.members().iter().map(|(_, member)| member.width()).sum::<usize>().max(1),
         }
     }
@@ -159,9 +157,16 @@ pub struct Field {
     pub rows: usize,
     pub row: Row,
     pub element: Element,
+    /// Whether a GPU keeps it in tiles, and not row after row as the host does.
+    pub is_tiled: bool,
 }
 
 impl Field {
+    /// For a new field whose rows are read in no order, or cross the bus often. It is read and written in whole rows.
+    pub fn untiled(self) -> Self {
+        Self { is_tiled: false, ..self }
+    }
+
     pub fn row_bytes(self) -> u64 {
         (self.row.width() * self.element.bytes()) as u64
     }
@@ -236,6 +241,14 @@ impl Values {
             Self::F64(values) => keep(values, first, count),
             Self::U32(values) => keep(values, first, count),
             Self::I64(values) => keep(values, first, count),
+        }
+    }
+
+    /// Overwrites its bytes with these, end to end.
+    pub fn fill(&mut self, pieces: &[&[u8]]) {
+        let mut rest = self.bytes_mut();
+        for piece in pieces {
+            rest.split_off_mut(..piece.len()).expect("the pieces fit").copy_from_slice(piece);
         }
     }
 

@@ -14,7 +14,7 @@ mod profile;
 use std::ops::Range;
 
 pub(crate) use device::{Device, Launch};
-pub(crate) use errand::Errand;
+pub(crate) use errand::{Errand, Incoming, Outgoing};
 pub(crate) use field::{Element, Field, Row, TILE, Values, Widths};
 pub use gpu::{Adapter, AdapterKind, Features};
 pub use profile::{Direction, KernelProfile, Profile, Transfer};
@@ -22,8 +22,11 @@ pub use profile::{Direction, KernelProfile, Profile, Transfer};
 use crate::Result;
 use kernels::Kernel;
 
-/// What the CPU and the GPU each provide. Fields and launches are numbered from 0, and one that is made with the number of
-/// another takes its place.
+/// Gets some fields' bytes in order, a piece at a time: the field's place among them, the piece's first byte, and the piece.
+type Take<'a> = dyn FnMut(usize, usize, &[u8]) + 'a;
+
+/// What the CPU and the GPU each provide. Fields and launches are numbered from 0, and one that is made with the number
+/// of another takes its place.
 pub(crate) trait Backend: Send {
     /// The most bytes that one field may hold.
     fn field_limit(&self) -> u64;
@@ -36,6 +39,18 @@ pub(crate) trait Backend: Send {
     fn write(&mut self, field: Field, values: Values) -> Result<()>;
     /// Waits for all launches, then fetches some rows of each field.
     fn read(&mut self, requests: &[(Field, Range<usize>)]) -> Result<Vec<Values>>;
+    /// As [`write`](Self::write), for an untiled field and from pieces that lie end to end in it.
+    fn fill(&mut self, field: Field, pieces: &[&[u8]]) -> Result<()> {
+        let mut values = Values::zeros(field.element, field.rows * field.row.width());
+        values.fill(pieces);
+        self.write(field, values)
+    }
+    /// As [`read`](Self::read), for whole untiled fields and with no copy if the backend can.
+    fn lend(&mut self, fields: &[Field], take: &mut Take) -> Result<()> {
+        let all = self.read(&fields.iter().map(|field| field.whole()).collect::<Vec<_>>())?;
+        all.iter().enumerate().for_each(|(index, values)| take(index, 0, values.bytes()));
+        Ok(())
+    }
     fn prepare(&mut self, launch: Launch, kernel: &Kernel) -> Result<()>;
     /// Lets go of a launch that will not run again, and so of its fields.
     fn forget(&mut self, _: Launch) {}

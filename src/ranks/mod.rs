@@ -107,12 +107,18 @@ impl Ranks {
     }
 
     /// It does not wait. Messages between two ranks keep their order.
-    pub(crate) fn send_bytes(&self, to: usize, bytes: Vec<u8>) -> Result<()> {
-        self.link().expect("there is another rank").send(to, bytes)
+    pub(crate) fn send_bytes(&self, to: usize, bytes: impl Into<Arc<Vec<u8>>>) -> Result<()> {
+        self.link().expect("there is another rank").send(to, bytes.into())
+    }
+
+    /// In place of what `bytes` held.
+    pub(crate) fn receive_into(&self, from: usize, bytes: &mut Vec<u8>) -> Result<()> {
+        self.link().expect("there is another rank").receive(from, bytes)
     }
 
     pub(crate) fn receive_bytes(&self, from: usize) -> Result<Vec<u8>> {
-        self.link().expect("there is another rank").receive(from)
+        let mut bytes = Vec::new();
+        self.receive_into(from, &mut bytes).map(|()| bytes)
     }
 
     /// Waits until what was sent has left. Most networks move a long message only while its sender is in MPI, so a rank

@@ -1,5 +1,7 @@
 //! What stands for `wire.rs` in a build without MPI.
 
+use std::sync::Arc;
+
 use crate::{InputError, Result};
 
 pub enum Wire {}
@@ -14,11 +16,11 @@ impl Wire {
         match *self {}
     }
 
-    pub fn send(&mut self, _: usize, _: i32, _: Vec<u8>) {
+    pub fn send(&mut self, _: usize, _: i32, _: Arc<Vec<u8>>) {
         match *self {}
     }
 
-    pub fn receive(&mut self, _: usize) -> (i32, Vec<u8>) {
+    pub fn receive(&mut self, _: usize, _: &mut Vec<u8>) -> i32 {
         match *self {}
     }
 

@@ -4,6 +4,7 @@
 //! instead, and so leaves too. Each then drops what is still on its way, up to the outcomes, and all are in step again.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -76,7 +77,7 @@ impl Link {
         self.wire.as_mut().ok_or_else(|| Error::Device("this rank has left the others".into()))
     }
 
-    pub fn send(&mut self, to: usize, bytes: Vec<u8>) -> Result<()> {
+    pub fn send(&mut self, to: usize, bytes: Arc<Vec<u8>>) -> Result<()> {
         self.wire().map(|wire| wire.send(to, DATA, bytes))
     }
 
@@ -88,22 +89,17 @@ impl Link {
         Ok(())
     }
 
-    pub fn receive(&mut self, from: usize) -> Result<Vec<u8>> {
-        self.next(from)?.ok_or_else(|| Error::Device(ECHO.into()))
+    pub fn receive(&mut self, from: usize, bytes: &mut Vec<u8>) -> Result<()> {
+        self.next(from, bytes)?.then_some(()).ok_or_else(|| Error::Device(ECHO.into()))
     }
 
-    /// Data, unless the rank has left its stretch.
-    fn next(&mut self, from: usize) -> Result<Option<Vec<u8>>> {
-        if self.outcomes[from].is_some() {
-            return Ok(None);
+    /// Whether `bytes` now has data. It has none once the rank has left its stretch.
+    fn next(&mut self, from: usize, bytes: &mut Vec<u8>) -> Result<bool> {
+        if self.outcomes[from].is_none() && self.wire()?.receive(from, bytes) != DATA {
+            let other_version = |_| Error::Device(format!("rank {from} runs another version of faceflux"));
+            self.outcomes[from] = Some(serde_json::from_slice(bytes).map_err(other_version)?);
         }
-        let (tag, bytes) = self.wire()?.receive(from);
-        if tag == DATA {
-            return Ok(Some(bytes));
-        }
-        let other_version = |_| Error::Device(format!("rank {from} runs another version of faceflux"));
-        self.outcomes[from] = Some(serde_json::from_slice(&bytes).map_err(other_version)?);
-        Ok(None)
+        Ok(self.outcomes[from].is_none())
     }
 
     /// How a rank left the present stretch. One that has left an outer one has failed in this too.
@@ -114,7 +110,7 @@ impl Link {
                 Some(outcome) if outcome.depth < self.depth => {
                     return Ok(self.outcomes[rank].insert(outcome).failure.clone());
                 }
-                _ => _ = self.next(rank)?,
+                _ => _ = self.next(rank, &mut Vec::new())?,
             }
         }
     }
@@ -127,7 +123,7 @@ impl Ranks {
         let result = work();
         let mut link = self.link().expect("it had one");
         let own = Outcome { depth: link.depth, failure: result.as_ref().err().map(Failure::from) };
-        let bytes = serde_json::to_vec(&own).expect("it is plain data");
+        let bytes = Arc::new(serde_json::to_vec(&own).expect("it is plain data"));
         self.others().try_for_each(|rank| link.wire().map(|wire| wire.send(rank, OUTCOME, bytes.clone())))?;
         let mut errors = Vec::new();
         for rank in 0..self.count {

@@ -1,20 +1,23 @@
 //! Tagged messages over MPI.
 
 use std::mem::ManuallyDrop;
+use std::sync::Arc;
 
 use mpi::environment::{Threading, Universe};
 use mpi::request::{Request, StaticScope};
 use mpi::topology::SimpleCommunicator;
-use mpi::traits::{Communicator, Destination, Source};
+use mpi::traits::{Communicator, Destination, Equivalence, Source};
 
 use crate::{Error, Result};
 
 /// Only [`close`](Self::close) frees what it holds. Ending MPI waits for all ranks, so after a panic it would hang.
 pub struct Wire(ManuallyDrop<Session>);
 
+/// With the bytes that it reads.
+type Sending = (Request<'static, [u8]>, Arc<Vec<u8>>);
+
 struct Session {
-    /// Each with the bytes that it reads.
-    sends: Vec<(Request<'static, [u8]>, Vec<u8>)>,
+    sends: Vec<Sending>,
     /// A copy of the world, which keeps these messages from the caller's own.
     ranks: SimpleCommunicator,
     /// None if the caller started MPI.
@@ -42,17 +45,19 @@ impl Wire {
         [self.0.ranks.rank(), self.0.ranks.size()].map(|number| number as usize)
     }
 
-    pub fn send(&mut self, to: usize, tag: i32, bytes: Vec<u8>) {
+    pub fn send(&mut self, to: usize, tag: i32, bytes: Arc<Vec<u8>>) {
         self.forget_finished_sends();
-        // SAFETY: the bytes stay where they are, unchanged and beside their request, until that has finished.
+        // SAFETY: the bytes are shared, and so cannot move or change, until their request has finished.
         let lent = unsafe { std::slice::from_raw_parts(bytes.as_ptr(), bytes.len()) };
         let request = self.0.ranks.process_at_rank(to as i32).immediate_send_with_tag(StaticScope, lent, tag);
         self.0.sends.push((request, bytes));
     }
 
-    pub fn receive(&mut self, from: usize) -> (i32, Vec<u8>) {
-        let (bytes, status) = self.0.ranks.process_at_rank(from as i32).receive_vec();
-        (status.tag(), bytes)
+    /// Gives the tag.
+    pub fn receive(&mut self, from: usize, bytes: &mut Vec<u8>) -> i32 {
+        let (message, status) = self.0.ranks.process_at_rank(from as i32).matched_probe();
+        bytes.resize(status.count(u8::equivalent_datatype()) as usize, 0);
+        message.matched_receive_into(&mut bytes[..]).tag()
     }
 
     /// Waits until all that was sent has left, or a message with the tag `alarm` is there.

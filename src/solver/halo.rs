@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::domain::{Order, Part};
 use super::line_plan::LinePlan;
 use crate::backend::kernels::CopyRows;
-use crate::backend::{Device, Errand, Field, Launch};
+use crate::backend::{Device, Errand, Field, Incoming, Launch, Outgoing};
 use crate::mesh::adjacency::Adjacency;
 use crate::{Error, Result};
 
@@ -118,22 +118,25 @@ impl Halo {
         rotations: Option<Field>,
     ) -> Result<Exchange> {
         let (mut start, mut unpack, mut outgoing, mut incoming) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut messages: Vec<_> = self.targets.iter().map(|&(rank, _)| (rank, Vec::new())).collect();
+        let mut messages: Vec<_> = self.targets.iter().map(|&(rank, _)| Outgoing::to(rank)).collect();
         for fields in sets {
             let Field { row, element, .. } = fields[0];
-            let arrived = device.zeros("halo", self.sources.iter().map(|&(_, rows)| rows).sum(), row, element)?;
+            let carrier = |device: &mut Device, rows| device.zeros("halo", rows, row, element).map(Field::untiled);
+            let arrived = carrier(device, self.sources.iter().map(|&(_, rows)| rows).sum())?;
             incoming.push(arrived);
             for (block, &field) in fields.iter().enumerate() {
                 let picks = self.packs[block][order as usize];
                 if picks.rows > 0 {
-                    let (rows, copies) = (picks.rows, device.zeros("halo", picks.rows, row, element)?);
+                    let (rows, copies) = (picks.rows, carrier(device, picks.rows)?);
                     start.extend(device.prepare(CopyRows {
                         rows,
                         picks: Some(picks),
                         ..CopyRows::plain(field, copies, 0)
                     })?);
                     outgoing.push(copies);
-                    messages.iter_mut().zip(&self.targets).for_each(|(it, (_, rows))| it.1.push(rows[block].clone()));
+                    for (message, (_, rows)) in messages.iter_mut().zip(&self.targets) {
+                        message.rows.push(rows[block].clone());
+                    }
                 }
                 let (picks, rows) = (Some(self.unpacks[block]), self.unpacks[block].rows);
                 let copy = CopyRows { rows, picks, rotations, ..CopyRows::plain(arrived, field, field.rows - rows) };
@@ -141,7 +144,8 @@ impl Halo {
             }
         }
         start.extend(device.errand(Errand::Send { fields: outgoing, messages }));
-        let receive = device.errand(Errand::Receive { fields: incoming, messages: self.sources.clone() });
+        let messages = self.sources.iter().map(|&(rank, rows)| Incoming::new(rank, rows)).collect();
+        let receive = device.errand(Errand::Receive { fields: incoming, messages });
         Ok(Exchange { start, finish: receive.into_iter().chain(unpack).collect() })
     }
 }

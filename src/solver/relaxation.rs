@@ -42,7 +42,8 @@ impl Relaxation {
         let (mut groups, mut relaxed, mut rebuild) = (Vec::new(), [Vec::new(), Vec::new()], Vec::new());
         for (block, (part, plan)) in domain.parts.iter().zip(&domain.line_plans).enumerate() {
             for fields in &mut relaxed {
-                fields.push(device.zeros("relaxed", plan.slots + part.ghosts.len(), Row::Together(size), element)?);
+                let rows = plan.slots + part.ghosts.len();
+                fields.push(device.zeros("relaxed", rows, Row::Numbers(size), element)?.untiled());
             }
             let (flow, faces, base, blocks) = (residual.flows[block], part.faces, bases[block], boundary_blocks[block]);
             let conditions = residual.conditions[block];

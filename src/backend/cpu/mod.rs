@@ -62,7 +62,7 @@ use lanes::{Lanes, Widen};
 pub use store::Store;
 
 use super::kernels::Kernel;
-use super::{Backend, Element, Field, Launch, Values, Widths, put};
+use super::{Backend, Element, Field, Launch, Take, Values, Widths, put};
 use crate::{Error, Result};
 
 /// Rows in one task: enough to outweigh handing it to another thread.
@@ -148,6 +148,16 @@ impl Backend for Cpu {
             values
         };
         Ok(requests.iter().map(copy).collect())
+    }
+
+    fn fill(&mut self, field: Field, pieces: &[&[u8]]) -> Result<()> {
+        self.values_mut(field).fill(pieces);
+        Ok(())
+    }
+
+    fn lend(&mut self, fields: &[Field], take: &mut Take) -> Result<()> {
+        fields.iter().enumerate().for_each(|(index, &field)| take(index, 0, &self.store.read(field)));
+        Ok(())
     }
 
     fn prepare(&mut self, launch: Launch, kernel: &Kernel) -> Result<()> {

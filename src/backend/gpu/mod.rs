@@ -21,7 +21,7 @@ use wgpu::BufferUsages as Usage;
 
 use super::description::{Description, Parameter};
 use super::kernels::Kernel;
-use super::{Backend, Element, Field, Launch, Values, Widths, put};
+use super::{Backend, Element, Field, Launch, Take, Values, Widths, put};
 use crate::Result;
 
 pub const WORKGROUP: usize = 128;
@@ -138,6 +138,15 @@ impl Backend for Gpu {
 
     fn read(&mut self, requests: &[(Field, Range<usize>)]) -> Result<Vec<Values>> {
         transfer::download(&self.context, &self.buffers, &mut self.staging, requests)
+    }
+
+    fn fill(&mut self, field: Field, pieces: &[&[u8]]) -> Result<()> {
+        transfer::fill(&self.context, &self.buffers[field.id], pieces)
+    }
+
+    fn lend(&mut self, fields: &[Field], take: &mut Take) -> Result<()> {
+        let requests: Vec<_> = fields.iter().map(|field| field.whole()).collect();
+        transfer::lend(&self.context, &self.buffers, &mut self.staging, &requests, take)
     }
 
     fn prepare(&mut self, launch: Launch, kernel: &Kernel) -> Result<()> {

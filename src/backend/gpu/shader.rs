@@ -101,15 +101,15 @@ fn declare(
     let row = if field.element == Element::F16 { Row::Numbers(width) } else { field.row };
     lines.push(format!("alias {name}_element = {element};"));
     lines.push(format!("@group(0) @binding({index}) var<storage, {mode}> {name}_data: array<{name}_element>;"));
-    let (start, stride) = match row {
-        Row::Together(_) => (format!("row * {width}u"), 1),
-        _ => (format!("row_start(row, {width}u)"), TILE),
+    let (start, stride) = match field.is_tiled {
+        true => (format!("row_start(row, {width}u)"), TILE),
+        false => (format!("row * {width}u"), 1),
     };
     lines.push(format!("fn {name}_index(row: u32, column: u32) -> u32 {{ return {start} + column * {stride}u; }}"));
     if has_accessors
         || access == Access::Atomic
         || field.element == Element::I64
-        || (matches!(field.row, Row::Numbers(_)) && !whole_numbers)
+        || (matches!(field.row, Row::Numbers(_)) && field.is_tiled && !whole_numbers)
     {
         return;
     }
@@ -156,7 +156,7 @@ fn row_type(row: Row, element: &str) -> String {
         Row::Pair | Row::Turbulence => format!("vec2<{element}>"),
         Row::Vector => format!("vec3<{element}>"),
         Row::Matrix => format!("mat3x3<{element}>"),
-        Row::Numbers(count) | Row::Together(count) => format!("array<{element}, {count}>"),
+        Row::Numbers(count) => format!("array<{element}, {count}>"),
         named => format!("{named:?}"),
     }
 }
@@ -165,7 +165,7 @@ fn row_type(row: Row, element: &str) -> String {
 fn paths(row: Row) -> Vec<String> {
     match row {
         Row::Scalar => return vec![String::new()],
-        Row::Numbers(count) | Row::Together(count) => return (0..count).map(|i| format!("[{i}]")).collect(),
+        Row::Numbers(count) => return (0..count).map(|i| format!("[{i}]")).collect(),
         _ => {}
     }
     row.members()

@@ -7,7 +7,7 @@ use wgpu::BufferUsages as Usage;
 
 use super::context::Context;
 use crate::Result;
-use crate::backend::{Element, Field, Row, TILE, Values};
+use crate::backend::{Element, Field, TILE, Take, Values};
 
 /// The most bytes staged at once, so that a large field is never held three times.
 const STAGING: usize = 32 << 20;
@@ -29,7 +29,7 @@ fn transpose(field: Field, from: &[u8], to: &mut [u8], rows: usize) {
     }
     let columns = TILE * field.words() / rows;
     match field.element {
-        _ if matches!(field.row, Row::Together(_)) => to[..from.len()].copy_from_slice(from),
+        _ if !field.is_tiled => to[..from.len()].copy_from_slice(from),
         Element::F16 => to.copy_from_slice(from),
         Element::F32 | Element::U32 => each_tile::<4>(from, to, rows, columns),
         Element::F64 | Element::I64 => each_tile::<8>(from, to, rows, columns),
@@ -51,14 +51,52 @@ pub fn upload(context: &Context, buffer: &wgpu::Buffer, field: Field, values: &V
     context.check()
 }
 
-/// Small requests share one round trip. `staging` is kept from call to call, since making it takes longer than most.
+/// The pieces go straight into the queue's staging memory.
+pub fn fill(context: &Context, buffer: &wgpu::Buffer, pieces: &[&[u8]]) -> Result<()> {
+    let size = wgpu::BufferSize::new(pieces.iter().map(|piece| piece.len() as u64).sum());
+    context.guarded(|| {
+        let mut staged = size.and_then(|size| context.queue.write_buffer_with(buffer, 0, size))?;
+        pieces.iter().fold(0, |start, piece| {
+            staged.slice(start..start + piece.len()).copy_from_slice(piece);
+            start + piece.len()
+        });
+        Some(())
+    });
+    context.check()
+}
+
+fn tiles_of((_, rows): &(Field, Range<usize>)) -> Range<usize> {
+    rows.start / TILE..rows.end.div_ceil(TILE)
+}
+
 pub fn download(
     context: &Context,
     buffers: &[wgpu::Buffer],
     staging: &mut Option<wgpu::Buffer>,
     requests: &[(Field, Range<usize>)],
 ) -> Result<Vec<Values>> {
-    let tiles_of = |(_, rows): &(Field, Range<usize>)| rows.start / TILE..rows.end.div_ceil(TILE);
+    let whole_tiles = |it: &(Field, _)| Values::zeros(it.0.element, tiles_of(it).len() * TILE * it.0.row.width());
+    let mut all: Vec<_> = requests.iter().map(whole_tiles).collect();
+    lend(context, buffers, staging, requests, &mut |index, start, tiles| {
+        let (field, first_tile) = (requests[index].0, tiles_of(&requests[index]).start);
+        let rows = &mut all[index].bytes_mut()[start - first_tile * tile_bytes(field)..][..tiles.len()];
+        transpose(field, tiles, rows, field.words());
+    })?;
+    for (values, (field, rows)) in all.iter_mut().zip(requests) {
+        values.keep(rows.start % TILE * field.row.width(), rows.len() * field.row.width());
+    }
+    Ok(all)
+}
+
+/// Lends the whole tiles that hold the rows. Small requests share one round trip. `staging` is kept from call to call,
+/// since making it takes longer than most.
+pub fn lend(
+    context: &Context,
+    buffers: &[wgpu::Buffer],
+    staging: &mut Option<wgpu::Buffer>,
+    requests: &[(Field, Range<usize>)],
+    take: &mut Take,
+) -> Result<()> {
     let mut pieces = Vec::new();
     for (index, request) in requests.iter().enumerate() {
         let (tiles, bytes) = (tiles_of(request), tile_bytes(request.0));
@@ -71,9 +109,7 @@ pub fn download(
         _ => staging.insert(context.buffer("staging", size as u64, Usage::MAP_READ | Usage::COPY_DST)?),
     };
 
-    let whole_tiles = |it: &(Field, _)| Values::zeros(it.0.element, tiles_of(it).len() * TILE * it.0.row.width());
-    let (mut all, mut pieces): (Vec<_>, _) =
-        (requests.iter().map(whole_tiles).collect(), pieces.into_iter().peekable());
+    let mut pieces = pieces.into_iter().peekable();
     while pieces.peek().is_some() {
         let (mut encoder, mut staged, mut used) = (context.encoder(), Vec::new(), 0);
         while let Some((index, bytes)) = pieces.next_if(|(_, bytes)| used + bytes.len() <= size) {
@@ -83,15 +119,8 @@ pub fn download(
             used += bytes.len();
         }
         context.fetch(encoder, staging, |bytes| {
-            for (index, start, at) in staged {
-                let (field, first_tile) = (requests[index].0, tiles_of(&requests[index]).start);
-                let rows = &mut all[index].bytes_mut()[start - first_tile * tile_bytes(field)..][..at.len()];
-                transpose(field, &bytes[at], rows, field.words());
-            }
+            staged.into_iter().for_each(|(index, start, at)| take(index, start, &bytes[at]));
         })?;
     }
-    for (values, (field, rows)) in all.iter_mut().zip(requests) {
-        values.keep(rows.start % TILE * field.row.width(), rows.len() * field.row.width());
-    }
-    Ok(all)
+    Ok(())
 }
