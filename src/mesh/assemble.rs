@@ -25,12 +25,20 @@ impl Mesh {
         if data.dimension == 2 {
             flatten(&mut data)?;
         }
-        let (cell_volumes, cell_centres) = measure_and_wind(&mut data, lines)?;
-        let Topology { cell_faces, face_nodes, face_cells, interior_faces, boundaries } = Topology::new(&data, lines)?;
+        let cell_measures = measure_and_wind(&mut data, lines)?;
+        let topology = Topology::new(&data, lines)?;
+        let mut mesh = Self::of(data, topology, cell_measures);
+        mesh.drop_unused_nodes();
+        Ok(mesh)
+    }
+
+    /// Measures the faces.
+    pub(super) fn of(data: MeshData, topology: Topology, (cell_volumes, cell_centres): (Vec<f64>, Vec<Vec3>)) -> Self {
+        let Topology { cell_faces, face_nodes, face_cells, interior_faces, boundaries } = topology;
         let MeshData { dimension, nodes, shapes, cell_nodes, polyhedra, .. } = data;
         let (face_normals, face_centres) =
             (0..face_nodes.len()).into_par_iter().map(|face| measure_face(&nodes, &face_nodes[face])).unzip();
-        let mut mesh = Self {
+        Self {
             dimension,
             nodes,
             shapes,
@@ -46,9 +54,7 @@ impl Mesh {
             interior_faces,
             boundaries,
             part: None,
-        };
-        mesh.drop_unused_nodes();
-        Ok(mesh)
+        }
     }
 
     /// Files keep the points of their geometry and the inner nodes of high-order cells.

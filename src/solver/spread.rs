@@ -1,7 +1,7 @@
 //! A problem of which each rank holds a part.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use tempfile::TempPath;
 
@@ -23,15 +23,15 @@ impl Problem {
             return Self::new(case);
         }
         let mut converted = None;
-        let name = ranks.by_first(|| match &case.mesh.source {
-            MeshSource::File(path) if PartitionedFile::is_at(path) => Ok(Vec::new()),
+        let (path, was_converted) = match &case.mesh.source {
+            MeshSource::File(path) if PartitionedFile::is_at(path, ranks)? => (path.clone(), false),
             _ => {
-                Ok(converted.insert(convert(&case, scratch)?).file_name().unwrap_or_default().as_encoded_bytes().into())
+                let name = ranks.by_first(|| {
+                    let file = converted.insert(convert(&case, scratch)?);
+                    Ok(file.file_name().unwrap_or_default().as_encoded_bytes().into())
+                })?;
+                (scratch.join(&*String::from_utf8_lossy(&name)), true)
             }
-        })?;
-        let path: PathBuf = match &case.mesh.source {
-            MeshSource::File(path) if name.is_empty() => path.clone(),
-            _ => scratch.join(&*String::from_utf8_lossy(&name)),
         };
         let mut mesh = ranks.together(|| {
             let file = PartitionedFile::open(&path)?;
@@ -41,12 +41,12 @@ impl Problem {
         })?;
         drop(converted);
         scale(&case, &mut mesh)?;
-        Ok(Self { scratch: scratch.to_owned(), was_converted: !name.is_empty(), ..Self::with_mesh(case, mesh)? })
+        Ok(Self { scratch: scratch.to_owned(), was_converted, ..Self::with_mesh(case, mesh)? })
     }
 
     pub(super) fn cost_of_converting(&self) -> Option<String> {
         let advice =
-            "rank 0 had to hold the whole mesh: with an .h5 from `mesh convert`, each rank reads only its part";
+            "rank 0 had to hold the whole mesh: with a fresh .h5 from `mesh convert`, each rank reads only its part";
         (self.was_converted && self.mesh.whole_cells() >= WORTH_CONVERTING).then(|| advice.to_owned())
     }
 }

@@ -143,6 +143,33 @@ fn polyhedra_are_written_byte_for_byte_as_by_one_rank() {
     assert_eq!(three.summary()["state_digest"], digest);
 }
 
+#[test]
+fn a_file_is_solved_as_it_was_last_edited_and_pictured_without_seams() {
+    let text = format!("unsteady = {{ end_time = 9, max_steps = 3 }}\n{WAVES}{}", periodic("xy"));
+    let made = prepared(planar([20, 20], 0.3), "mesh.h5", &text);
+    let nodes = hdf5::File::open_rw(made.path("mesh.h5")).unwrap().dataset("nodes").unwrap();
+    nodes.write(&(nodes.read_2d::<f64>().unwrap() * 2.0)).unwrap();
+    drop(nodes);
+    let picture = |run: &Outcome| run.result("report.html").split('"').find(|it| it.contains("png")).map(String::from);
+    let one = made.on(1, RUN).expect(4, &[]);
+    let (state, wanted) = (one.array("checkpoint.h5", "state"), picture(&one).unwrap());
+    let three = one.on(3, RUN).expect(4, &[]);
+    assert_near(&three.array("checkpoint.h5", "state"), &state, 1e-6);
+    assert!(wanted.len() > 1000 && picture(&three) == Some(wanted));
+}
+
+#[test]
+fn ranks_read_a_stored_file_with_no_conversion() {
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/stored/mesh_1_partitioned.h5");
+    let walls = boundaries("wall", "floor outer");
+    let text = format!("mesh.file = '{file}'\nunsteady = {{ end_time = 9, max_steps = 3 }}\n{GAS}{WAVES}{walls}");
+    // A conversion would fail before the case's own fault, since its folder cannot be made.
+    let run = faceflux_with(&[("case.toml", &text)], &words(RUN)).expect(4, &[]);
+    let wanted = run.array("checkpoint.h5", "state");
+    let run = run.on(2, &format!("{RUN} --out case.toml/x --set initial.density=-x")).expect_once(2, "density");
+    assert_near(&run.on(2, RUN).expect(4, &[]).array("checkpoint.h5", "state"), &wanted, 1e-6);
+}
+
 /// The loads on each boundary, and the steps.
 fn converged(run: &Outcome) -> (Vec<Vec<f64>>, f64) {
     let summary = run.summary();

@@ -5,8 +5,9 @@ use rayon::prelude::*;
 use crate::math::Ragged;
 use crate::mesh::cell::face_key;
 use crate::mesh::data::SourceLines;
-use crate::mesh::geometry::{CellCorners, measure_face};
+use crate::mesh::geometry::CellCorners;
 use crate::mesh::native::INCONSISTENT;
+use crate::mesh::topology::Topology;
 use crate::mesh::{Boundary, FaceGroup, Mesh, MeshData};
 
 /// What lies across a cell's side.
@@ -64,34 +65,13 @@ pub fn assemble(data: MeshData, across: &Ragged<Across>, numbers: &[u32]) -> hdf
     let mut face_nodes: Ragged<u32> =
         firsts.items().iter().map(|&[cell, side, _]| nodes_of(cell as usize, side)).collect();
     drop(firsts);
-    let MeshData { nodes, groups, .. } = &data;
     let boundary = |FaceGroup { name, role, faces }: &FaceGroup| {
         let first = face_nodes.len();
         faces.iter().for_each(|nodes| face_nodes.push(nodes.iter().copied()));
         Boundary { name: name.clone(), faces: first..face_nodes.len(), role: *role }
     };
-    let boundaries = groups.iter().map(boundary).collect();
-
-    let (face_normals, face_centres) =
-        (0..face_nodes.len()).into_par_iter().map(|face| measure_face(nodes, &face_nodes[face])).unzip();
-    let (cell_volumes, cell_centres) =
-        (0..cells).into_par_iter().map(|cell| CellCorners::new(nodes, data.cell(cell)).measure()).unzip();
-    let MeshData { dimension, nodes, shapes, cell_nodes, polyhedra, .. } = data;
-    Ok(Mesh {
-        dimension,
-        nodes,
-        shapes,
-        cell_nodes,
-        polyhedra,
-        cell_faces,
-        cell_centres,
-        cell_volumes,
-        face_nodes,
-        face_cells,
-        face_normals,
-        face_centres,
-        interior_faces,
-        boundaries,
-        part: None,
-    })
+    let boundaries = data.groups.iter().map(boundary).collect();
+    let measures =
+        (0..cells).into_par_iter().map(|cell| CellCorners::new(&data.nodes, data.cell(cell)).measure()).unzip();
+    Ok(Mesh::of(data, Topology { cell_faces, face_nodes, face_cells, interior_faces, boundaries }, measures))
 }

@@ -8,6 +8,7 @@ mod assemble;
 mod deal;
 mod pieces;
 mod read;
+mod seal;
 mod write;
 
 use std::path::Path;
@@ -82,6 +83,17 @@ impl Mesh {
             all[face] = Some(value);
         }
         Ok(all)
+    }
+
+    /// Two sums over each node's cells, with what other ranks have for the nodes that they share.
+    pub(crate) fn summed_over_cuts(&self, mut sums: Vec<[f64; 2]>) -> Result<Vec<[f64; 2]>> {
+        let (numbers, of_halo) = (self.node_numbering(), self.cell_nodes.iter().skip(self.cells()).flatten());
+        let give = |&node: &u32| (numbers.number(node as usize), std::mem::take(&mut sums[node as usize]));
+        let (nodes, given): (Vec<_>, Vec<_>) = of_halo.map(give).filter(|(_, sums)| *sums != [0.0; 2]).unzip();
+        for (number, [a, b]) in self.ranks().gather(nodes)?.into_iter().zip(self.ranks().gather(given)?) {
+            numbers.row_of(number).into_iter().for_each(|node| sums[node] = [sums[node][0] + a, sums[node][1] + b]);
+        }
+        Ok(sums)
     }
 
     /// The `value` of one cell of the whole mesh, on every rank.

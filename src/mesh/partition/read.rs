@@ -6,6 +6,7 @@ use hdf5::{File, Group, H5Type};
 
 use super::assemble::{Across, assemble};
 use super::deal::deal;
+use super::seal::{SEAL, share_of_hash};
 use super::{GROUP, Part};
 use crate::hdf;
 use crate::math::{Ragged, Vec3};
@@ -35,10 +36,17 @@ fn sorted(mut rows: Vec<u32>) -> Vec<u32> {
 }
 
 impl PartitionedFile {
-    /// Other meshes, and `.h5` files with no pieces, must be converted first.
-    pub fn is_at(path: &Path) -> bool {
-        let is_ours = |file: File| native::FORMAT.holds(&file) == Ok(true) && file.link_exists(GROUP);
-        path.is_file() && File::open(path).is_ok_and(is_ours)
+    /// Other meshes, and `.h5` files whose pieces are missing or out of date, must be converted first.
+    pub fn is_at(path: &Path, ranks: &Ranks) -> Result<bool> {
+        let look = || {
+            let file =
+                path.is_file().then(|| File::open(path))?.ok().filter(|it| native::FORMAT.holds(it) == Ok(true))?;
+            let stored = hdf::get::<u64>(&file.group(GROUP).ok()?, SEAL).ok()?;
+            Some([stored, share_of_hash(&file, ranks.rank(), ranks.count()).ok()?])
+        };
+        let found = ranks.gather(Vec::from_iter(look()))?;
+        let hash = found.iter().fold(0u64, |sum, &[_, share]| sum.wrapping_add(share));
+        Ok(found.len() == ranks.count() && found.iter().all(|&[stored, _]| stored == hash))
     }
 
     pub fn open(path: &Path) -> Result<Self> {

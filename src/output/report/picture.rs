@@ -57,7 +57,9 @@ pub fn picture_of_plane(problem: &Problem, states: &Array2<f64>) -> Result<Optio
     let window =
         format!("x from {} to {} m and y from {} to {} m", short(low.x), short(high.x), short(low.y), short(high.y));
     let caption = format!("Mach number, for {window}.");
-    paint(mesh.ranks(), &mesh.nodes, &patches.collect::<Vec<_>>(), [low, high], caption).map(Some)
+    let patches: Vec<_> = patches.collect();
+    let sums = mesh.summed_over_cuts(node_sums(&mesh.nodes, &patches))?;
+    paint(mesh.ranks(), &mesh.nodes, &patches, sums, [low, high], caption).map(Some)
 }
 
 pub fn of_surface(problem: &Problem, on_faces: &[CellField]) -> Picture {
@@ -92,7 +94,20 @@ pub fn of_surface(problem: &Problem, on_faces: &[CellField]) -> Picture {
     let patches: Vec<_> = faces.iter().map(patch).collect();
     let window = extent(&points, patches.iter().map(|patch| patch.nodes));
     let caption = format!("{quantity} on the {place}, from above and upstream.");
-    paint(&Ranks::ALONE, &points, &patches, window, caption).expect("it waits for no other rank")
+    let sums = node_sums(&points, &patches);
+    paint(&Ranks::ALONE, &points, &patches, sums, window, caption).expect("it waits for no other rank")
+}
+
+/// Of the values around each node, with their count.
+fn node_sums(points: &[Vec3], patches: &[Patch]) -> Vec<[f64; 2]> {
+    let mut sums = vec![[0.0; 2]; points.len()];
+    for patch in patches.iter().filter(|patch| patch.value.is_finite()) {
+        for &node in patch.nodes {
+            let [sum, count] = &mut sums[node as usize];
+            (*sum, *count) = (*sum + patch.value, *count + 1.0);
+        }
+    }
+    sums
 }
 
 /// Values are averaged at the nodes, and blended between them.
@@ -100,17 +115,11 @@ fn paint(
     ranks: &Ranks,
     points: &[Vec3],
     patches: &[Patch],
+    sums: Vec<[f64; 2]>,
     [low, high]: [Vec3; 2],
     mut caption: String,
 ) -> Result<Picture> {
-    let mut sums = vec![(0.0, 0.0); points.len()];
-    for patch in patches.iter().filter(|patch| patch.value.is_finite()) {
-        patch
-            .nodes
-            .iter()
-            .for_each(|&node| sums[node as usize] = (sums[node as usize].0 + patch.value, sums[node as usize].1 + 1.0));
-    }
-    let values: Vec<f64> = sums.into_iter().map(|(sum, count)| sum / count).collect();
+    let values: Vec<f64> = sums.into_iter().map(|[sum, count]| sum / count).collect();
     let is_shown = |at: Vec3| (low.x..=high.x).contains(&at.x) && (low.y..=high.y).contains(&at.y);
     let shown = points.iter().zip(&values).filter(|(at, _)| is_shown(**at));
     let range = shown.fold([f64::NAN; 2], |[least, most], (_, &value)| [least.min(value), most.max(value)]);
