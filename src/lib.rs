@@ -25,3 +25,8 @@ pub mod solver;
 pub use error::{Error, InputError, Result};
 pub use ranks::Ranks;
 pub use {ndarray, wgpu};
+
+/// The manual's Rust.
+#[cfg(doctest)]
+#[doc = concat!(include_str!("../docs/library.md"), include_str!("../docs/layered.md"))]
+struct Manual;

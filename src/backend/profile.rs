@@ -26,6 +26,7 @@ pub struct KernelProfile {
 
 /// Which way data crossed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Direction {
     /// From the host.
     ToDevice,

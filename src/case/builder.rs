@@ -5,6 +5,9 @@ use serde::Serialize;
 use super::Case;
 use crate::{Error, InputError, Result};
 
+/// The setting for a case whose mesh the caller gives.
+pub(crate) const GIVEN_MESH: &str = "mesh={ file = 'given in code' }";
+
 /// Collects the keys of a case file, which [`build`](Self::build) checks as it would a file's.
 ///
 /// ```
@@ -41,11 +44,13 @@ impl CaseBuilder {
 
     /// Paths are relative to the working folder.
     pub fn build(&self) -> Result<Case> {
-        let settings = self.settings.iter().cloned().collect::<std::result::Result<Vec<_>, _>>()?;
+        let mut settings = self.settings.iter().cloned().collect::<std::result::Result<Vec<_>, _>>()?;
         let names_mesh =
             settings.iter().any(|it| ["mesh=", "mesh.file", "mesh.box"].iter().any(|key| it.starts_with(key)));
-        Case::parse(if names_mesh { "" } else { "mesh.file = 'given in code'" }, &settings).map_err(|error| match error
-        {
+        if !names_mesh {
+            settings.insert(0, GIVEN_MESH.into());
+        }
+        Case::parse("", &settings).map_err(|error| match error {
             // There is no line, and no flag.
             Error::Input(error) => {
                 InputError { message: error.message.trim_start_matches("--set ").into(), line: None, ..error }.into()

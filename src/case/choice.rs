@@ -12,7 +12,7 @@ macro_rules! choice {
 
         impl $name {
             /// Every choice.
-            pub const ALL: [Self; [$($word),+].len()] = [$(Self::$variant),+];
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
 
             /// Its word in the case file.
             pub fn name(self) -> &'static str {
@@ -22,7 +22,7 @@ macro_rules! choice {
             }
 
             fn read(word: &$crate::case::Node) -> $crate::case::Checked<Self> {
-                word.one_of(&Self::ALL, Self::name)
+                word.one_of(Self::ALL, Self::name)
             }
         }
     };

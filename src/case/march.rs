@@ -31,6 +31,7 @@ choice! {
 #[non_exhaustive]
 pub enum March {
     /// Local time steps towards a steady state.
+    #[non_exhaustive]
     Steady {
         /// How the steps are taken.
         method: SteadyMethod,
@@ -42,6 +43,7 @@ pub enum March {
         cfl: Option<f64>,
     },
     /// One time step for all cells.
+    #[non_exhaustive]
     Unsteady {
         /// How the steps are taken.
         method: UnsteadyMethod,
@@ -84,21 +86,13 @@ impl March {
 
     pub(super) fn read(root: &Node, model: Model, warnings: &mut Vec<String>) -> Checked<Self> {
         let march = Self::read_tables(root, warnings)?;
-        if matches!(model, Model::Sa | Model::Sst) {
-            let subject = format!("`physics.model` = {:?}", model.name());
-            march.require_implicit(root.deepest(&["physics", "model"]), &subject)?;
-        }
-        Ok(march)
-    }
-
-    /// Refuses `subject`, which `node` gives, unless this is an implicit method.
-    pub(super) fn require_implicit(self, node: &Node, subject: &str) -> Checked<()> {
-        let help = match self {
-            _ if self.is_implicit() => return Ok(()),
+        let help = match march {
+            _ if march.is_implicit() || !matches!(model, Model::Sa | Model::Sst) => return Ok(march),
             Self::Steady { .. } => "remove `steady.method`",
             Self::Unsteady { .. } => "set `unsteady.method = \"bdf2\"`, or remove [unsteady]",
         };
-        Err(node.error(format!("{subject} needs an implicit method")).with_help(help))
+        let message = format!("`physics.model` = {:?} needs an implicit method", model.name());
+        Err(root.deepest(&["physics", "model"]).error(message).with_help(help))
     }
 
     fn read_tables(root: &Node, warnings: &mut Vec<String>) -> Checked<Self> {

@@ -35,6 +35,7 @@ use std::path::Path;
 
 pub(crate) use boundary::{Boundary, Condition, Periodic};
 pub use builder::CaseBuilder;
+pub(crate) use builder::GIVEN_MESH;
 pub use draft::Draft;
 pub(crate) use field::StateField;
 pub(crate) use freestream::Freestream;

@@ -27,8 +27,7 @@ pub struct CaseArguments {
 }
 
 impl CaseArguments {
-    /// Reads the case and its mesh, and prints their warnings.
-    /// Maybe with one more setting.
+    /// Reads the case, maybe with one more setting, and prints its warnings.
     pub fn read(&self, setting: Option<String>) -> Result<Case> {
         let case = Case::load(&self.case, &self.settings.set.iter().cloned().chain(setting).collect::<Vec<_>>())?;
         case.warnings().iter().for_each(|warning| tell("warning", warning));

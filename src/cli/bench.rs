@@ -93,7 +93,7 @@ fn layered(arguments: &Arguments, levels: usize, options: &Options) -> Result<()
 fn precision_in(setting: &str) -> Result<Precision> {
     let value = setting.split_once('=').filter(|(key, _)| key.trim() == "numerics.precision");
     let word = value.map(|(_, value)| value.trim().trim_matches(['"', '\'']));
-    Precision::ALL.into_iter().find(|precision| word == Some(precision.name())).ok_or_else(|| {
+    Precision::ALL.iter().copied().find(|precision| word == Some(precision.name())).ok_or_else(|| {
         let error = InputError::new(format!("--set {setting}: --levels takes no such setting"));
         error.with_help("set numerics.precision to f32 or f64").into()
     })

@@ -99,8 +99,8 @@ fn write_box(output: &Path, shape: Option<ShapeName>, cubes: &[usize], size: &[f
         ShapeName::Tet => BoxShape::Tet,
         ShapeName::Prism => BoxShape::Prism,
     };
-    let (cubes, size) = (per_axis("--cubes", cubes, shape)?, per_axis("--size", size, shape)?.into());
-    write(&BoxMesh { shape, cubes, size }.build()?, output)
+    let (cubes, size) = (per_axis("--cubes", cubes, shape)?, per_axis("--size", size, shape)?);
+    write(&BoxMesh::new(shape, cubes, size).build()?, output)
 }
 
 fn per_axis<T: Copy>(option: &str, values: &[T], shape: BoxShape) -> Result<[T; 3]> {

@@ -13,6 +13,8 @@ mod progress;
 mod run;
 mod solve;
 mod sweep;
+#[cfg(test)]
+mod tests;
 
 use std::env;
 use std::fmt::Display;
@@ -133,7 +135,8 @@ fn say(line: impl Display) {
     _ = print(|out| writeln!(out, "{line}"));
 }
 
-/// Writes a warning or an error in one piece, which a launcher keeps whole. If standard error is closed, only the status is left to tell.
+/// Writes a warning or an error in one piece, which a launcher keeps whole. If standard error is closed, only the status
+/// is left to tell.
 fn tell(kind: &str, message: impl Display) {
     _ = ranks().is_first().then(|| io::stderr().write_all(format!("{kind}: {message}\n").as_bytes()));
 }

@@ -73,7 +73,7 @@ impl Solving {
             results.take_warnings().into_iter().for_each(|warning| progress.warn(warning));
             observed.map(|()| if self.is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
-        let seconds = Seconds { setup, solve: begun.elapsed().as_secs_f64() - setup };
+        let seconds = Seconds::new(setup, begun.elapsed().as_secs_f64() - setup);
         let mut view = solver.sync("results")?;
         let (latest, summary) = (view.latest(), results.finish(&mut view, seconds));
         progress.finish();

@@ -13,7 +13,7 @@ use crate::solver::Options;
 pub fn options(device: &Text) -> Result<Options> {
     Ok(Options::on(match device.optional("device")? {
         None | Some("cpu") => None,
-        Some("auto") => Adapter::best_hardware(),
+        Some("auto") => Adapter::find(None).ok(),
         Some("gpu") => Some(Adapter::find(None)?),
         Some("") => return Err(refusal("`device` is empty, not cpu, auto, gpu or part of an adapter's name".into())),
         name => Some(Adapter::find(name)?),

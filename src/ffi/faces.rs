@@ -24,7 +24,7 @@ fn named<T: Copy>(name: &str, word: &Text, choices: &[T], word_of: fn(T) -> &'st
 #[unsafe(no_mangle)]
 extern "C" fn ff_euler_set_flux(euler: Handle, flux: Text) -> c_int {
     guard(|| {
-        write::<Euler>("euler", euler)?.flux = named("flux", &flux, &Flux::ALL, Flux::name)?;
+        write::<Euler>("euler", euler)?.flux = named("flux", &flux, Flux::ALL, Flux::name)?;
         Ok(())
     })
 }
@@ -36,7 +36,7 @@ extern "C" fn ff_euler_set_limiter(euler: Handle, limiter: Text, threshold: f64)
         if !(threshold.is_finite() && threshold >= 0.0) {
             return Err(refusal(format!("`threshold` must be finite and not negative, but is {threshold}")));
         }
-        euler.limiter = named("limiter", &limiter, &Limiter::ALL, Limiter::name)?;
+        euler.limiter = named("limiter", &limiter, Limiter::ALL, Limiter::name)?;
         euler.limiter_threshold = threshold;
         Ok(())
     })

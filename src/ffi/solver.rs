@@ -10,7 +10,7 @@ use super::guard::guard;
 use super::handle::{Handle, NewHandle, Object, create, read, write};
 use super::pointers::{Out, Text, put};
 use crate::Result;
-use crate::case::Case;
+use crate::case::{Case, GIVEN_MESH};
 use crate::mesh::{Mesh, MeshData};
 use crate::solver::{Problem, Solver, Status};
 
@@ -27,8 +27,7 @@ extern "C" fn ff_solver_load(device: Text, path: Text, settings: Text, mesh: Han
 /// With a mesh of the caller's, the case need not name one.
 fn lines(settings: &Text, mesh: Handle) -> Result<Vec<String>> {
     let lines = settings.optional("settings")?.unwrap_or_default().lines().map(str::trim);
-    let stand_in = mesh.map(|_| "mesh={ file = 'given in code' }");
-    Ok(lines.filter(|line| !line.is_empty()).chain(stand_in).map(str::to_owned).collect())
+    Ok(lines.filter(|line| !line.is_empty()).chain(mesh.map(|_| GIVEN_MESH)).map(str::to_owned).collect())
 }
 
 fn solver(device: &Text, case: Case, mesh: Handle) -> Result<Object> {

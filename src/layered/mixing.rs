@@ -8,6 +8,7 @@ use crate::{InputError, Result};
 /// The viscosity is `(coefficient × length)²` times the deformation, and at most `cap`.
 /// Every number must be finite and not negative.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub struct Mixing<'a> {
     /// Smagorinsky's constant.
     pub coefficient: f64,
@@ -27,7 +28,12 @@ pub enum Length<'a> {
     PerCell(ArrayView1<'a, f64>),
 }
 
-impl Mixing<'_> {
+impl<'a> Mixing<'a> {
+    /// The numbers are checked when a kernel is made with them.
+    pub const fn new(coefficient: f64, length: Length<'a>, cap: Option<f64>) -> Self {
+        Self { coefficient, length, cap }
+    }
+
     /// Checks every number, and gives each cell's `(coefficient × length)²`.
     pub(super) fn factors<R: Number>(&self, cells: usize) -> Result<Vec<f64>> {
         let usable = |name: &dyn Fn() -> String, value: f64| match value.is_finite() && value >= 0.0 {

@@ -21,7 +21,7 @@
 //! let edge_nodes = array![[0, 1], [1, 2], [2, 3], [3, 0]];
 //! let weights = Weights::planar(nodes.view(), edge_nodes.view(), array![4].view(), array![[0, 1, 2, 3]].view())?;
 //!
-//! let mixing = Mixing { coefficient: 0.25, length: Length::Uniform(2.0), cap: None };
+//! let mixing = Mixing::new(0.25, Length::Uniform(2.0), None);
 //! let mut smagorinsky = Smagorinsky::<f64>::new(&weights, 2, mixing, &Options::default())?;
 //!
 //! // The wind is (y, 0) on the first level, and (1, 0) on the second.

@@ -5,5 +5,5 @@ mod real;
 mod vector;
 
 pub use ragged::Ragged;
-pub use real::Real;
+pub(crate) use real::Real;
 pub use vector::{Mat3, Vec3};

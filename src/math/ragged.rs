@@ -34,13 +34,13 @@ impl<T> Ragged<T> {
     }
 
     /// Removes every row, and keeps the memory.
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.offsets.truncate(1);
         self.items.clear();
     }
 
     /// One row, to change in place.
-    pub fn row_mut(&mut self, row: usize) -> &mut [T] {
+    pub(crate) fn row_mut(&mut self, row: usize) -> &mut [T] {
         &mut self.items[self.offsets[row]..self.offsets[row + 1]]
     }
 
@@ -70,14 +70,14 @@ impl<T> Ragged<T> {
     }
 
     /// All rows, end to end, to change in place.
-    pub fn items_mut(&mut self) -> &mut [T] {
+    pub(crate) fn items_mut(&mut self) -> &mut [T] {
         &mut self.items
     }
 }
 
 impl<T: Copy + Default + Send + Sync> Ragged<T> {
     /// Builds the rows in parallel. `fill` gets a row's number and an empty list to put it in.
-    pub fn from_fn(rows: usize, fill: impl Fn(usize, &mut Vec<T>) + Sync) -> Self {
+    pub(crate) fn from_fn(rows: usize, fill: impl Fn(usize, &mut Vec<T>) + Sync) -> Self {
         const PART: usize = 4096;
         let mut offsets = vec![0; rows + 1];
         let parts: Vec<Vec<T>> = (offsets[1..].par_chunks_mut(PART).enumerate())

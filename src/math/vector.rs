@@ -72,7 +72,7 @@ impl<R: Real> Vec3<R> {
 
     /// The matrix `self · otherᵀ`.
     #[inline(always)]
-    pub fn outer(self, other: Self) -> Mat3<R> {
+    pub(crate) fn outer(self, other: Self) -> Mat3<R> {
         Mat3 { x: self * other.x, y: self * other.y, z: self * other.z }
     }
 
@@ -198,7 +198,7 @@ impl<R: Real> Mat3<R> {
 
     /// Every entry times `factor`.
     #[inline(always)]
-    pub fn scaled(self, factor: R) -> Self {
+    pub(crate) fn scaled(self, factor: R) -> Self {
         self.map(|v| v * factor)
     }
 }

@@ -14,18 +14,28 @@ pub const MAX_CELLS: usize = 1 << 29;
 pub(super) const MAX_COORDINATE: f64 = 1e30;
 
 /// Nodes, cells and named faces, not yet checked: what readers and the box generator give.
+///
+/// ```
+/// use faceflux::mesh::{Mesh, MeshData, Shape};
+///
+/// let mut data = MeshData::new(2, vec![[0.0, 0.0, 0.0].into(), [2.0, 0.0, 0.0].into(), [0.0, 1.0, 0.0].into()]);
+/// data.shapes.push(Shape::Triangle);
+/// data.cell_nodes.push([0, 1, 2]);
+/// assert_eq!(Mesh::new(data)?.volume(), 1.0);
+/// # Ok::<(), faceflux::Error>(())
+/// ```
 #[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
 pub struct MeshData {
     /// 2 or 3.
     pub dimension: usize,
     /// In 2D, those that cells use lie in one plane of constant z.
     pub nodes: Vec<Vec3>,
-    /// Each cell's shape.
+    /// Each cell's shape. Add a polyhedron with [`push_enclosed`](Self::push_enclosed).
     pub shapes: Vec<Shape>,
     /// Each cell's nodes, counted from 0, in either winding.
     pub cell_nodes: Ragged<u32>,
-    /// The faces of the cells that are polyhedra.
-    pub polyhedra: Polyhedra,
+    pub(crate) polyhedra: Polyhedra,
     /// The boundaries. A face in several groups goes to the smallest. A face between two cells goes to none, unless it
     /// is a thin wall: in a group that is a wall, or listed in both windings.
     pub groups: Vec<FaceGroup>,
@@ -33,6 +43,7 @@ pub struct MeshData {
 
 /// Faces that share a name.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
 pub struct FaceGroup {
     /// Groups of the same name are joined.
     pub name: String,
@@ -84,6 +95,11 @@ pub(super) fn ensure_buildable(cells: usize, sides: usize) -> crate::Result<()> 
 }
 
 impl MeshData {
+    /// With no cells yet.
+    pub fn new(dimension: usize, nodes: Vec<Vec3>) -> Self {
+        Self { dimension, nodes, ..Self::default() }
+    }
+
     #[inline]
     pub(super) fn cell(&self, cell: usize) -> Cell<'_> {
         Cell::new(&self.shapes, &self.cell_nodes, &self.polyhedra, cell)

@@ -25,6 +25,7 @@ pub enum BoxShape {
 
 /// A box with a corner at the origin, and boundaries `xmin`, `xmax`, `ymin`, and so on.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct BoxMesh {
     /// The cells, which also fix the dimension.
     pub shape: BoxShape,
@@ -57,6 +58,11 @@ impl BoxShape {
 }
 
 impl BoxMesh {
+    /// Its numbers are checked when it is built.
+    pub fn new(shape: BoxShape, cubes: [usize; 3], size: [f64; 3]) -> Self {
+        Self { shape, cubes, size: size.into() }
+    }
+
     /// The box with its faces and geometry.
     pub fn build(&self) -> Result<Mesh> {
         Mesh::new(self.data()?)

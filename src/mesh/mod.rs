@@ -31,9 +31,9 @@ mod write;
 
 use std::ops::Range;
 
-use cell::Cell;
-pub use cell::{MAX_CORNERS, Polyhedra};
-pub use data::{FaceGroup, MAX_CELLS, MeshData};
+use cell::{Cell, Polyhedra};
+pub(crate) use data::MAX_CELLS;
+pub use data::{FaceGroup, MeshData};
 pub use generate::{BoxMesh, BoxShape};
 pub(crate) use geometry::bounds;
 pub(crate) use partition::{Part, PartitionedFile};

@@ -33,7 +33,12 @@ impl Mesh {
     /// With no motion given, it is a translation if one fits, else the smallest rotation with no slide along its axis,
     /// which points so that the turn is positive. A given motion may be rounded: it is refined on the mesh, and keeps
     /// the sense of its axis. Scale the mesh first. If the pair is refused, the mesh is unchanged.
-    pub fn pair(&mut self, first: usize, second: usize, given: Option<Motion>) -> Result<PeriodicPair, InputError> {
+    pub(crate) fn pair(
+        &mut self,
+        first: usize,
+        second: usize,
+        given: Option<Motion>,
+    ) -> Result<PeriodicPair, InputError> {
         if first == second || first.max(second) >= self.boundaries.len() {
             return Err(InputError::new("a periodic pair needs two different boundaries of the mesh"));
         }

@@ -31,8 +31,8 @@ pub struct Quality {
 
 impl Quality {
     /// Each measure with its name in words.
-    pub fn named(&self) -> [(&'static str, Extreme); 6] {
-        [
+    pub fn named(&self) -> Vec<(&'static str, Extreme)> {
+        vec![
             ("smallest volume", self.smallest_volume),
             ("largest volume", self.largest_volume),
             ("skewness", self.skewness),

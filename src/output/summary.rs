@@ -58,11 +58,19 @@ pub struct Summary {
 
 /// By the host's clock.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
+#[non_exhaustive]
 pub struct Seconds {
     /// From the start to the first step.
     pub setup: f64,
     /// From the first step to the last.
     pub solve: f64,
+}
+
+impl Seconds {
+    /// As the caller has measured them.
+    pub fn new(setup: f64, solve: f64) -> Self {
+        Self { setup, solve }
+    }
 }
 
 /// Sums and averages over one boundary, of the states and fluxes that the solver applies there.

@@ -59,7 +59,7 @@ impl Checkpoint {
     }
 
     /// Refuses a problem on another mesh.
-    pub fn check_mesh(&self, problem: &Problem) -> Result<()> {
+    fn check_mesh(&self, problem: &Problem) -> Result<()> {
         check_mesh(problem, self.cells.whole, self.mesh_digest)
     }
 

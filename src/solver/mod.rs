@@ -220,7 +220,7 @@ impl Solver {
         Ok(View::new(self, point))
     }
 
-    /// Steps until the case ends or `observe` breaks off on any rank. That is called at every sync point, named `monitor`.
+    /// Steps until the case ends or `observe` breaks off on any rank. That is called at each sync point, `monitor`.
     pub fn run(&mut self, mut observe: impl FnMut(&mut View) -> Result<ControlFlow<()>>) -> Result<Status> {
         // It depends on the mesh alone, so that every backend tests for convergence at the same steps.
         let interval = match self.stepper {

@@ -16,7 +16,7 @@ use crate::program::{faceflux, number, words};
 use crate::support::{assert_refused, cpu, gpu, largest_gap};
 
 /// Its viscosity is the deformation itself.
-const UNIT: Mixing = Mixing { coefficient: 0.5, length: Length::Uniform(2.0), cap: None };
+const UNIT: Mixing = Mixing::new(0.5, Length::Uniform(2.0), None);
 
 /// From -1 to 1, and the same every time.
 fn noise(seed: usize) -> f64 {
@@ -185,7 +185,7 @@ fn the_weights_of_a_square_have_the_stated_signs() {
 
 #[test]
 fn a_2d_mesh_gives_exact_weights() {
-    let mut data = BoxMesh { shape: BoxShape::Tri, cubes: [7, 5, 1], size: Vec3::new(7.0, 5.0, 1.0) }.data().unwrap();
+    let mut data = BoxMesh::new(BoxShape::Tri, [7, 5, 1], [7.0, 5.0, 1.0]).data().unwrap();
     data.nodes.iter_mut().zip(0..).for_each(|(node, i)| *node += Vec3::new(noise(2 * i), noise(2 * i + 1), 0.0) * 0.2);
     let mesh = Mesh::new(data).unwrap();
     let edges: Vec<_> = mesh.face_centres().iter().zip(mesh.face_normals()).map(|(&at, n)| (at, n.unit())).collect();
@@ -213,7 +213,7 @@ fn both_backends_follow_the_formula_for_any_weights_levels_lengths_and_cap() {
             (0.25 * lengths[cell]).powi(2) * f64::hypot(tension, shear)
         });
         let wanted = uncapped.mapv(|it| it.min(cap.unwrap_or(f64::INFINITY)));
-        let mixing = Mixing { coefficient: 0.25, length: Length::PerCell(lengths.view()), cap };
+        let mixing = Mixing::new(0.25, Length::PerCell(lengths.view()), cap);
         assert_gives(&weights, mixing, &[u.clone(), v.clone()], &wanted);
     }
 }
@@ -223,7 +223,7 @@ fn the_cap_holds_only_the_levels_above_it() {
     let polygons = Polygons::stars(&[6; 5]);
     let velocity = sampled(&polygons.edges(), 41, |at, level| [level * at.y, 0.0]);
     let wanted = Array2::from_shape_fn((5, 41), |(_, level)| (level as f64).min(17.5));
-    assert_gives(&polygons.weights().unwrap(), Mixing { cap: Some(17.5), ..UNIT }, &velocity, &wanted);
+    assert_gives(&polygons.weights().unwrap(), Mixing::new(0.5, UNIT.length, Some(17.5)), &velocity, &wanted);
 }
 
 #[test]
@@ -275,7 +275,7 @@ fn a_faulty_mesh_is_refused() {
     refuses(|it| (it.counts, it.cell_edges) = (array![6], array![[4, 5, 6, 7, 8, 9]]), "do not form one loop");
     refuses(|it| it.nodes.slice_mut(s![7.., ..]).assign(&array![[0., 0.], [1., 2.], [3., 6.]]), "cell 2 has no area");
 
-    let cube = BoxMesh { shape: BoxShape::Hex, cubes: [1; 3], size: Vec3::new(1.0, 1.0, 1.0) }.build().unwrap();
+    let cube = BoxMesh::new(BoxShape::Hex, [1; 3], [1.0, 1.0, 1.0]).build().unwrap();
     assert_refused(Weights::of_mesh(&cube), "needs a 2D mesh");
 }
 
@@ -295,13 +295,13 @@ fn faulty_weights_parameters_and_velocities_are_refused() {
     let weights = given(2, ones(), ones()).unwrap();
     let new = |levels, mixing: Mixing| Smagorinsky::<f32>::new(&weights, levels, mixing, &cpu());
     for bad in [-1.0, f64::NAN, f64::INFINITY] {
-        assert_refused(new(1, Mixing { coefficient: bad, ..UNIT }), "`coefficient` must be finite and not negative");
-        assert_refused(new(1, Mixing { cap: Some(bad), ..UNIT }), "`cap` must be");
-        assert_refused(new(1, Mixing { length: Length::Uniform(bad), ..UNIT }), "`length` must be");
-        assert_refused(new(1, Mixing { length: Length::PerCell(array![bad].view()), ..UNIT }), "`length` of cell 0");
+        assert_refused(new(1, Mixing::new(bad, UNIT.length, None)), "`coefficient` must be finite and not negative");
+        assert_refused(new(1, Mixing::new(0.5, UNIT.length, Some(bad))), "`cap` must be");
+        assert_refused(new(1, Mixing::new(0.5, Length::Uniform(bad), None)), "`length` must be");
+        assert_refused(new(1, Mixing::new(0.5, Length::PerCell(array![bad].view()), None)), "`length` of cell 0");
     }
-    assert_refused(new(1, Mixing { length: Length::Uniform(1e30), ..UNIT }), "too large for f32");
-    assert_refused(new(1, Mixing { length: Length::PerCell(array![1.0, 1.0].view()), ..UNIT }), "shape [2], not [1]");
+    assert_refused(new(1, Mixing::new(0.5, Length::Uniform(1e30), None)), "too large for f32");
+    assert_refused(new(1, Mixing::new(0.5, Length::PerCell(array![1.0, 1.0].view()), None)), "shape [2], not [1]");
     assert_refused(new(0, UNIT), "at least one level");
 
     let (mut smagorinsky, right, turned) = (new(3, UNIT).unwrap(), Array2::ones((2, 3)), Array2::ones((3, 2)));

@@ -27,8 +27,13 @@ pub fn mapped(mut mesh: MeshData, map: impl Fn(Vec3) -> Vec3) -> MeshData {
     mesh
 }
 
+fn without_cells(mut mesh: MeshData) -> MeshData {
+    (mesh.shapes, mesh.cell_nodes) = Default::default();
+    mesh
+}
+
 pub fn unit_box(shape: BoxShape, cubes: [usize; 3]) -> MeshData {
-    BoxMesh { shape, cubes, size: Vec3::new(1.0, 1.0, 1.0) }.data().unwrap()
+    BoxMesh::new(shape, cubes, [1.0; 3]).data().unwrap()
 }
 
 pub fn squares([nx, ny]: [usize; 2]) -> MeshData {
@@ -66,7 +71,7 @@ pub fn tetrahedra(cubes: [usize; 3]) -> MeshData {
 /// Shaken squares, of which a random `share` is cut along a random diagonal.
 pub fn planar([nx, ny]: [usize; 2], share: f64) -> MeshData {
     let squares = unit_box(BoxShape::Quad, [nx, ny, 1]);
-    let mut mesh = MeshData { shapes: Vec::new(), cell_nodes: Ragged::default(), ..squares.clone() };
+    let mut mesh = without_cells(squares.clone());
     for (cell, corners) in squares.cell_nodes.iter().enumerate() {
         let first = usize::from(noise([cell, 0, 0, 7]) > 0.0);
         let cut = noise([cell, 0, 0, 8]).abs() <= share;
@@ -81,7 +86,7 @@ pub fn planar([nx, ny]: [usize; 2], share: f64) -> MeshData {
 
 /// Shaken hexagons in an even number of rows. Every other row ends in two quadrilaterals.
 pub fn hexagons([nx, ny]: [usize; 2]) -> MeshData {
-    let mut mesh = MeshData { shapes: Vec::new(), cell_nodes: Ragged::default(), ..squares([2 * nx, ny]) };
+    let mut mesh = without_cells(squares([2 * nx, ny]));
     let node = |i: usize, j: usize| (j * (2 * nx + 1) + i) as u32;
     for j in 0..ny {
         let ends: Vec<_> = (0..=2 * nx).filter(|i| (i + j) % 2 == 0 || i % (2 * nx) == 0).collect();
@@ -104,7 +109,7 @@ pub fn extruded(plane: &MeshData, layers: u32) -> MeshData {
     let level = |face: &[u32], k: u32| face.iter().map(|node| node + k * count).collect::<Vec<_>>();
     let upright = |[a, b]: [u32; 2], k: u32| level(&[a, b, b + count, a + count], k);
     let lifted = |k: u32| plane.nodes.iter().map(move |&at| Vec3 { z: f64::from(k) / f64::from(layers), ..at });
-    let mut mesh = MeshData { dimension: 3, nodes: (0..=layers).flat_map(lifted).collect(), ..MeshData::default() };
+    let mut mesh = MeshData::new(3, (0..=layers).flat_map(lifted).collect());
     for (k, ring) in (0..layers).flat_map(|k| plane.cell_nodes.iter().map(move |ring| (k, ring))) {
         let sides = (0..ring.len()).map(|i| upright([ring[i], ring[(i + 1) % ring.len()]], k));
         mesh.push_enclosed(&sides.chain([level(ring, k), level(ring, k + 1)]).collect()).unwrap();
@@ -123,7 +128,7 @@ pub fn extruded(plane: &MeshData, layers: u32) -> MeshData {
 pub fn mixed() -> MeshData {
     const CUBES: [usize; 3] = [4, 4, 3];
     let hexahedra = unit_box(BoxShape::Hex, CUBES);
-    let mut mesh = MeshData { shapes: Vec::new(), cell_nodes: Ragged::default(), ..hexahedra.clone() };
+    let mut mesh = without_cells(hexahedra.clone());
     let mut add = |shape, nodes: &[u32]| {
         mesh.shapes.push(shape);
         mesh.cell_nodes.push(nodes.iter().copied());
@@ -182,16 +187,11 @@ pub fn ring(sector: &MeshData, copies: usize) -> MeshData {
             .collect()
     };
     let walls = sector.groups.iter().filter(|group| !group.name.starts_with('y'));
-    MeshData {
-        dimension: sector.dimension,
-        nodes: (0..copies)
-            .flat_map(|copy| sector.nodes.iter().map(move |&at| at + Vec3::new(0.0, copy as f64, 0.0)))
-            .collect(),
-        shapes: sector.shapes.repeat(copies),
-        cell_nodes: repeated(&sector.cell_nodes),
-        groups: walls.map(|group| FaceGroup::new(group.name.clone(), repeated(&group.faces))).collect(),
-        ..MeshData::default()
-    }
+    let nodes = (0..copies).flat_map(|copy| sector.nodes.iter().map(move |&at| at + Vec3::new(0.0, copy as f64, 0.0)));
+    let mut mesh = MeshData::new(sector.dimension, nodes.collect());
+    (mesh.shapes, mesh.cell_nodes) = (sector.shapes.repeat(copies), repeated(&sector.cell_nodes));
+    mesh.groups = walls.map(|group| FaceGroup::new(group.name.clone(), repeated(&group.faces))).collect();
+    mesh
 }
 
 /// Bends x into the radii from 1 to 2, and each unit of y into this many degrees about z.

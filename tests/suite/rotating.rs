@@ -86,7 +86,7 @@ fn a_turbulent_passage_equals_two_and_the_whole_annulus() {
 /// A slice of a disc of radius 1, in 10 rings, with the boundaries `xmax`, `ymin` and `ymax`.
 fn pie(slices: u32, degrees_each: f64) -> MeshData {
     let node = |ring: u32, slice: u32| if ring == 0 { 0 } else { 1 + (ring - 1) * (slices + 1) + slice };
-    let mut mesh = MeshData { dimension: 2, nodes: vec![Vec3::ZERO], ..MeshData::default() };
+    let mut mesh = MeshData::new(2, vec![Vec3::ZERO]);
     for (ring, slice) in (1..=10).flat_map(|ring| (0..=slices).map(move |slice| (ring, slice))) {
         mesh.nodes.push(bent(Vec3::new(f64::from(ring) / 10.0 - 1.0, f64::from(slice), 0.0), degrees_each));
         if slice < slices {

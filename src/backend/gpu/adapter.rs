@@ -109,11 +109,6 @@ impl Adapter {
         adapters
     }
 
-    /// The best hardware GPU, if there is one.
-    pub fn best_hardware() -> Option<Self> {
-        Self::all().into_iter().find(|adapter| adapter.kind != AdapterKind::Software)
-    }
-
     /// The best adapter whose name holds `name`, in any case; with no name, the best hardware GPU.
     pub fn find(name: Option<&str>) -> Result<Self> {
         Self::find_for(name, &Ranks::ALONE)

@@ -201,6 +201,7 @@ impl Report<'_> {
     fn mesh(&self) -> Markup {
         let measures = self.quality.named();
         let rows = measures
+            .into_iter()
             .map(|(name, worst)| [name.into(), short(worst.value), worst.cell.to_string(), worst.position.to_string()]);
         html! { h2 { "Mesh quality" } (table(["Measure", "Worst", "Cell", "Position"], rows)) }
     }
