@@ -7,13 +7,13 @@ use std::{env, fs};
 
 use approx::assert_relative_eq;
 use faceflux::math::Vec3;
-use faceflux::mesh::{BoxShape, Mesh, MeshData};
+use faceflux::mesh::{BoxShape, FaceGroup, Mesh, MeshData, Role};
 use faceflux::solver::Problem;
 use faceflux::{Error, Ranks};
 use ndarray::Axis;
 use serde_json::Value;
 
-use crate::meshes::{bent, extruded, hexagons, mapped, mixed, planar, tetrahedra, unit_box};
+use crate::meshes::{bent, extruded, hexagons, mapped, mixed, planar, squares, tetrahedra, unit_box};
 use crate::program::*;
 use crate::support::*;
 
@@ -106,8 +106,12 @@ fn explicit_runs_write_the_same_on_any_number_of_ranks() {
     let probes = "output.probes = { a = [0.31, 0.12, 0], b = [0.83, 0.94, 0] }\n";
     // In the tall channel, the ranks in the middle have no boundary.
     let channel = mapped(planar([5, 60], 0.3), |at| Vec3::new(at.x, 12.0 * at.y, 0.0));
+    let mut baffled = squares([12, 12]);
+    baffled.groups.push(FaceGroup::new("baffle", (80..88).map(|node| [node, node + 1]).collect()));
+    baffled.groups.last_mut().unwrap().role = Some(Role::Wall);
     let cases = [
-        (tetrahedra([8, 7, 6]), "wale", format!("{probes}{}", periodic("xyz")), &[2, 3, 7][..]),
+        (baffled, "laminar", format!("{probes}{}{}", periodic("xy"), walls("baffle")), &[2, 7][..]),
+        (tetrahedra([8, 7, 6]), "wale", format!("{probes}{}", periodic("xyz")), &[2, 3, 7]),
         (sector([12, 10, 8]), "laminar", format!("{turning}{}{}", periodic("yz"), walls("xmin xmax")), &[2, 3, 7]),
         (channel, "smagorinsky", format!("{probes}{}{}", periodic("x"), walls("ymin ymax")), &[7]),
         (
