@@ -15,6 +15,7 @@ pub enum Error {
     Input(#[from] InputError),
     /// A result could not be written.
     #[error("cannot write {}: {reason}", path.display())]
+    #[non_exhaustive]
     Output {
         /// The file or folder.
         path: PathBuf,

@@ -5,8 +5,8 @@ use serde::Serialize;
 use super::Case;
 use crate::{Error, InputError, Result};
 
-/// The setting for a case whose mesh the caller gives.
-pub(crate) const GIVEN_MESH: &str = "mesh={ file = 'given in code' }";
+/// The `mesh.file` of a case whose mesh the caller gives.
+pub(crate) const GIVEN_MESH: &str = "given in code";
 
 /// Collects the keys of a case file, which [`build`](Self::build) checks as it would a file's.
 ///
@@ -48,7 +48,7 @@ impl CaseBuilder {
         let names_mesh =
             settings.iter().any(|it| ["mesh=", "mesh.file", "mesh.box"].iter().any(|key| it.starts_with(key)));
         if !names_mesh {
-            settings.insert(0, GIVEN_MESH.into());
+            settings.insert(0, format!("mesh.file='{GIVEN_MESH}'"));
         }
         Case::parse("", &settings).map_err(|error| match error {
             // There is no line, and no flag.

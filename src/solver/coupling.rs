@@ -5,6 +5,7 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 use super::residual::write_sources;
 use super::{Problem, System, View};
 use crate::backend::Values;
+use crate::backend::kernels::Fault;
 use crate::backend::kernels::rows::Given;
 use crate::case::{Condition, Drive, Inlet, Model, Outlet, Wall, WallHeat};
 use crate::{Error, InputError, Result};
@@ -69,19 +70,24 @@ impl Problem {
         }
     }
 
-    /// `number` is in SI.
-    fn change(&self, given: &mut Given, value: BoundaryValue, number: f64) {
-        let scales = self.scales;
+    /// What 1 is in SI, for the solver.
+    fn unit_of(&self, value: BoundaryValue) -> f64 {
         match value {
-            BoundaryValue::Temperature => {
-                given.temperature = number * self.case.gas.gas_constant / scales.speed.powi(2)
-            }
-            BoundaryValue::HeatFlux => given.heat_flux = number / (scales.pressure() * scales.speed),
-            BoundaryValue::Pressure => given.state.pressure = number / scales.pressure(),
+            BoundaryValue::Temperature => self.scales.speed.powi(2) / self.case.gas.gas_constant,
+            BoundaryValue::HeatFlux => self.scales.pressure() * self.scales.speed,
+            BoundaryValue::Pressure => self.scales.pressure(),
         }
-        if given.state.pressure > 0.0 {
-            given.state.density = given.state.pressure / given.temperature;
-        }
+    }
+}
+
+fn change(given: &mut Given, value: BoundaryValue, scaled: f64) {
+    match value {
+        BoundaryValue::Temperature => given.temperature = scaled,
+        BoundaryValue::HeatFlux => given.heat_flux = scaled,
+        BoundaryValue::Pressure => given.state.pressure = scaled,
+    }
+    if given.state.pressure > 0.0 {
+        given.state.density = given.state.pressure / given.temperature;
     }
 }
 
@@ -123,23 +129,27 @@ impl View<'_> {
             let message = format!("`{name}` has {} faces, and {} values were given", faces.len(), numbers.len());
             return Err(refused(message, "give one for each face"));
         }
-        let is_usable = |number: f64| number.is_finite() && (number > 0.0 || value == BoundaryValue::HeatFlux);
-        if let Some(face) = numbers.iter().position(|&number| !is_usable(number)) {
+        let (unit, most) = (problem.unit_of(value), f64::from(Fault::MOST));
+        let usable = if value == BoundaryValue::HeatFlux { -most } else { Fault::LEAST.into() }..most;
+        if let Some(face) = numbers.iter().position(|&number| !usable.contains(&(number / unit))) {
             let message = format!("face {face} of `{name}` cannot have the {value:?} {}", numbers[face]);
-            return Err(refused(message, "values are finite, and pressures and temperatures positive"));
+            return Err(refused(
+                message,
+                "pressures and temperatures are positive, and all within a millionfold of the case's",
+            ));
         }
         for (part, conditions) in domain.parts.iter().zip(&residual.conditions) {
             if part.boundary_faces.iter().any(|face| faces.contains(face)) {
                 let mut rows: Vec<Given> = device.read_rows(conditions.given, 0..conditions.given.rows)?;
                 let own = rows.iter_mut().zip(&part.boundary_faces).filter(|(_, face)| faces.contains(face));
-                own.for_each(|(given, face)| problem.change(given, value, numbers[face - faces.start]));
+                own.for_each(|(given, face)| change(given, value, numbers[face - faces.start] / unit));
                 device.write(conditions.given, Values::reals(conditions.given.element, rows))?;
             }
         }
         self.evaluate_again()
     }
 
-    /// Replaces the case's `[source]`, which may be an empty table, from the next step on. Each cell has a row of what
+    /// Replaces the case's `[source]`, which may be `mass = 0`, from the next step on. Each cell has a row of what
     /// is added per volume and time to its mass, momentum and energy. Turbulence gets none.
     ///
     /// A checkpoint holds the case's source, and not this: set it again after a restart.
@@ -152,12 +162,18 @@ impl View<'_> {
         if source.dim() != wanted {
             return Err(InputError::new(format!("the source has the shape {:?}, not {wanted:?}", source.dim())).into());
         }
-        let is_usable =
-            |(_, i): (usize, usize), it: f64| it.is_finite() && (it == 0.0 || i != 3 || problem.mesh.dimension == 3);
+        // Larger ones overflow the norms in f32, and a step could then not even tell that it had failed.
+        let most = problem.scales.residuals().map(|unit| unit * f64::from(Fault::MOST).powi(2));
+        let is_usable = |(cell, i): (usize, usize), it: f64| {
+            it.abs() * problem.mesh.cell_volumes[cell] < most[i] && (it == 0.0 || i != 3 || problem.mesh.dimension == 3)
+        };
         if let Some(((cell, _), _)) = source.indexed_iter().find(|&(place, &it)| !is_usable(place, it)) {
             let message =
                 format!("cell {} cannot have the source {}", problem.mesh.cell_number(cell), source.row(cell));
-            return Err(refused(message, "it is finite, and on a 2D mesh has no momentum along z"));
+            return Err(refused(
+                message,
+                "it is within reason for the case's flow, and on a 2D mesh has no momentum along z",
+            ));
         }
         write_sources(device, domain, problem, &fields, |cell, i| source.get((cell, i)).copied().unwrap_or(0.0))?;
         self.evaluate_again()

@@ -32,10 +32,10 @@ impl Implicit {
         self.record(system, carried, 0.0)
     }
 
-    /// Evaluates the present state with changed equations. A step in time begins by doing so anyway.
+    /// Evaluates the present state with changed equations. A step in time begins by doing so anyway, and keeps its record.
     pub fn renew(&mut self, system: &mut System, carried: &Carried) -> Result<()> {
         if self.dual_time.is_some() {
-            return Ok(());
+            return system.device.run(&system.residual.launches);
         }
         self.moves.smoothed_at = None;
         self.moves.evaluate(system).and_then(|()| self.record(system, carried, 0.0))

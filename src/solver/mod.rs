@@ -91,6 +91,9 @@ use crate::backend::{Backend, Profile};
 use crate::case::{March, Numerics, Precision};
 use crate::{InputError, Result};
 
+/// Each has room on the device for its record.
+const MOST_UNREAD_STEPS: usize = 4096;
+
 enum Stepper {
     Explicit(Box<RungeKutta>),
     Implicit(Box<Implicit>),
@@ -106,6 +109,8 @@ pub struct Solver {
     fresh: bool,
     /// Whether work has been queued since the host last heard from the device.
     ahead: bool,
+    /// The steps among it.
+    unread_steps: usize,
     /// The evaluations that a checkpoint brought, and what the method had counted by then.
     evaluations_at_restart: [usize; 2],
 }
@@ -129,13 +134,14 @@ impl Solver {
     }
 
     /// A solver for another problem, at its initial state. It keeps the compiled shaders, and the mesh on the device
-    /// if the problem [shares](Problem::vary) that. `options` are those that this one was made with.
+    /// if the problem [shares](Problem::vary) that. Of the `options`, only another adapter takes effect.
     pub fn switch_to(self, problem: Arc<Problem>, options: &Options) -> Result<Self> {
         let scheme = Scheme::new(&problem.case, options)?;
         let (wanted, held) = (Footprint::of(&problem, scheme), Footprint::of(self.problem(), self.system.scheme));
         // What does not fit beside this solver may yet fit in its place.
         let is_crowded = wanted.fields > held.fields && wanted.ensure_room(options).is_err();
-        if problem.mesh.ranks().any(scheme.precision != self.precision() || is_crowded)? {
+        let moves = options.adapter.as_ref().map(|adapter| &adapter.name[..]) != self.adapter();
+        if problem.mesh.ranks().any(scheme.precision != self.precision() || is_crowded || moves)? {
             drop(self);
             return Self::new(problem, options);
         }
@@ -157,6 +163,7 @@ impl Solver {
             progress: Progress::new(problem.case.march),
             fresh: true,
             ahead: false,
+            unread_steps: 0,
             evaluations_at_restart: [0; 2],
         })
     }
@@ -202,16 +209,25 @@ impl Solver {
         self.system.device.profile()
     }
 
-    /// Takes some steps, and moves no field. Steps after the end time or a blow-up do nothing.
+    /// Takes some steps, and moves no field. Steps after the end time or a blow-up do nothing, but neither convergence nor
+    /// the case's limit on steps stops them.
     ///
-    /// Explicit steps are only queued. An implicit one passes a few numbers at sync points named `newton`.
-    pub fn advance(&mut self, steps: usize) -> Result<()> {
+    /// Explicit steps are only queued, and their records fetched once there are thousands. An implicit one passes a few
+    /// numbers at sync points named `newton`.
+    pub fn advance(&mut self, mut steps: usize) -> Result<()> {
         self.evaluate_fresh_state()?;
-        self.ahead |= steps > 0;
-        match &mut self.stepper {
-            Stepper::Explicit(method) => method.advance(&mut self.system, steps),
-            Stepper::Implicit(method) => method.advance(&mut self.system, &mut self.progress.carried, steps),
+        while steps > 0 && !matches!(self.progress.status, Status::Finished | Status::Diverged(_)) {
+            let taken = steps.min(MOST_UNREAD_STEPS - self.unread_steps);
+            (steps, self.unread_steps, self.ahead) = (steps - taken, self.unread_steps + taken, true);
+            match &mut self.stepper {
+                Stepper::Explicit(method) => method.advance(&mut self.system, taken),
+                Stepper::Implicit(method) => method.advance(&mut self.system, &mut self.progress.carried, taken),
+            }?;
+            if self.unread_steps == MOST_UNREAD_STEPS {
+                self.catch_up("history")?;
+            }
         }
+        Ok(())
     }
 
     /// Waits for the device, fetches the history, and lends the fields. The profile lists transfers by `point`.
@@ -285,6 +301,7 @@ impl Solver {
     fn catch_up(&mut self, point: &str) -> Result<()> {
         self.evaluate_fresh_state()?;
         self.system.device.sync(point);
+        self.unread_steps = 0;
         if !std::mem::take(&mut self.ahead) {
             return Ok(());
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::outside::Outside;
 use super::scales::Scales;
 use crate::backend::kernels::Packing;
-use crate::case::{Case, Condition, March, MeshSource, Model};
+use crate::case::{Case, Condition, GIVEN_MESH, March, MeshSource, Model};
 use crate::math::Vec3;
 use crate::mesh::{Mesh, PeriodicPair};
 use crate::{Error, InputError, Result};
@@ -45,11 +45,20 @@ impl Problem {
     pub fn new(case: Case) -> Result<Self> {
         let mut mesh = unscaled_mesh(&case)?;
         scale(&case, &mut mesh)?;
-        Self::with_mesh(case, mesh)
+        Self::with_scaled_mesh(case, mesh)
     }
 
-    /// Uses this mesh, in place of all that the case's `[mesh]` says.
-    pub fn with_mesh(case: Case, mut mesh: Mesh) -> Result<Self> {
+    /// Uses this mesh, in place of the case's. It is in metres, so a `mesh.scale` is refused.
+    pub fn with_mesh(case: Case, mesh: Mesh) -> Result<Self> {
+        if case.mesh.scale != 1.0 {
+            let error =
+                case.error_at(&["mesh", "scale"], "`mesh.scale` does not apply to a mesh that is given in code");
+            return Err(error.with_help("remove it, and call `Mesh::scale` unless the mesh is in metres").into());
+        }
+        Self::with_scaled_mesh(case, mesh)
+    }
+
+    pub(super) fn with_scaled_mesh(case: Case, mut mesh: Mesh) -> Result<Self> {
         let (digest, pairs) = (mesh.digest()?, pair_up(&case, &mut mesh)?);
         Self::on(case, Arc::new(mesh), digest, pairs, None)
     }
@@ -160,6 +169,10 @@ impl Problem {
 
 pub(super) fn unscaled_mesh(case: &Case) -> Result<Mesh> {
     match &case.mesh.source {
+        MeshSource::File(path) if path.ends_with(GIVEN_MESH) => {
+            let help = "set `mesh.file` or `mesh.box`, or give a mesh to `Problem::with_mesh`";
+            Err(InputError::new("the case names no mesh").with_help(help).into())
+        }
         MeshSource::File(path) if !path.exists() => {
             let error = case.error_at(&["mesh", "file"], format!("there is no mesh file {}", path.display()));
             Err(error.with_help("a path in a case starts from the case file's folder").into())

@@ -26,14 +26,11 @@ pub struct Sample {
     pub time: f64,
     /// The largest CFL number of the step that leaves it.
     pub cfl: f64,
-    /// The L2 norm of the cells' net fluxes, for mass, momentum, energy and two turbulence variables. Those that the
-    /// model lacks are zero.
-    pub residuals: [f64; EQUATIONS],
+    pub(crate) residuals: [f64; EQUATIONS],
     /// The orders that the residuals have dropped from their largest values: the least of them. In an implicit
     /// step in time, it is how far they dropped together within that step.
     pub residual_drop: f64,
-    /// Whether each residual is as small as rounding allows.
-    pub at_floor: [bool; EQUATIONS],
+    pub(crate) at_floor: [bool; EQUATIONS],
     /// On the boundaries that the coefficients are taken over.
     pub force: Vec3,
     /// The part of it that viscous stress makes.
@@ -42,6 +39,19 @@ pub struct Sample {
     pub moment: Vec3,
     /// Over the whole mesh, in J.
     pub kinetic_energy: f64,
+}
+
+impl Sample {
+    /// The L2 norm of the cells' net fluxes, for mass, momentum, energy and then the turbulence variables. Those that
+    /// the model lacks are zero.
+    pub fn residuals(&self) -> &[f64] {
+        &self.residuals
+    }
+
+    /// Whether each residual is as small as rounding allows.
+    pub fn at_floor(&self) -> &[bool] {
+        &self.at_floor
+    }
 }
 
 /// Whether a run goes on, and if not, why.
@@ -109,6 +119,8 @@ pub(super) struct Progress {
     pub first_own: usize,
     pub status: Status,
     pub carried: Carried,
+    /// As they were when the caller first changed the state or the equations.
+    pub unchanged_peaks: Option<[f64; EQUATIONS]>,
 }
 
 /// Joins the three components of momentum.
@@ -125,7 +137,21 @@ impl Progress {
         };
         let smoothing_cfl = MOST_SMOOTHING_CFL;
         let carried = Carried { cfl, krylov_iterations: 0, smoothing_cfl, first_steps_left, peaks: [0.0; EQUATIONS] };
-        Self { history: Vec::new(), probes: Vec::new(), first_own: 0, status: Status::Running, carried }
+        let (history, probes) = Default::default();
+        Self { history, probes, first_own: 0, status: Status::Running, carried, unchanged_peaks: None }
+    }
+
+    /// For each change by the caller. The residuals of a wild one, since undone, would make any later state look converged.
+    pub fn forget_changed_peaks(&mut self) {
+        self.carried.peaks = *self.unchanged_peaks.get_or_insert(self.carried.peaks);
+    }
+
+    /// For a state that the caller gives, which may be the way back from a blow-up.
+    pub fn start_anew(&mut self, march: March) {
+        self.forget_changed_peaks();
+        if self.carried.is_halted() {
+            self.carried = Carried { peaks: self.carried.peaks, ..Self::new(march).carried };
+        }
     }
 
     pub fn latest(&self) -> Sample {

@@ -41,7 +41,7 @@ impl Problem {
         })?;
         drop(converted);
         scale(&case, &mut mesh)?;
-        Ok(Self { scratch: scratch.to_owned(), was_converted, ..Self::with_mesh(case, mesh)? })
+        Ok(Self { scratch: scratch.to_owned(), was_converted, ..Self::with_scaled_mesh(case, mesh)? })
     }
 
     pub(super) fn cost_of_converting(&self) -> Option<String> {

@@ -53,6 +53,8 @@ impl<'a> View<'a> {
     }
 
     /// Replaces the state with one laid out as [`state`](Self::state) gives it. The run goes on from its time and step.
+    ///
+    /// The next step of BDF2 is of first order, so to act on every step, use [`set_source`](Self::set_source).
     pub fn set_state(&mut self, state: ArrayView2<f64>) -> Result<()> {
         let system = &mut self.solver.system;
         let wanted = (system.problem.mesh.cells(), system.problem.equations());
@@ -62,12 +64,14 @@ impl<'a> View<'a> {
         let rows: Vec<Unknowns> =
             state.rows().into_iter().map(|row| std::array::from_fn(|i| row.get(i).copied().unwrap_or(0.0))).collect();
         self.solver.replace_state(&rows)?;
+        self.solver.progress.start_anew(self.solver.system.problem.case.march);
         self.solver.catch_up(&self.point)
     }
 
     /// Finds the residual of the present state anew, after a change to its equations.
     pub(super) fn evaluate_again(&mut self) -> Result<()> {
         let Solver { system, stepper, progress, fresh, .. } = &mut *self.solver;
+        progress.forget_changed_peaks();
         if let Stepper::Implicit(method) = stepper {
             method.renew(system, &progress.carried)?;
             self.solver.ahead = true;

@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 
 use faceflux::case::Case;
-use faceflux::solver::{BoundaryValue, Solver, Status};
+use faceflux::mesh::Mesh;
+use faceflux::solver::{BoundaryValue, Problem, Solver, Status};
 use ndarray::{Array1, Array2, array};
 
 use crate::meshes::planar;
@@ -76,6 +77,46 @@ fn a_converged_run_goes_on_to_the_new_steady_state() {
 }
 
 #[test]
+fn a_wild_change_that_is_undone_leaves_the_goal_of_convergence_as_it_was() {
+    let [mut coupled, mut calm] = [0; 2].map(|_| solver(&problem_on(planar([6, 6], 0.0), CHANNEL, ""), &cpu()));
+    let start = coupled.sync("start").unwrap().state().unwrap();
+    let press = |solver: &mut Solver, pressure: f64| {
+        solver.sync("change")?.set_boundary("xmin", BoundaryValue::Pressure, Array1::from_elem(6, pressure).view())
+    };
+    assert_refused(press(&mut coupled, 1e300), "within a millionfold");
+    press(&mut coupled, 1e6).and_then(|()| coupled.advance(2)).and_then(|()| press(&mut coupled, 4.3)).unwrap();
+    coupled.sync("back").unwrap().set_state(start.view()).unwrap();
+    let [found, wanted] = [&mut coupled, &mut calm].map(|solver| {
+        assert_eq!(solver.run(|_| Ok(ControlFlow::Continue(()))).unwrap(), Status::Converged);
+        solver.sync("end").unwrap().state().unwrap()
+    });
+    assert!(largest_gap(found.view(), wanted.view()) < 1e-6);
+}
+
+#[test]
+fn implicit_steps_in_time_show_a_change_at_once_and_come_back_from_a_blow_up() {
+    let [mut coupled, _] = both("unsteady = { method = 'bdf2', end_time = 9, dt = 0.01 }", "", &cpu());
+    let good = state_after(&mut coupled, 2);
+    change(&mut coupled);
+    let drain = |rate: f64| Array2::from_shape_fn((36, 5), |(_, i)| if i == 0 { rate } else { 0.0 });
+    assert_refused(coupled.sync("change").unwrap().set_source(drain(-1e300).view()), "within reason");
+    coupled.sync("change").unwrap().set_source(drain(-1e8).view()).unwrap();
+    coupled.advance(usize::MAX).unwrap();
+    let mut view = coupled.sync("back").unwrap();
+    assert_eq!(view.status().name(), "diverged");
+    view.set_source(drain(0.0).view()).and_then(|()| view.set_state(good.view())).unwrap();
+    assert!(largest_gap(state_after(&mut coupled, 2).view(), good.view()) > 1e-4);
+}
+
+#[test]
+fn any_number_of_steps_may_be_asked_for() {
+    let [mut solver, _] = both("unsteady = { end_time = 0.5, dt = 1e-4 }", "", &cpu());
+    solver.advance(usize::MAX).unwrap();
+    let view = solver.sync("end").unwrap();
+    assert_eq!((view.status(), view.history().len()), (&Status::Finished, 5001));
+}
+
+#[test]
 fn a_source_adds_what_it_says_in_explicit_steps() {
     let text = "initial = { density = 1, pressure = 1 }\nsource = { mass = 0.5, energy = 2 }\nunsteady = { end_time = 9, dt = 0.01 }\n";
     let problem = problem_on(
@@ -99,4 +140,7 @@ fn a_change_that_cannot_be_made_is_refused() {
     assert_refused(view.set_boundary("ymin", BoundaryValue::Temperature, (-ones).view()), "face 0 of `ymin`");
     assert_refused(view.set_source(Array2::zeros((36, 5)).view()), "no source to replace");
     assert_refused(Case::builder().set("freestream.mack", 0.5).build(), "mack");
+    let case = Case::builder().set("freestream.mach", 0.5).set("mesh.scale", 0.001).build().unwrap();
+    assert_refused(Problem::new(case.clone()), "names no mesh");
+    assert_refused(Problem::with_mesh(case, Mesh::new(planar([2, 2], 0.0)).unwrap()), "`mesh.scale` does not apply");
 }
