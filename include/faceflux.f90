@@ -221,6 +221,16 @@ module faceflux
       type(c_ptr), value :: array
     end function
 
+    integer(c_int) function ff_array_copy(array, source) bind(c)
+      import
+      type(c_ptr), value :: array, source
+    end function
+
+    integer(c_int) function ff_array_overlook_fault(array) bind(c)
+      import
+      type(c_ptr), value :: array
+    end function
+
     integer(c_int) function ff_array_sums(array, results, count) bind(c)
       import
       type(c_ptr), value :: array

@@ -61,7 +61,7 @@ int ff_mesh_add_boundary(ff_mesh *mesh, const char *name, const uint32_t *corner
                          const uint32_t *face_nodes, size_t face_nodes_count);
 
 /* From the text of a case. `settings` is NULL, or has a KEY=VALUE on each line. Unless `mesh` is NULL, a copy of it
- * takes the place of the case's [mesh], which may then be left out. */
+ * takes the place of the case's [mesh], which may then be left out. It is in metres, whatever mesh.scale says. */
 int ff_solver_new(const char *device, const char *text, const char *settings, const ff_mesh *mesh, ff_solver **out);
 
 /* The same, from a case file. */
@@ -70,7 +70,8 @@ int ff_solver_load(const char *device, const char *path, const char *settings, c
 /* The rows and the width of the state. */
 int ff_solver_shape(ff_solver *solver, size_t *cells, size_t *unknowns);
 
-/* Queues some steps. Those after the end time or a blow-up do nothing. Every ff_solver_ function below waits. */
+/* Queues some steps. Those after the end time or a blow-up do nothing, but neither convergence nor the case's limit on
+ * steps stops them. Every ff_solver_ function below waits. */
 int ff_solver_advance(ff_solver *solver, size_t steps);
 
 /* A run's `progress`. A blow-up is no error of the call that reports it. */
@@ -91,7 +92,7 @@ enum {
 /* Fetches an FF_CELL_ field, in the mesh's order. */
 int ff_solver_read_cells(ff_solver *solver, int field, double *values, size_t count);
 
-/* Replaces FF_CELL_STATE. The run goes on from its time and step. */
+/* Replaces FF_CELL_STATE. The run goes on from its time and step, and the next step of bdf2 is of first order. */
 int ff_solver_set_state(ff_solver *solver, const double *values, size_t count);
 
 /* cells x 5: the mass, momentum and energy that are added, per volume and time. It replaces the case's
@@ -130,7 +131,8 @@ enum { FF_F32 = 32, FF_F64 = 64 };
 int ff_context_new(const char *device, int precision, ff_context **out);
 
 /* Waits for the kernels that are queued. A fault that only the device can see, such as a zero pivot, is the error of
- * the next call that waits: this, a reduction or ff_array_update_host. */
+ * the next call that waits: this, a reduction or ff_array_update_host. All that kernels have written since the wait
+ * before is then spoilt, and to use it is an error too. */
 int ff_context_wait(const ff_context *context);
 
 /* Zeros, on a host side and a device side. Writing one side leaves the other stale, and reading a stale side is an
@@ -155,6 +157,12 @@ int ff_array_read_f64(const ff_array *array, double *values, size_t count);
 int ff_array_update_device(ff_array *array);
 int ff_array_update_host(ff_array *array);
 
+/* Copies on the device, from an array of the same shape. Either may be ragged, or both with the same lengths. */
+int ff_array_copy(ff_array *array, const ff_array *source);
+
+/* Lets an array that a fault has spoilt be used as it is, such as to look for the cause. */
+int ff_array_overlook_fault(ff_array *array);
+
 /* Repeatable reductions in the context's precision. For each column: its sum, its largest magnitude, or its scalar
  * product with that of `other`, which may be the same array. */
 int ff_array_sums(const ff_array *array, double *results, size_t count);
@@ -167,7 +175,7 @@ int ff_array_advance(ff_array *array, double step, const ff_array *paces, const 
 /* ---- A face loop ---- */
 
 /* A perfect gas and its scheme, for any context. The typical speed is about the greater of those of flow and sound.
- * In f64, a flux of 4096 times the typical one is an error. */
+ * In f64, a flux of 4096 times the typical one is a fault. So is a state that no gas can have, a ghost's too. */
 int ff_euler_new(double gamma, double typical_density, double typical_speed, ff_euler **out);
 
 /* These take the words of a case's numerics.flux and numerics.limiter. They start as "roe", and

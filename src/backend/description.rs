@@ -44,8 +44,8 @@ pub struct Description {
     /// Whether rows of plain numbers get accessors too, as arrays.
     pub whole_numbers: bool,
     pub sources: Vec<&'static str>,
-    /// Whether some of its WGSL is the caller's. It then sees none of the physics, and is not trusted.
-    pub is_foreign: bool,
+    /// The caller's WGSL, if it has any. It then sees none of the physics, and is not trusted.
+    pub foreign: Option<String>,
 }
 
 impl Description {

@@ -87,6 +87,16 @@ extern "C" fn ff_array_update_host(array: Handle) -> c_int {
     guard(|| in_precision_of!(array, R => write::<Array<R>>("array", array)?.update_host()))
 }
 
+#[unsafe(no_mangle)]
+extern "C" fn ff_array_copy(array: Handle, source: Handle) -> c_int {
+    guard(|| in_precision_of!(array, R => write::<Array<R>>("array", array)?.copy_from(&*read("source", source)?)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn ff_array_overlook_fault(array: Handle) -> c_int {
+    guard(|| in_precision_of!(array, R => write::<Array<R>>("array", array).map(|mut it| it.overlook_fault())))
+}
+
 fn widen(numbers: Vec<impl Into<f64>>) -> Vec<f64> {
     numbers.into_iter().map(Into::into).collect()
 }

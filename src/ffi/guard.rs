@@ -27,7 +27,7 @@ pub fn guard(call: impl FnOnce() -> Result<()>) -> c_int {
     silence_panics();
     CALLS_UNDER_WAY.fetch_add(1, Ordering::Relaxed);
     // A panic poisons the lock of every handle that it could leave half changed.
-    let outcome = panic::catch_unwind(AssertUnwindSafe(call));
+    let outcome = without_traps(|| panic::catch_unwind(AssertUnwindSafe(call)));
     CALLS_UNDER_WAY.fetch_sub(1, Ordering::Relaxed);
     let (status, text) = match outcome {
         Ok(Ok(())) => return OK,
@@ -39,6 +39,23 @@ pub fn guard(call: impl FnOnce() -> Result<()>) -> c_int {
     // C++ may call from a static's destructor, when the thread's storage is gone.
     let _ = LAST_ERROR.try_with(|last| last.replace(CString::new(text.replace('\0', " ")).unwrap_or_default()));
     status
+}
+
+/// Fortran programs often trap invalid operations, which kernels, the host's code and drivers all make on purpose.
+/// Threads that start meanwhile have no traps either.
+fn without_traps<T>(call: impl FnOnce() -> T) -> T {
+    /// Larger than any system's `fenv_t`.
+    type Environment = [u128; 8];
+    // SAFETY: these are C99's declarations, and each touches no more than one `fenv_t`.
+    unsafe extern "C" {
+        safe fn feholdexcept(saved: &mut Environment) -> c_int;
+        safe fn fesetenv(saved: &Environment) -> c_int;
+    }
+    let mut saved = Environment::default();
+    feholdexcept(&mut saved);
+    let outcome = call();
+    fesetenv(&saved);
+    outcome
 }
 
 /// The error for a wrong argument.

@@ -27,7 +27,8 @@ extern "C" fn ff_solver_load(device: Text, path: Text, settings: Text, mesh: Han
 /// With a mesh of the caller's, the case need not name one.
 fn lines(settings: &Text, mesh: Handle) -> Result<Vec<String>> {
     let lines = settings.optional("settings")?.unwrap_or_default().lines().map(str::trim);
-    Ok(lines.filter(|line| !line.is_empty()).chain(mesh.map(|_| GIVEN_MESH)).map(str::to_owned).collect())
+    let stand_in = mesh.map(|_| format!("mesh={{ file = '{GIVEN_MESH}' }}"));
+    Ok(lines.filter(|line| !line.is_empty()).map(str::to_owned).chain(stand_in).collect())
 }
 
 fn solver(device: &Text, case: Case, mesh: Handle) -> Result<Object> {

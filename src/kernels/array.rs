@@ -1,7 +1,10 @@
 //! An array with a side on the device and one on the host, and the account of which may be used.
 
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
 use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 
+use super::faults::Stretch;
 use super::number::{numbers_of, values_of};
 use super::{Context, Number, Owned, ensure, ensure_shape};
 use crate::backend::{Field, Row};
@@ -23,7 +26,21 @@ pub struct Array<R> {
     /// Of a ragged one. Its rows are in another order on the device, with zeros between them.
     pub(super) layout: Option<Layout>,
     is_on_host: bool,
-    pub(super) is_on_device: bool,
+    pub(super) device_side: Side,
+    /// That of the last kernel to write it.
+    stretch: Stretch,
+    /// That in which each row on the device was checked as the state of a gas, if it has been.
+    gas_check: Mutex<Option<Stretch>>,
+    /// Of a ragged one, once it has been copied: the rows to take from a plain one, and those to give to one.
+    pub(super) picks: OnceLock<Owned<R, [Field; 2]>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Side {
+    Current,
+    /// The host's has been changed.
+    Behind,
+    UsedUp,
 }
 
 fn stale(message: String, help: &str) -> Error {
@@ -66,7 +83,8 @@ impl<R: Number> Array<R> {
         )?;
         let device = context.own(|device| device.zeros("array", padded, Row::Numbers(width), R::ELEMENT))?;
         let host = Array2::from_shape_vec((rows, width), bytemuck::zeroed_vec(rows * width)).expect("it has that many");
-        Ok(Self { device, host, layout, is_on_host: true, is_on_device: true })
+        let (stretch, gas_check, picks) = Default::default();
+        Ok(Self { device, host, layout, is_on_host: true, device_side: Side::Current, stretch, gas_check, picks })
     }
 
     /// Its rows, and the numbers in each.
@@ -82,7 +100,7 @@ impl<R: Number> Array<R> {
     /// The host's side to change, unless it is stale. That makes the device's stale.
     pub fn host_mut(&mut self) -> Result<ArrayViewMut2<'_, R>> {
         self.ensure_on_host()?;
-        self.is_on_device = false;
+        self.device_side = Side::Behind;
         Ok(self.host.view_mut())
     }
 
@@ -90,14 +108,14 @@ impl<R: Number> Array<R> {
     pub fn assign(&mut self, values: ArrayView2<R>) -> Result<()> {
         ensure_shape("values", values.shape(), &self.shape(), "that of the array")?;
         self.host.assign(&values);
-        (self.is_on_host, self.is_on_device) = (true, false);
+        (self.is_on_host, self.device_side) = (true, Side::Behind);
         Ok(())
     }
 
     /// Copies the host's side to the device, if that is stale.
     pub fn update_device(&mut self) -> Result<()> {
         self.ensure_on_host()?;
-        if !self.is_on_device {
+        if self.device_side != Side::Current {
             let (field, numbers) = (*self.device, self.host.as_slice().expect("it is made row by row"));
             let numbers = self.layout.as_ref().map_or_else(
                 || numbers.to_vec(),
@@ -110,11 +128,12 @@ impl<R: Number> Array<R> {
                     padded
                 },
             );
-            let device = &mut self.device.context.lock().device;
-            device.sync("update_device");
-            device.write(field, values_of(numbers))?;
+            self.device.context.with(|shared| {
+                shared.device.sync("update_device");
+                shared.device.write(field, values_of(numbers))
+            })?;
+            (self.device_side, self.stretch, self.gas_check) = (Side::Current, Stretch::default(), None.into());
         }
-        self.is_on_device = true;
         Ok(())
     }
 
@@ -123,6 +142,8 @@ impl<R: Number> Array<R> {
         self.ensure_on_device("the array")?;
         if !self.is_on_host {
             let (mut numbers, width) = (self.device.context.fetch("update_host", *self.device)?, self.host.ncols());
+            // Another thread may have been told of a fault meanwhile.
+            self.ensure_on_device("the array")?;
             if let Some(layout) = &self.layout {
                 numbers = layout.in_order().flat_map(|row| &numbers[row * width..][..width]).copied().collect();
             }
@@ -132,29 +153,33 @@ impl<R: Number> Array<R> {
         Ok(())
     }
 
+    /// Lets an array that a fault has spoilt be used as it is, such as to look for the cause.
+    pub fn overlook_fault(&mut self) {
+        (self.stretch, self.gas_check) = Default::default();
+    }
+
     fn ensure_on_host(&self) -> Result<()> {
-        match (self.is_on_host, self.is_on_device) {
+        match (self.is_on_host, self.device_side) {
             (true, _) => Ok(()),
-            (_, true) => {
+            (_, Side::Current) => {
                 Err(stale("the array is stale on the host".into(), "a kernel has written it: update the host first"))
             }
             _ => self.ensure_on_device("the array"),
         }
     }
 
-    fn ensure_on_device(&self, name: &str) -> Result<()> {
-        match (self.is_on_device, self.is_on_host) {
-            (true, _) => Ok(()),
-            (_, true) => Err(stale(
-                format!("{name} is stale on the device"),
-                "it was changed on the host, or a solve used it up: update the device first",
-            )),
-            _ => Err(stale(format!("{name} is stale on both sides"), "a solve used it up: give it new values")),
-        }
+    pub(super) fn ensure_on_device(&self, name: &str) -> Result<()> {
+        let (place, help) = match (self.device_side, self.is_on_host) {
+            (Side::Current, _) => return self.stretch.ensure_sound(name, "give it new values, or overlook the fault"),
+            (Side::Behind, _) => ("the device", "it was changed on the host: update the device first"),
+            (Side::UsedUp, true) => ("the device", "a solve used it up: update the device first"),
+            (Side::UsedUp, false) => ("both sides", "a solve used it up: give it new values"),
+        };
+        Err(stale(format!("{name} is stale on {place}"), help))
     }
 
-    /// Its field, for a kernel on `context` to read. A ragged one must have this `layout`.
-    pub(super) fn field(
+    /// Its field, for a kernel on `context` to overwrite. A ragged one must have this `layout`.
+    pub(super) fn target(
         &self,
         name: &str,
         context: &Context<R>,
@@ -167,7 +192,27 @@ impl<R: Number> Array<R> {
             Some(_) => format!("`{name}` must be ragged, with the same lengths as the others"),
             None => format!("`{name}` must not be ragged"),
         })?;
-        self.ensure_on_device(&format!("`{name}`")).map(|()| *self.device)
+        if self.device_side == Side::Behind {
+            self.ensure_on_device(&format!("`{name}`"))?;
+        }
+        Ok(*self.device)
+    }
+
+    /// The same, for a kernel to read.
+    pub(super) fn field(
+        &self,
+        name: &str,
+        context: &Context<R>,
+        shape: [usize; 2],
+        layout: Option<&Layout>,
+    ) -> Result<Field> {
+        let field = self.target(name, context, shape, layout)?;
+        self.ensure_on_device(&format!("`{name}`")).map(|()| field)
+    }
+
+    /// As [`target`](Self::target), for a plain array of such rows.
+    pub(crate) fn target_rows(&self, name: &str, context: &Context<R>, rows: usize, row: Row) -> Result<Field> {
+        self.target(name, context, [rows, row.width()], None).map(|field| Field { row, ..field })
     }
 
     /// As [`field`](Self::field), for a plain array of such rows.
@@ -175,9 +220,14 @@ impl<R: Number> Array<R> {
         self.field(name, context, [rows, row.width()], None).map(|field| Field { row, ..field })
     }
 
+    pub(super) fn gas_check(&self) -> MutexGuard<'_, Option<Stretch>> {
+        self.gas_check.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Notes that a kernel has been given it to write.
-    pub(crate) fn written(&mut self) {
-        self.is_on_host = false;
+    pub(crate) fn written(&mut self, stretch: Stretch) {
+        (self.is_on_host, self.device_side) = (false, Side::Current);
+        (self.stretch, self.gas_check) = (stretch, None.into());
     }
 }
 
@@ -192,8 +242,9 @@ pub(super) fn layout_of(lengths: &[usize]) -> Result<Layout> {
 impl<R: Number> Context<R> {
     pub(super) fn fetch(&self, point: &str, field: Field) -> Result<Vec<R>> {
         self.wait()?;
-        let device = &mut self.lock().device;
-        device.sync(point);
-        Ok(numbers_of(device.read(&[field.whole()])?.remove(0)))
+        self.with(|shared| {
+            shared.device.sync(point);
+            Ok(numbers_of(shared.device.read(&[field.whole()])?.remove(0)))
+        })
     }
 }

@@ -1,24 +1,29 @@
-//! The backend that a caller's arrays share, and what has gone wrong on it.
+//! The backend that a caller's arrays share.
 
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{panic, thread};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::Number;
-use crate::backend::kernels::{FAULT_WORDS, Fault, OVERFLOW_WORD, SUM_HEADROOM};
-use crate::backend::{Backend, Device, Element, Field, Profile, Row, Values, Widths};
+use super::faults::{Faults, Stretch};
+use crate::backend::kernels::{FAULT_WORDS, Kernel};
+use crate::backend::{Backend, Device, Element, Field, Profile, Row, Widths};
 use crate::solver::Options;
-use crate::solver::tridiagonal::Tridiagonal;
-use crate::{InputError, Result};
+use crate::{Error, InputError, Result};
 
 /// The CPU or one GPU, for numbers of the type `R`. Its clones are the same one, and may go to other threads.
 ///
 /// Kernels run in the order of their calls. A fault that only the device can see, such as a zero pivot, is the error
-/// of the next call that waits for it.
+/// of the next call that waits for it. All that kernels have written since the wait before is then spoilt, and to use
+/// it is an error too.
 #[derive(Clone)]
 pub struct Context<R> {
     shared: Arc<Mutex<Shared>>,
-    /// Where a face loop reports an overflow, and the length of a step.
+    pool: Arc<ThreadPool>,
+    /// Where kernels report faults, and the length of a step.
     pub(super) faults: Field,
     pub(super) step: Field,
     number: PhantomData<R>,
@@ -26,11 +31,7 @@ pub struct Context<R> {
 
 pub(crate) struct Shared {
     pub device: Device,
-    /// Since the host last looked: whether a face loop has run, and the batches that were factored.
-    pub(super) may_overflow: bool,
-    pub(super) factored: Vec<Tridiagonal>,
-    /// What a batch that has been dropped since had to tell.
-    pub(super) untold: Option<crate::Error>,
+    pub(super) faults: Faults,
 }
 
 /// Fields of a context, which go with this.
@@ -55,9 +56,25 @@ impl<R, T> Drop for Owned<R, T> {
 }
 
 impl<R> Context<R> {
+    /// For what needs no rayon.
     pub(crate) fn lock(&self) -> MutexGuard<'_, Shared> {
-        // Only a caller's own flux can panic here, and that leaves the device whole.
+        // Only a caller's own flux can panic here, and the face loop then drops its sums.
         self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Works on the context's own threads. The caller's may all be waiting for the lock, and a worker of theirs that
+    /// waited in rayon's way could take up a task that wants it again.
+    pub(crate) fn with<T: Send>(&self, work: impl FnOnce(&mut Shared) -> T + Send) -> T {
+        let (shared, pool) = (&mut *self.lock(), &*self.pool);
+        let work = || pool.install(|| work(shared));
+        match rayon::current_thread_index() {
+            None => work(),
+            Some(_) => thread::scope(|scope| scope.spawn(work).join()).unwrap_or_else(|it| panic::resume_unwind(it)),
+        }
+    }
+
+    pub(crate) fn launch(&self, kernel: impl Into<Kernel> + Send) -> Result<Stretch> {
+        self.with(|shared| shared.launch(kernel))
     }
 
     pub(super) fn is(&self, other: &Self) -> bool {
@@ -68,14 +85,14 @@ impl<R> Context<R> {
 impl<R: Number> Context<R> {
     pub(super) const WIDTHS: Widths = Widths { real: R::ELEMENT, narrow: R::ELEMENT };
 
-    /// Opens the backend that `options` name.
+    /// Opens the backend that `options` name. It has threads of its own, by default as many as the caller's rayon pool.
     ///
     /// # Errors
     ///
     /// If `R` is f64 and the GPU lacks it, or the GPU cannot be opened.
     pub fn new(options: &Options) -> Result<Self> {
         Self::ensure_precision(options)?;
-        Self::on(options.backend(Self::WIDTHS)?)
+        Self::on(Options { threads: None, ..options.clone() }.backend(Self::WIDTHS)?, options.threads)
     }
 
     pub(super) fn ensure_precision(options: &Options) -> Result<()> {
@@ -85,32 +102,19 @@ impl<R: Number> Context<R> {
         Ok(())
     }
 
-    pub(super) fn on(backend: Box<dyn Backend>) -> Result<Self> {
+    pub(super) fn on(backend: Box<dyn Backend>, threads: Option<usize>) -> Result<Self> {
+        let pool = ThreadPoolBuilder::new().num_threads(threads.unwrap_or_else(rayon::current_num_threads)).build();
+        let pool = Arc::new(pool.map_err(|error| Error::Device(format!("cannot start the threads: {error}")))?);
         let mut device = Device::new(backend, Self::WIDTHS);
         let faults = device.zeros("faults", FAULT_WORDS, Row::Scalar, Element::U32)?;
         let step = device.zeros("step", 1, Row::Scalar, R::ELEMENT)?;
-        let shared = Shared { device, may_overflow: false, factored: Vec::new(), untold: None };
-        Ok(Self { shared: Arc::new(Mutex::new(shared)), faults, step, number: PhantomData })
+        let shared = Arc::new(Mutex::new(Shared { device, faults: Faults::new(faults) }));
+        Ok(Self { shared, pool, faults, step, number: PhantomData })
     }
 
     /// Waits for all kernels, and tells of any fault in them.
     pub fn wait(&self) -> Result<()> {
-        let shared = &mut *self.lock();
-        shared.device.sync("faults");
-        shared.device.wait()?;
-        shared.check_pivots()?;
-        if std::mem::take(&mut shared.may_overflow) {
-            let word = shared.device.read_rows::<f64>(self.faults, OVERFLOW_WORD..OVERFLOW_WORD + 1)?[0];
-            if let Some((cell, _)) = Fault::from_word(word as u32) {
-                shared.device.write(self.faults, Values::zeros(Element::U32, FAULT_WORDS))?;
-                let message = format!(
-                    "a flux of cell {cell} is not a number, or over {} times the typical one",
-                    1 << SUM_HEADROOM
-                );
-                return Err(InputError::new(message).with_help("the outflow is wrong: check the states there").into());
-            }
-        }
-        shared.untold.take().map_or(Ok(()), Err)
+        self.with(|Shared { device, faults }| faults.tell(device))
     }
 
     /// Every transfer so far, and every launch whose arrays are still there.
@@ -119,28 +123,17 @@ impl<R: Number> Context<R> {
     }
 
     /// What `make` puts on the device, at a sync point named `setup`.
-    pub(crate) fn own<T>(&self, make: impl FnOnce(&mut Device) -> Result<T>) -> Result<Owned<R, T>> {
-        let device = &mut self.lock().device;
-        device.sync("setup");
-        device.owning(make).map(|(made, fields)| Owned { context: self.clone(), made, fields })
+    pub(crate) fn own<T: Send>(&self, make: impl FnOnce(&mut Device) -> Result<T> + Send) -> Result<Owned<R, T>> {
+        let (made, fields) = self.with(|Shared { device, .. }| {
+            device.sync("setup");
+            device.owning(make)
+        })?;
+        Ok(Owned { context: self.clone(), made, fields })
     }
 }
 
 impl Shared {
-    pub(super) fn check_pivots(&mut self) -> Result<()> {
-        self.device.sync("faults");
-        while let Some(batch) = self.factored.pop() {
-            if self.device.read_rows::<f64>(batch.alarm, 0..1)? != [0.0] {
-                let place =
-                    batch.zero_pivot(&mut self.device)?.map(|(system, row)| format!("row {row} of system {system}"));
-                self.device.write(batch.alarm, Values::U32(vec![0]))?;
-                let place = place.unwrap_or("a batch that has been factored again since".into());
-                let error = InputError::new(format!("{place} has a pivot that is zero or not finite"));
-                return Err(error
-                    .with_help("its solution is wrong: rows are not exchanged, so strengthen the diagonal")
-                    .into());
-            }
-        }
-        Ok(())
+    pub(super) fn launch(&mut self, kernel: impl Into<Kernel>) -> Result<Stretch> {
+        self.device.launch(kernel).map(|()| self.faults.stretch.clone())
     }
 }

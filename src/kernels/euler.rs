@@ -1,15 +1,17 @@
 //! The solver's own gradients and inviscid fluxes, on a caller's faces.
 
 use super::faces::factor_for;
+use super::faults::Stretch;
 use super::{Array, Faces, Number, ensure, ensure_shape};
 use crate::Result;
-use crate::backend::kernels::{FaceFluxes, Flow, Gradients, Net, Operation, Sums, Zone};
+use crate::backend::kernels::{CheckGas, FaceFluxes, Flow, Gradients, Net, Operation, Sums, Zone};
 use crate::backend::{Element, Field, Row};
 use crate::case::{Flux, Limiter, Model};
 
 /// A perfect gas, and the scheme for its inviscid flow. Its units are the caller's.
 ///
-/// A state is a row of density, three components of velocity, and pressure.
+/// A state is a row of density, three components of velocity, and pressure. One that is not finite, or whose density or
+/// pressure is not positive, is a fault of the face loop that reads it and of the step that makes it.
 #[derive(Debug, Clone, Copy)]
 pub struct Euler {
     /// Roe's at first.
@@ -43,11 +45,15 @@ impl Euler {
         state: &mut Array<R>,
     ) -> Result<()> {
         ensure_shape("state", &state.shape(), &[state.shape()[0], 5], "density, velocity and pressure in each row")?;
+        let (gamma, faults, check) = (self.gamma, state.device.context.faults, state.gas_check().take());
         state.step_by(step, inverse_volumes, outflow, |step, paces| Operation::GasStep {
             step,
             paces,
-            gamma: self.gamma,
-        })
+            gamma,
+            faults,
+        })?;
+        *state.gas_check() = check;
+        Ok(())
     }
 }
 
@@ -83,15 +89,16 @@ impl<R: Number> Faces<R> {
         ensure(threshold >= 0.0 && threshold.is_finite(), || {
             format!("the limiter's threshold must not be {threshold}")
         })?;
-        self.tables.context.lock().device.launch(Gradients {
+        let (context, rows) = (&self.tables.context, self.geometry.centres.len());
+        let stretch = context.launch(Gradients {
             flow: self.flow(euler, state, None)?,
             stencils: self.tables.stencils,
             sides: self.tables.sides,
             limiter: if euler.limiter == Limiter::Auto { Limiter::Venkatakrishnan } else { euler.limiter },
             threshold,
-            gradients: self.at_rows("gradients", gradients, Row::Gradient)?,
+            gradients: gradients.target_rows("gradients", context, rows, Row::Gradient)?,
         })?;
-        gradients.written();
+        gradients.written(stretch);
         Ok(())
     }
 
@@ -106,17 +113,19 @@ impl<R: Number> Faces<R> {
     ) -> Result<()> {
         let (flow, faces) = (self.flow(euler, state, gradients)?, self.tables.faces);
         let factors @ [mass, momentum, energy] = if R::ELEMENT == Element::F64 { euler.factors } else { [1.0; 3] };
-        self.scatter(
-            &[mass, momentum, momentum, momentum, energy],
-            outflow,
-            |device, Sums { sums, exponents, faults, .. }| {
-                let net = match sums.element {
-                    Element::I64 => Net::FixedPoint { sums, exponents, faults, factors },
-                    _ => Net::Summed { sums },
-                };
-                let zone = Zone { first_cell: 0, cells: flow.cells, first_face: 0, faces: faces.interior };
-                device.launch(FaceFluxes { flow, faces, zone, flux: euler.flux, kappa: 0.0, net, exchanges: None })
-            },
-        )
+        let on_each = [mass, momentum, momentum, momentum, energy];
+        self.scatter(None, &on_each, outflow, |shared, Sums { sums, exponents, faults, .. }| {
+            // Steps and periodic copies leave a state checked, so a time loop on the device pays for this once.
+            let mut check = state.gas_check();
+            if !check.as_ref().is_some_and(Stretch::is_sound) {
+                *check = Some(shared.launch(CheckGas { state: flow.state, faults })?);
+            }
+            let net = match sums.element {
+                Element::I64 => Net::FixedPoint { sums, exponents, faults, factors },
+                _ => Net::Summed { sums },
+            };
+            let zone = Zone { first_cell: 0, cells: flow.cells, first_face: 0, faces: faces.interior };
+            shared.device.launch(FaceFluxes { flow, faces, zone, flux: euler.flux, kappa: 0.0, net, exchanges: None })
+        })
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use ndarray::ArrayView2;
 use rayon::prelude::*;
 
+use super::context::Shared;
 use super::{Array, Context, Number, Owned, ensure, ensure_shape};
 use crate::Result;
 use crate::backend::kernels::rows::Arms;
@@ -23,11 +24,13 @@ use crate::solver::tiling::Tiling;
 pub struct Faces<R> {
     pub(super) tables: Owned<R, Tables>,
     pub(super) geometry: Geometry,
-    /// One set for each list of factors that a face loop has had.
+    /// For each of the last few fluxes.
     sums: Mutex<Vec<Scaled<R>>>,
 }
 
-type Scaled<R> = (Vec<f64>, Owned<R, Sums>);
+/// The number of a caller's flux if it is one, its factors, and its sums, with which its launches go.
+type Scaled<R> = (Option<u64>, Vec<f64>, Owned<R, Sums>);
+const KEPT_SUMS: usize = 8;
 
 #[derive(Clone)]
 pub(super) struct Geometry {
@@ -54,7 +57,8 @@ fn vectors(name: &str, array: ArrayView2<f64>, rows: usize, axes: &str) -> Resul
 
 impl<R: Number> Faces<R> {
     /// `cell_centres` has the `cells` and then the ghosts. Each face has its left and right rows, counted from 0, its
-    /// centre, and a normal from left to right that is as long as its area. In 2D, every z is 0.
+    /// centre, and a normal from left to right that is as long as its area. All have x, y and z, though
+    /// the cells may lie in any plane or along any line.
     ///
     /// # Errors
     ///
@@ -99,15 +103,22 @@ impl<R: Number> Faces<R> {
     /// Runs a face loop into sums that have these `factors`, and moves those to `outflow`.
     pub(super) fn scatter(
         &self,
+        flux: Option<u64>,
         factors: &[f64],
         outflow: &mut Array<R>,
-        face_loop: impl FnOnce(&mut Device, Sums) -> Result<()>,
+        face_loop: impl FnOnce(&mut Shared, Sums) -> Result<()> + Send,
     ) -> Result<()> {
         let (context, cells, row) = (&self.tables.context, self.geometry.cells, Row::Numbers(factors.len()));
-        let target = outflow.rows("outflow", context, cells, row)?;
-        let mut all = self.sums.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        let place = all.iter().position(|(known, _)| known == factors).unwrap_or(all.len());
-        if place == all.len() {
+        let target = outflow.target_rows("outflow", context, cells, row)?;
+        let mut all = self.sums.lock().unwrap_or_else(|poisoned| {
+            // A caller's flux has panicked, and left half its adds.
+            let mut all = poisoned.into_inner();
+            all.clear();
+            self.sums.clear_poison();
+            all
+        });
+        let known = all.iter().find(|it| it.0 == flux && it.1 == factors).map(|it| *it.2);
+        if known.is_none() {
             let made = context.own(|device| {
                 let element = if R::ELEMENT == Element::F64 { Element::I64 } else { R::ELEMENT };
                 let (sums, factors) = (
@@ -116,13 +127,15 @@ impl<R: Number> Faces<R> {
                 );
                 Ok(Sums { sums, exponents: self.tables.exponents, factors, faults: context.faults })
             })?;
-            all.push((factors.to_vec(), made));
+            all.insert(0, (flux, factors.to_vec(), made));
+            all.truncate(KEPT_SUMS);
         }
-        let (sums, mut shared) = (*all[place].1, context.lock());
-        shared.may_overflow = true;
-        face_loop(&mut shared.device, sums)?;
-        shared.device.launch(TakeSums { sums, outflow: target })?;
-        outflow.written();
+        let sums = known.unwrap_or(*all[0].2);
+        outflow.written(context.with(|shared| {
+            shared.faults.may_be_reported = true;
+            face_loop(shared, sums)?;
+            shared.launch(TakeSums { sums, outflow: target })
+        })?);
         Ok(())
     }
 }
@@ -156,9 +169,8 @@ impl Geometry {
 
         let tiling = Tiling::new(self.cells, |cell| sides[cell].len());
         let own = |cell: usize| sides[cell].iter().copied();
-        let dimension = if self.normals.iter().all(|normal| normal.z == 0.0) { 2 } else { 3 };
         let fit = |cell: usize, weights: &mut Vec<Vec3>| {
-            let fit = Fit::new(dimension, own(cell).map(arm), own(cell).map(offset));
+            let fit = Fit::within_span(own(cell).map(arm), own(cell).map(offset));
             weights.extend(own(cell).map(|side| fit.weight(offset(side))));
         };
         let table = tiling.upload(device, "side_offsets")?;

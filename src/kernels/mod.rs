@@ -20,8 +20,10 @@
 
 mod array;
 mod context;
+mod copy;
 mod euler;
 mod faces;
+mod faults;
 mod number;
 mod own_flux;
 mod periodic;

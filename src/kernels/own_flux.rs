@@ -18,7 +18,8 @@ use crate::solver::{Difference, Options};
 /// A flux of up to 32 variables through a face, per area, written once in WGSL and once in Rust.
 ///
 /// The WGSL defines `fn flux(left: State, right: State, normal: vec3<real>) -> State`. There `real` is `R`, `State` is
-/// an array of as many, and the normal has length 1. It may define more, and always runs with bounds checks.
+/// an array of as many, and the normal has length 1. It may define more, and always runs with bounds checks. In f64,
+/// WGSL has `sqrt`, but no `exp`, `log`, `pow` or trigonometry.
 ///
 /// ```
 /// use faceflux::kernels::OwnFlux;
@@ -68,9 +69,9 @@ impl<R: Number> Faces<R> {
     pub fn outflow(&self, flux: &OwnFlux<R>, state: &Array<R>, outflow: &mut Array<R>) -> Result<()> {
         let (faces, row) = (self.tables.faces, Row::Numbers(flux.factors.len()));
         let state = state.rows("state", &self.tables.context, self.geometry.centres.len(), row)?;
-        self.scatter(&flux.factors, outflow, |device, sums| {
+        self.scatter(Some(flux.twin.number), &flux.factors, outflow, |shared, sums| {
             let (twin, face_cells, normals) = (flux.twin.clone(), faces.cells, faces.normals);
-            device.launch(OwnFluxes { twin, faces: faces.interior, face_cells, normals, state, sums })
+            shared.device.launch(OwnFluxes { twin, faces: faces.interior, face_cells, normals, state, sums })
         })
     }
 
@@ -81,7 +82,8 @@ impl<R: Number> Faces<R> {
         let (options, widths, (sender, findings)) =
             (Options::on(Some(adapter.clone())), Context::<R>::WIDTHS, mpsc::channel());
         Context::<R>::ensure_precision(&options)?;
-        let context = Context::on(Box::new(Audit::new(options.cpu(widths)?, options.gpu(adapter, widths)?, sender)))?;
+        let audit = Audit::new(options.cpu(widths)?, options.gpu(adapter, widths)?, sender);
+        let context = Context::on(Box::new(audit), None)?;
         let mut outflow = Array::zeros(&context, self.geometry.cells, flux.factors.len())?;
         Self::of(&context, self.geometry.clone())?.outflow(flux, &Array::from_host(&context, state)?, &mut outflow)?;
         context.wait()?;

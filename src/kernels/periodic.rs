@@ -67,8 +67,9 @@ impl<R: Number> Periodic<R> {
         };
         let field = array.rows("array", context, count.max(self.first_ghost.saturating_add(picks.rows)), row)?;
         let plain = CopyRows::plain(field, field, self.first_ghost);
-        context.lock().device.launch(CopyRows { rows: picks.rows, picks: Some(picks), rotations, ..plain })?;
-        array.written();
+        let check = array.gas_check().take();
+        array.written(context.launch(CopyRows { rows: picks.rows, picks: Some(picks), rotations, ..plain })?);
+        *array.gas_check() = check;
         Ok(())
     }
 }

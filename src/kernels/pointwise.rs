@@ -19,8 +19,9 @@ impl<R: Number> Array<R> {
 
     /// The scalar product of each column with that of `other`, which may be the array itself.
     pub fn dots(&self, other: &Self) -> Result<Vec<R>> {
-        let other = other.field("other", &self.device.context, self.shape(), self.layout.as_ref())?;
-        self.reduce(Some(Operation::Product(other)), true)
+        let field = other.field("other", &self.device.context, self.shape(), self.layout.as_ref())?;
+        let dots = self.reduce(Some(Operation::Product(field)), true)?;
+        other.ensure_on_device("`other`").map(|()| dots)
     }
 
     fn reduce(&self, operation: Option<Operation>, is_sum: bool) -> Result<Vec<R>> {
@@ -38,7 +39,8 @@ impl<R: Number> Array<R> {
                 Reduction::new(device, &[values], if is_sum { row.width() } else { 0 })?.onto(device, total, 0)?;
             device.run(&launches).map(|()| total)
         })?;
-        context.fetch("reduction", *total)
+        let results = context.fetch("reduction", *total)?;
+        self.ensure_on_device("`self`").map(|()| results)
     }
 
     /// Takes `step` × `paces` × `outflow` from its first rows: a forward Euler step, if the paces are one over the
@@ -59,12 +61,14 @@ impl<R: Number> Array<R> {
         let result = self.rows("state", context, rows.max(cells), Row::Numbers(width))?;
         let operand = outflow.rows("outflow", context, cells, Row::Numbers(width))?;
         let operation = operation(context.step, paces.rows("paces", context, cells, Row::Scalar)?);
-        let mut shared = context.lock();
-        shared.device.sync("step");
-        shared.device.write(context.step, Values::reals(R::ELEMENT, vec![step]))?;
-        shared.device.launch(Pointwise { operation, operand, result })?;
-        drop(shared);
-        self.written();
+        let length = context.step;
+        let stretch = context.with(|shared| {
+            shared.faults.may_be_reported |= matches!(operation, Operation::GasStep { .. });
+            shared.device.sync("step");
+            shared.device.write(length, Values::reals(R::ELEMENT, vec![step]))?;
+            shared.launch(Pointwise { operation, operand, result })
+        })?;
+        self.written(stretch);
         Ok(())
     }
 }

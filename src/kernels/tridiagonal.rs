@@ -1,6 +1,8 @@
 //! Batches of block tridiagonal systems in a caller's arrays.
 
-use super::array::{MOST_NUMBERS, layout_of};
+use super::array::{MOST_NUMBERS, Side, layout_of};
+use super::context::Shared;
+use super::faults::Stretch;
 use super::{Array, Context, Method, Number, Owned, ensure};
 use crate::Result;
 use crate::backend::Field;
@@ -34,7 +36,8 @@ pub struct Tridiagonal<R> {
     batch: Owned<R, tridiagonal::Tridiagonal>,
     layout: Layout,
     rows: usize,
-    is_factored: bool,
+    /// That of the last factoring.
+    factored: Option<Stretch>,
 }
 
 impl<R: Number> Tridiagonal<R> {
@@ -54,7 +57,7 @@ impl<R: Number> Tridiagonal<R> {
         })?;
         let batch = Batch { layout: &layout, size: block_size, element: R::ELEMENT, closed, method };
         let batch = context.own(|device| tridiagonal::Tridiagonal::new(device, batch))?;
-        Ok(Self { batch, layout, rows: lengths.iter().sum(), is_factored: false })
+        Ok(Self { batch, layout, rows: lengths.iter().sum(), factored: None })
     }
 
     fn field(&self, name: &str, array: &Array<R>, width: usize) -> Result<Field> {
@@ -74,24 +77,27 @@ impl<R: Number> Tridiagonal<R> {
         for (own, array) in [&mut systems.lower, &mut systems.diagonal, &mut systems.upper].into_iter().zip(arrays) {
             let (given, spare) = (*array.device, Field { name: array.device.name, ..*own });
             fields.iter_mut().filter(|field| field.id == spare.id).for_each(|field| *field = given);
-            (*own, array.device.made, array.device.fields[0], array.is_on_device) = (given, spare, spare, false);
+            (*own, array.device.made, array.device.fields[0], array.device_side) = (given, spare, spare, Side::UsedUp);
         }
-        let (shared, tridiagonal::Tridiagonal { systems, zero_pivots, alarm, .. }) = (&mut *context.lock(), &*batch);
-        shared.device.launch(TridiagonalFactor { systems: *systems, zero_pivots: *zero_pivots, alarm: *alarm })?;
-        shared.factored.retain(|other| other.alarm != *alarm);
-        shared.factored.push(batch.clone());
-        self.is_factored = true;
+        let tridiagonal::Tridiagonal { systems, zero_pivots, alarm, .. } = *batch;
+        self.factored = Some(context.with(|shared| {
+            shared.faults.factored.retain(|other| other.alarm != alarm);
+            shared.faults.factored.push(batch.clone());
+            shared.launch(TridiagonalFactor { systems, zero_pivots, alarm })
+        })?);
         Ok(())
     }
 
     /// Solves with the last factors. It uses up the device's side of `rhs`, which is then stale.
     pub fn solve(&self, rhs: &mut Array<R>, solution: &mut Array<R>) -> Result<()> {
-        ensure(self.is_factored, || "the batch must be factored before it is solved".into())?;
-        let systems = self.batch.systems;
-        let [given, found] = [self.field("rhs", rhs, systems.size)?, self.field("solution", solution, systems.size)?];
-        self.batch.context.lock().device.launch(TridiagonalSolve { systems, rhs: given, solution: found })?;
-        rhs.is_on_device = false;
-        solution.written();
+        let factored = self.factored.as_ref();
+        ensure(factored.is_some(), || "the batch must be factored before it is solved".into())?;
+        factored.into_iter().try_for_each(|stretch| stretch.ensure_sound("the batch", "factor it again"))?;
+        let (context, systems) = (&self.batch.context, self.batch.systems);
+        let given = self.field("rhs", rhs, systems.size)?;
+        let found = solution.target("solution", context, [self.rows, systems.size], Some(&self.layout))?;
+        solution.written(context.launch(TridiagonalSolve { systems, rhs: given, solution: found })?);
+        rhs.device_side = Side::UsedUp;
         Ok(())
     }
 }
@@ -99,9 +105,12 @@ impl<R: Number> Tridiagonal<R> {
 impl<R> Drop for Tridiagonal<R> {
     /// A zero pivot must still be told once its batch is gone.
     fn drop(&mut self) {
-        let shared = &mut *self.batch.context.lock();
-        while shared.factored.iter().any(|batch| batch.alarm == self.batch.alarm) {
-            shared.untold = shared.check_pivots().err().or(shared.untold.take());
-        }
+        let alarm = self.batch.alarm;
+        self.batch.context.with(|Shared { device, faults }| {
+            if faults.factored.iter().any(|batch| batch.alarm == alarm) {
+                // A device that has failed tells the next call so.
+                _ = faults.check_pivots(device);
+            }
+        });
     }
 }

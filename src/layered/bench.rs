@@ -70,9 +70,18 @@ fn bench_in<R: Number>(across: usize, levels: usize, options: &Options) -> Resul
     let zeros = |columns: usize| Array::zeros(&context, columns * levels, 1);
     let arrays = [zeros(edges)?, zeros(edges)?, zeros(cells)?];
     let kernel = &smagorinsky.kernel(&arrays[0], &arrays[1], &arrays[2])?;
-    let device = &mut context.lock().device;
+    context.with(|shared| time::<R>(&mut shared.device, kernel, &mesh, [cells, edges]))
+}
+
+fn time<R: Number>(
+    device: &mut Device,
+    kernel: &LayeredViscosity,
+    mesh: &Hexagons,
+    [cells, edges]: [usize; 2],
+) -> Result<Bench> {
+    let levels = kernel.levels;
     let launch = &Vec::from_iter(device.prepare(*kernel)?);
-    write_wind(device, kernel, &mesh)?;
+    write_wind(device, kernel, mesh)?;
 
     let seconds = median_seconds(device, &[], launch)?;
     let timed = &device.profile().kernels[0];

@@ -47,8 +47,7 @@ impl<R: Number> Smagorinsky<R> {
     /// Velocities are not checked. One that is not finite spoils only its own level of the cells at its edge.
     pub fn apply(&self, normal: &Array<R>, tangential: &Array<R>, viscosity: &mut Array<R>) -> Result<()> {
         let kernel = self.kernel(normal, tangential, viscosity)?;
-        self.table.context.lock().device.launch(kernel)?;
-        viscosity.written();
+        viscosity.written(self.table.context.launch(kernel)?);
         Ok(())
     }
 
@@ -69,7 +68,7 @@ impl<R: Number> Smagorinsky<R> {
             cap: self.cap,
             normal_velocity: field("normal", normal, self.edges)?,
             tangential_velocity: field("tangential", tangential, self.edges)?,
-            viscosity: field("viscosity", viscosity, factors.rows)?,
+            viscosity: viscosity.target_rows("viscosity", &self.table.context, factors.rows * levels, Row::Scalar)?,
         })
     }
 

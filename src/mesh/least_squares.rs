@@ -35,6 +35,21 @@ impl Fit {
         Self { rounding, solution: rounding.transpose() * inverse, rank: rank + dimension - 3 }
     }
 
+    /// For a cell whose arms may lie in any plane or along any line. The gradient has no part across that.
+    pub fn within_span(arms: impl Iterator<Item = Vec3> + Clone, offsets: impl Iterator<Item = Vec3> + Clone) -> Self {
+        let (Mat3 { x, y, z }, size) = (Mat3::IDENTITY, offsets.clone().map(Vec3::length).fold(0.0, f64::max));
+        // Gram and Schmidt's basis. Any direction that it lacks has over half the length of some axis.
+        let extend = |basis: &mut Vec<Vec3>, v: Vec3, least: f64| {
+            let rest = basis.iter().fold(v, |rest, &unit| rest - unit * unit.dot(rest));
+            basis.extend((basis.len() < 3 && rest.length() > least * v.length()).then(|| rest.unit()));
+        };
+        let mut basis = Vec::with_capacity(3);
+        arms.clone().for_each(|arm| extend(&mut basis, arm, 1e-7));
+        let spanned = basis.len();
+        [x, y, z].into_iter().for_each(|axis| extend(&mut basis, axis, 0.5));
+        Self::new(3, arms.chain(basis[spanned..].iter().map(|&unit| unit * size)), offsets)
+    }
+
     pub fn weight(&self, offset: Vec3) -> Vec3 {
         self.solution * (self.rounding * offset)
     }

@@ -217,7 +217,9 @@ static void test_given_weights(const ff_context *context) {
 
 static void test_zero_pivot(const ff_context *context) {
     const uint32_t length = 4;
-    ff_array *zeros[3];
+    float values[] = {1, 2, 3, 4};
+    double sum;
+    ff_array *zeros[3], *spare = upload(context, values, 4, 1);
     ff_tridiagonal *systems;
     size_t i;
     for (i = 0; i < 3; ++i) OK(ff_array_ragged(context, &length, 1, 1, &zeros[i]));
@@ -225,7 +227,12 @@ static void test_zero_pivot(const ff_context *context) {
     OK(ff_tridiagonal_new(context, &length, 1, 1, FF_CLOSED, FF_CYCLIC_REDUCTION, &systems));
     REFUSED(ff_tridiagonal_factor(systems, zeros[0], zeros[1], zeros[0]), "`upper` is also another argument");
     OK(ff_tridiagonal_factor(systems, zeros[0], zeros[1], zeros[2]));
+    OK(ff_array_copy(zeros[0], spare));
     REFUSED(ff_context_wait(context), "pivot");
+    REFUSED(ff_array_update_host(zeros[0]), "spoilt");
+    OK(ff_array_overlook_fault(zeros[0]));
+    EXPECT(ff_array_sums(zeros[0], &sum, 1) == FF_OK && sum == 10);
+    ff_free(spare);
     for (i = 0; i < 3; ++i) ff_free(zeros[i]);
     ff_free(systems);
 }

@@ -1,13 +1,21 @@
 //! Single kernels on a caller's arrays give known answers on both backends, and misuse is an error.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::Duration;
+
 use faceflux::backend::{Adapter, Features};
 use faceflux::case::{Flux, Limiter};
 use faceflux::kernels::{Array, Context, Euler, Faces, Method, Number, OwnFlux, Periodic, Rows, Tridiagonal};
 use faceflux::math::Vec3;
-use faceflux::mesh::Mesh;
+use faceflux::mesh::{Mesh, MeshData};
 use faceflux::solver::Options;
 use faceflux::wgpu;
 use ndarray::{Array2, ArrayView2, Axis, array, s};
+use rayon::prelude::*;
 
 use crate::meshes::planar;
 use crate::support::*;
@@ -49,7 +57,11 @@ struct Grid {
 
 impl Grid {
     fn new() -> Self {
-        let mesh = Mesh::new(planar([9, 7], 0.3)).unwrap();
+        Self::of(planar([9, 7], 0.3))
+    }
+
+    fn of(data: MeshData) -> Self {
+        let mesh = Mesh::new(data).unwrap();
         let (mut centres, mut face_cells) = (mesh.cell_centres().to_vec(), mesh.face_cells().to_vec());
         for (cells, &middle) in face_cells.iter_mut().zip(mesh.face_centres()).skip(mesh.interior_faces()) {
             cells[1] = centres.len() as u32;
@@ -201,7 +213,8 @@ fn compare_tells_a_slip_in_the_wgsl_from_rounding() {
     let compare = |wgsl: &str| faces.compare(&central(wgsl), state.view(), &ADAPTER);
     assert!(compare(CENTRAL).unwrap().is_rounding());
     assert!(!compare(&CENTRAL.replace("normal.x", "1.000001 * normal.x")).unwrap().is_rounding());
-    assert_refused(compare(&CENTRAL.replace("normal.y", "nromal.y")), "nromal");
+    let error = assert_refused(compare(&CENTRAL.replace("normal.y", "nromal.y")), "nromal");
+    assert!(error.to_string().contains("wgsl:2:"), "{error}");
 }
 
 #[test]
@@ -220,10 +233,102 @@ fn a_context_goes_on_after_a_flux_that_fails() {
             faces.outflow(&central(CENTRAL), &state, &mut outflow).unwrap();
             match fits {
                 true => outflow.update_host().unwrap(),
-                false => _ = assert_refused(outflow.update_host(), "not a number, or over 4096 times"),
+                false => {
+                    assert_refused(state.sums(), "not a number, or over 4096 times");
+                    assert_refused(outflow.update_host(), "spoilt by an earlier fault: a flux of cell");
+                    outflow.overlook_fault();
+                    outflow.update_host().unwrap();
+                }
             }
         }
     }
+}
+
+#[test]
+fn a_flux_that_panics_leaves_nothing_in_later_sums_and_old_fluxes_are_dropped() {
+    let (grid, context, token) = (Grid::new(), Context::<f64>::new(&cpu()).unwrap(), Arc::new(()));
+    let (faces, mut outflow) = (grid.on(&context).unwrap(), Array::zeros(&context, grid.mesh.cells(), 1).unwrap());
+    let state = Array::from_host(&context, grid.filled(|at| [at.x]).view()).unwrap();
+    for _ in 0..30 {
+        let held = token.clone();
+        let flux = OwnFlux::new("", move |_, _, _| [Arc::strong_count(&held) as f64], [100.0]).unwrap();
+        faces.outflow(&flux, &state, &mut outflow).unwrap();
+    }
+    assert!(Arc::strong_count(&token) < 12);
+
+    // More faces than one task takes, so that some are added before the panic.
+    let (grid, calls) = (Grid::of(planar([30, 30], 0.3)), AtomicUsize::new(0));
+    let (faces, mut outflow) = (grid.on(&context).unwrap(), Array::zeros(&context, grid.mesh.cells(), 1).unwrap());
+    let state = Array::from_host(&context, grid.filled(|at| [at.x]).view()).unwrap();
+    let rust = move |left: [f64; 1], _, _| if calls.fetch_add(1, Relaxed) == 1500 { panic!("planted") } else { left };
+    let flux = OwnFlux::new("", rust, [1.0]).unwrap();
+    assert!(catch_unwind(AssertUnwindSafe(|| faces.outflow(&flux, &state, &mut outflow))).is_err());
+    faces.outflow(&flux, &state, &mut outflow).unwrap();
+    let wanted = grid.outflow(|_, [left, _], normal| [grid.centres[left].x * normal.length()]);
+    assert_columns_near(fetched(&mut outflow).view(), wanted.view(), 1e-13);
+}
+
+fn assert_bad_gas_is_told<R: Number>(narrow: fn(f64) -> R) {
+    let grid = Grid::new();
+    let (cells, ghost) = (grid.mesh.cells(), grid.centres.len() - 1);
+    for options in [cpu(), gpu()] {
+        let context = Context::<R>::new(&options).unwrap();
+        let (faces, euler) = (grid.on(&context).unwrap(), Euler::new(1.4, 1.2, 340.0).unwrap());
+        let array = |values: Array2<f64>| Array::from_host(&context, values.mapv(narrow).view()).unwrap();
+        let mut outflow = Array::zeros(&context, cells, 5).unwrap();
+        for (place, value) in [((3, 4), -1e5), ((ghost, 0), 0.0), ((5, 2), f64::NAN)] {
+            let mut values = grid.filled(air);
+            values[place] = value;
+            let state = array(values);
+            for _ in 0..2 {
+                faces.euler_outflow(&euler, &state, None, &mut outflow).unwrap();
+                assert_refused(context.wait(), &format!("the state in row {} ", place.0));
+            }
+        }
+        let (mut state, gradients) = (array(grid.filled(air)), array(grid.filled(|_| [f64::NAN; 15])));
+        faces.euler_outflow(&euler, &state, Some(&gradients), &mut outflow).unwrap();
+        assert_refused(context.wait(), "is not a number");
+        faces.euler_outflow(&euler, &state, None, &mut outflow).and_then(|()| context.wait()).unwrap();
+        euler.advance(1e3, &array(Array2::ones((cells, 1))), &outflow, &mut state).unwrap();
+        assert_refused(state.update_host(), "is not positive");
+        assert_refused(faces.euler_outflow(&euler, &state, None, &mut outflow), "`state` is spoilt");
+    }
+}
+
+#[test]
+fn a_state_that_no_gas_can_have_is_told_every_time() {
+    assert_bad_gas_is_told::<f64>(|it| it);
+    assert_bad_gas_is_told::<f32>(|it| it as f32);
+}
+
+#[test]
+fn cells_along_any_line_have_the_gradient_along_it() {
+    let context = Context::<f64>::new(&cpu()).unwrap();
+    for along in [array![1.0, 0.0, 0.0], array![0.0, 0.0, 1.0], array![0.6, 0.48, 0.64]] {
+        let at = |places: &[f64]| Array2::from_shape_fn((places.len(), 3), |(row, k)| places[row] * along[k]);
+        let (centres, normals, middles) = (at(&[0.0, -1.0, 2.0]), at(&[1.0, 1.0]), at(&[-0.5, 1.0]));
+        let cells = array![[1, 0], [0, 2]];
+        let faces = Faces::new(&context, 1, centres.view(), cells.view(), normals.view(), middles.view()).unwrap();
+        let states = Array2::from([0.0, -1.0, 2.0].map(|x| [5.0 + 2.0 * x, 0.0, 0.0, 0.0, 1.0]).to_vec());
+        let (mut euler, mut gradients) = (Euler::new(1.4, 1.0, 1.0).unwrap(), Array::zeros(&context, 3, 15).unwrap());
+        euler.limiter = Limiter::None;
+        faces.gradients(&euler, &Array::from_host(&context, states.view()).unwrap(), &mut gradients).unwrap();
+        assert_columns_near(fetched(&mut gradients).slice(s![..1, ..3]), at(&[2.0]).view(), 1e-14);
+    }
+}
+
+#[test]
+fn rayon_tasks_share_a_context() {
+    let (sender, done) = mpsc::channel();
+    thread::spawn(move || {
+        let context = Context::<f64>::new(&cpu()).unwrap();
+        let array = Array::from_host(&context, Array2::ones((100_000, 5)).view()).unwrap();
+        let task = |_| array.largest().unwrap()[0];
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap();
+        sender.send(pool.install(|| (0..300).into_par_iter().with_max_len(1).map(task).sum::<f64>()))
+    });
+    // A deadlock fails the test.
+    assert_eq!(done.recv_timeout(Duration::from_secs(300)), Ok(300.0));
 }
 
 #[test]
@@ -298,6 +403,29 @@ fn ragged_batches_are_factored_again_and_solved() {
 }
 
 #[test]
+fn plain_and_ragged_arrays_chain_through_solves_with_no_transfer() {
+    let (lengths, start) = ([3, 0, 40, 1], scattered(44, 1, 1.0));
+    for options in [cpu(), gpu()] {
+        let context = Context::<f64>::new(&options).unwrap();
+        let [mut plain, twos] =
+            [&start, &Array2::from_elem((44, 1), 2.0)].map(|it| Array::from_host(&context, it.view()).unwrap());
+        let [mut lower, mut diagonal, mut upper, mut x, mut y] =
+            [0; 5].map(|_| Array::ragged(&context, &lengths, 1).unwrap());
+        let mut batch = Tridiagonal::new(&context, &lengths, 1, false, Method::Thomas).unwrap();
+        diagonal.copy_from(&twos).and_then(|()| x.copy_from(&plain)).unwrap();
+        batch.factor(&mut lower, &mut diagonal, &mut upper).unwrap();
+        batch.solve(&mut x, &mut y).and_then(|()| batch.solve(&mut y, &mut x)).unwrap();
+        y.copy_from(&x).and_then(|()| plain.copy_from(&y)).unwrap();
+        assert!(context.profile().transfers.iter().all(|it| it.point == "setup" || it.count <= 2));
+        assert_eq!(fetched(&mut plain), &start / 4.0);
+        assert!((y.sums().unwrap()[0] - start.sum() / 4.0).abs() < 1e-14);
+        assert_refused(y.copy_from(&Array::ragged(&context, &[44], 1).unwrap()), "same lengths");
+        plain.host_mut().unwrap().fill(1.0);
+        assert_refused(plain.copy_from(&y), "changed on the host");
+    }
+}
+
+#[test]
 fn a_zero_pivot_is_told_even_once_its_batch_is_gone() {
     for options in [cpu(), gpu()] {
         let context = Context::new(&options).unwrap();
@@ -313,8 +441,15 @@ fn a_zero_pivot_is_told_even_once_its_batch_is_gone() {
             .factor(&mut lower, &mut diagonal, &mut upper)
             .and_then(|()| batch.solve(&mut rhs, &mut solution))
             .unwrap();
+        assert_refused(context.wait(), "row 1 of system 1");
+        assert_refused(solution.update_host(), "spoilt by an earlier fault");
+        for array in [&mut lower, &mut diagonal, &mut upper, &mut rhs] {
+            array.update_device().unwrap();
+        }
+        assert_refused(batch.solve(&mut rhs, &mut solution), "the batch is spoilt");
+        batch.factor(&mut lower, &mut diagonal, &mut upper).unwrap();
         drop(batch);
-        assert_refused(solution.update_host(), "row 1 of system 1");
+        assert_refused(context.wait(), "row 1 of system 1");
     }
 }
 
@@ -389,6 +524,16 @@ fn a_callers_own_device_does_the_work() {
     );
     let [on_cpu, on_own] = [&cpu(), &options].map(|options| state_after(&mut solver(&problem, options), 3));
     assert!(largest_gap(on_cpu.view(), on_own.view()) < 1e-13);
+
+    // Each thread's wait may deliver the answer to another's read.
+    thread::scope(|scope| {
+        for _ in 0..3 {
+            scope.spawn(|| {
+                let array = Array::from_host(&Context::new(&options).unwrap(), array![[1f32], [2.0]].view()).unwrap();
+                (0..300).for_each(|_| assert_eq!(array.sums().unwrap(), [3.0]));
+            });
+        }
+    });
 
     device.destroy();
     assert!(Context::<f32>::new(&options).and_then(|context| Array::zeros(&context, 1, 1)?.sums()).is_err());

@@ -1,5 +1,7 @@
 use rayon::prelude::*;
 
+use super::check_gas::check_gas;
+use super::deposit::Shareable;
 use super::{Float, Mirror, Store, TASK};
 use crate::backend::Field;
 use crate::backend::kernels::{Operation, Pointwise};
@@ -38,11 +40,14 @@ impl Mirror for Pointwise {
                     (0..outflow.len()).for_each(|k| result[k] = result[k] - step * paces[row] * outflow[k]);
                 });
             }
-            Operation::GasStep { step, paces, gamma } => {
+            Operation::GasStep { step, paces, gamma, faults } => {
+                let mut faults = store.write::<u32>(faults);
+                let faults = u32::shared(&mut faults);
                 let (step, paces, gas) = (first_of(step), &*store.read::<R>(paces), Gas::<R>::new(gamma));
                 self.for_rows::<R>(store, |row, outflow, result| {
                     let state = &mut bytemuck::cast_slice_mut(result)[0];
                     *state = advanced(gas, *state, times(bytemuck::cast_slice(outflow)[0], -(step * paces[row])));
+                    check_gas(faults, row, *state);
                 });
             }
         }

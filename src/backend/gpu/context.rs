@@ -1,5 +1,6 @@
 //! An open device whose failures come back as errors. Left alone, wgpu would panic on each.
 
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock, mpsc};
 
@@ -14,13 +15,15 @@ pub struct Context {
     failure: Arc<OnceLock<String>>,
     /// Whether the device is the caller's.
     is_borrowed: bool,
+    /// The bytes that the queue holds for the next submission.
+    pub staged: Cell<usize>,
 }
 
 impl Context {
     pub fn new(adapter: &Adapter, features: Features, timed: bool) -> Result<Self> {
         let (name, failure) = (adapter.name.clone(), Arc::new(OnceLock::new()));
         if let Some((device, queue)) = adapter.opened.clone() {
-            return Ok(Self { device, queue, name, failure, is_borrowed: true });
+            return Ok(Self { device, queue, name, failure, is_borrowed: true, staged: Cell::new(0) });
         }
         let mut required_features = features.to_wgpu();
         required_features.set(wgpu::Features::TIMESTAMP_QUERY, timed);
@@ -31,7 +34,7 @@ impl Context {
         let (on_error, on_loss) = (failure.clone(), failure.clone());
         device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(Self::describe(error))));
         device.set_device_lost_callback(move |_, cause| _ = on_loss.set(format!("was lost. {cause}")));
-        Ok(Self { device, queue, name, failure, is_borrowed: false })
+        Ok(Self { device, queue, name, failure, is_borrowed: false, staged: Cell::new(0) })
     }
 
     fn describe(error: wgpu::Error) -> String {
@@ -79,6 +82,7 @@ impl Context {
     }
 
     pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex> {
+        self.staged.set(0);
         let index = self.guarded(|| self.queue.submit([encoder.finish()]));
         self.check()?;
         index.ok_or_else(|| self.error("was lost."))
@@ -107,8 +111,9 @@ impl Context {
         let (sender, receiver) = mpsc::channel();
         staging.map_async(wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome));
         self.wait_for(None)?;
+        // On the caller's device, another thread's poll may be the one that answers.
         let view =
-            receiver.try_recv().ok().and_then(|outcome| outcome.ok()).and_then(|()| staging.get_mapped_range(..).ok());
+            receiver.recv().ok().and_then(|outcome| outcome.ok()).and_then(|()| staging.get_mapped_range(..).ok());
         let taken = take(&view.ok_or_else(|| self.error("was lost."))?);
         staging.unmap();
         Ok(taken)

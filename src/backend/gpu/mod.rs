@@ -94,7 +94,7 @@ impl Gpu {
         let source = shader::source(description, self.settings.widths, self.settings.features);
         #[cfg(test)]
         let source = self.edit.map_or(source.clone(), |(old, new)| source.replace(old, new));
-        if description.is_foreign {
+        if description.foreign.is_some() {
             shader::validate(&source)?;
         }
         self.pipelines.request(&self.context, description, source)

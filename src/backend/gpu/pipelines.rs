@@ -36,7 +36,7 @@ impl Pipelines {
         if let Some(requested) = self.requested.get(&source) {
             return Ok(requested.clone());
         }
-        let checks = if description.is_foreign { wgpu::ShaderRuntimeChecks::checked() } else { self.checks };
+        let checks = if description.foreign.is_some() { wgpu::ShaderRuntimeChecks::checked() } else { self.checks };
         let (device, name) = (context.device.clone(), description.name);
         let requested = Requested { index: self.requested.len(), layout: bind_group_layout(&device, description) };
         let (text, layout) = (source.clone(), requested.layout.clone());

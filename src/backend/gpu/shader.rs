@@ -35,10 +35,10 @@ const PHYSICS: &str = wgsl!(
 );
 
 pub fn source(description: &Description, widths: Widths, features: Features) -> String {
-    let mut lines = Vec::new();
-    if widths.real == Element::F64 || description.bindings.iter().any(|binding| binding.field.element == Element::F64) {
-        lines.push("enable wgpu_f64;".to_owned());
-    }
+    let has_f64 = widths.real == Element::F64 || description.bindings.iter().any(|it| it.field.element == Element::F64);
+    // A caller's lines keep their numbers in the compiler's reports.
+    let (enable, foreign) = (if has_f64 { "enable wgpu_f64; " } else { "" }, description.foreign.as_deref());
+    let mut lines = vec![format!("{enable}{}", foreign.unwrap_or_default())];
     lines.push(format!("alias real = {};\nalias narrow = {};", scalar(widths.real), scalar(widths.narrow)));
     lines.push(format!("const IS_F64 = {};", widths.real == Element::F64));
     lines.push(format!("const TILE = {TILE}u;\nconst WORKGROUP = {WORKGROUP}u;"));
@@ -66,7 +66,7 @@ pub fn source(description: &Description, widths: Widths, features: Features) -> 
     }
 
     lines.extend(description.definitions.iter().cloned());
-    let common = [if description.is_foreign { "" } else { PHYSICS }, wgsl!("kernels/launch")];
+    let common = [if foreign.is_some() { "" } else { PHYSICS }, wgsl!("kernels/launch")];
     lines.extend(common.iter().chain(&description.sources).map(|&source| source.to_owned()));
     lines.join("\n")
 }

@@ -43,7 +43,8 @@ pub fn upload(context: &Context, buffer: &wgpu::Buffer, field: Field, values: &V
         tiled.resize(rows.len().next_multiple_of(tile_bytes(field)), 0);
         transpose(field, rows, &mut tiled, TILE);
         context.guarded(|| context.queue.write_buffer(buffer, (index * piece) as u64, &tiled));
-        if rows.len() == piece {
+        context.staged.set(context.staged.get() + tiled.len());
+        if context.staged.get() >= STAGING {
             let submission = context.submit(context.encoder())?;
             context.wait_for(Some(submission))?;
         }

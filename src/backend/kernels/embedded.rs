@@ -9,6 +9,8 @@ use crate::backend::description::{Access, Description};
 use crate::backend::{Field, Row};
 
 pub const MOST_VARIABLES: usize = 32;
+/// The fault word for a state that no gas can have.
+pub const GAS_WORD: usize = 0;
 
 /// What faces add to: each cell's sums in f32, or else in fixed point.
 #[derive(Debug, Clone, Copy)]
@@ -58,13 +60,26 @@ impl Description {
             count,
         ))
     }
+
+    fn reports_overflow(self, faults: Field) -> Self {
+        self.binds("faults", faults, Access::Atomic)
+            .constant("OVERFLOW_WORD", format!("{OVERFLOW_WORD}u"))
+            .constant("FLUX_OVERFLOW", format!("{}u", Fault::FluxOverflow as u32))
+    }
+
+    /// Defines `check_gas(row, state)`.
+    fn checks_gas(self, faults: Field) -> Self {
+        self.with_source(wgsl!("check_gas/row"))
+            .binds("faults", faults, Access::Atomic)
+            .constant("GAS_WORD", format!("{GAS_WORD}u"))
+            .constant("NO_GAS", format!("{}u", Fault::DensityLow as u32))
+    }
 }
 
 impl OwnFluxes {
     pub(super) fn describe(&self) -> Description {
         let Sums { sums, exponents, factors, faults } = self.sums;
-        Description { is_foreign: true, ..Description::new("own_fluxes", self.faces, "") }
-            .defines(self.twin.wgsl.clone())
+        Description { foreign: Some(self.twin.wgsl.clone()), ..Description::new("own_fluxes", self.faces, "") }
             .over_variables(self.state, wgsl!("own_fluxes"))
             .count("cells", sums.rows)
             .reads("face_cells", self.face_cells)
@@ -73,14 +88,12 @@ impl OwnFluxes {
             .binds("sums", sums, Access::Atomic)
             .reads("exponents", exponents)
             .reads("factors", factors)
-            .binds("faults", faults, Access::Atomic)
+            .reports_overflow(faults)
             .constant("LARGEST_FLUX", format!("{}.0", 1 << SUM_HEADROOM))
-            .constant("OVERFLOW_WORD", format!("{OVERFLOW_WORD}u"))
-            .constant("FLUX_OVERFLOW", format!("{}u", Fault::FluxOverflow as u32))
     }
 }
 
-/// Moves the sums into plain numbers, and clears them.
+/// Moves the sums into plain numbers, and clears them. One that is not finite is a fault.
 #[derive(Debug, Clone, Copy)]
 pub struct TakeSums {
     pub sums: Sums,
@@ -89,7 +102,7 @@ pub struct TakeSums {
 
 impl TakeSums {
     pub(super) fn describe(&self) -> Description {
-        let Sums { sums, exponents, factors, .. } = self.sums;
+        let Sums { sums, exponents, factors, faults } = self.sums;
         let number = match sums.element == self.outflow.element {
             true => "sum",
             false => "real(bitcast<i32>(sum.y)) * 4294967296.0 + real(sum.x)",
@@ -101,6 +114,7 @@ impl TakeSums {
             .reads("exponents", exponents)
             .reads("factors", factors)
             .writes("outflow", self.outflow)
+            .reports_overflow(faults)
     }
 }
 
@@ -112,8 +126,8 @@ pub enum Operation {
     Magnitude,
     /// It loses the operand, times the one number of `step` and the row's of `paces`.
     Step { step: Field, paces: Field },
-    /// Likewise the amounts of a gas of this γ, whose state the result is.
-    GasStep { step: Field, paces: Field, gamma: f64 },
+    /// Likewise the amounts of a gas of this γ, whose state the result is. It is checked as by [`CheckGas`].
+    GasStep { step: Field, paces: Field, gamma: f64, faults: Field },
 }
 
 /// On each row of the operand, and the same row of the others.
@@ -137,8 +151,8 @@ impl Pointwise {
             Operation::Step { step, paces } => {
                 (stepping(named("step", wgsl!("pointwise/step")), step, paces), [operand.row; 2], Access::Update)
             }
-            Operation::GasStep { step, paces, gamma } => (
-                stepping(named("gas_step", wgsl!("pointwise/gas_step")).gas(gamma), step, paces),
+            Operation::GasStep { step, paces, gamma, faults } => (
+                stepping(named("gas_step", wgsl!("pointwise/gas_step")).gas(gamma), step, paces).checks_gas(faults),
                 [Row::Conserved, Row::Primitive],
                 Access::Update,
             ),
@@ -148,5 +162,37 @@ impl Pointwise {
             Field { row: rows[1], ..result },
             access,
         )
+    }
+}
+
+/// Reports a state that is not finite, or whose density or pressure is not positive.
+#[derive(Debug, Clone, Copy)]
+pub struct CheckGas {
+    pub state: Field,
+    pub faults: Field,
+}
+
+impl CheckGas {
+    pub(super) fn describe(&self) -> Description {
+        let described = Description::new("check_gas", self.state.rows, wgsl!("check_gas/all"));
+        described.reads("state", self.state).checks_gas(self.faults)
+    }
+}
+
+/// Gives each row of `copies` the row of `source` that `picks` names, or zeros for one past the last.
+#[derive(Debug, Clone, Copy)]
+pub struct Rearrange {
+    pub source: Field,
+    pub picks: Field,
+    pub copies: Field,
+}
+
+impl Rearrange {
+    pub(super) fn describe(&self) -> Description {
+        Description { whole_numbers: true, ..Description::new("rearrange", self.copies.rows, wgsl!("rearrange")) }
+            .count("source_rows", self.source.rows)
+            .reads("source", self.source)
+            .reads("picks", self.picks)
+            .writes("copies", self.copies)
     }
 }

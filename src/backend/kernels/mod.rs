@@ -25,7 +25,9 @@ mod tridiagonal;
 
 pub use arguments::{Conditions, Faces, Flow, Frame, Net, SUM_HEADROOM, Sides, Stencils, Table, Zone, sum_exponent};
 pub use dense::MISLEADING_SPREAD;
-pub use embedded::{MOST_VARIABLES, Operation, OwnFluxes, Pointwise, Sums, TakeSums, Twin};
+pub use embedded::{
+    CheckGas, GAS_WORD, MOST_VARIABLES, Operation, OwnFluxes, Pointwise, Rearrange, Sums, TakeSums, Twin,
+};
 pub use layered::{EdgeTable, LayeredViscosity};
 pub use march::{EndStep, FAULT_WORDS, Fault, HISTORY_PAGE, OVERFLOW_WORD, Stage, Stepping, Update};
 pub use monitor::{Loads, MeasureCells, Reduce, SampleProbes};
@@ -108,6 +110,8 @@ kernels!(
     OwnFluxes,
     TakeSums,
     Pointwise,
+    CheckGas,
+    Rearrange,
     LayeredViscosity,
     TridiagonalFactor,
     TridiagonalSolve
