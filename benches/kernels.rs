@@ -1,7 +1,7 @@
 //! Times the single kernels on a caller's arrays against the same kernels inside the solver.
 //!
-//! `cargo bench --bench kernels -- DEVICE SHAPE CUBES` runs the stage of `faceflux bench` both ways, with atomic adds, in
-//! f64 and f32. The device is `cpu`, `gpu` or part of an adapter's name, and the shape `tet` or `hex`.
+//! `cargo bench --bench kernels -- DEVICE SHAPE CUBES` runs the stage of `faceflux bench` both ways, with atomic adds,
+//! in f64 and f32. The device is `cpu`, `gpu` or part of an adapter's name, and the shape `tet` or `hex`.
 
 use std::collections::HashMap;
 use std::f64::consts::TAU;

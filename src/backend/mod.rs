@@ -22,7 +22,7 @@ pub use profile::{Direction, KernelProfile, Profile, Transfer};
 use crate::Result;
 use kernels::Kernel;
 
-/// Gets some fields' bytes in order, a piece at a time: the field's place among them, the piece's first byte, and the piece.
+/// Gets some fields' bytes in order, a piece at a time: its field's place among them, its first byte, and itself.
 type Take<'a> = dyn FnMut(usize, usize, &[u8]) + 'a;
 
 /// What the CPU and the GPU each provide. Fields and launches are numbered from 0, and one that is made with the number

@@ -27,9 +27,9 @@ pub struct Array<R> {
     pub(super) layout: Option<Layout>,
     is_on_host: bool,
     pub(super) device_side: Side,
-    /// That of the last kernel to write it.
+    /// In which a kernel last wrote it.
     stretch: Stretch,
-    /// That in which each row on the device was checked as the state of a gas, if it has been.
+    /// In which its rows were checked as states of a gas, if they have been.
     gas_check: Mutex<Option<Stretch>>,
     /// Of a ragged one, once it has been copied: the rows to take from a plain one, and those to give to one.
     pub(super) picks: OnceLock<Owned<R, [Field; 2]>>,

@@ -132,7 +132,7 @@ impl View<'_> {
         let (unit, most) = (problem.unit_of(value), f64::from(Fault::MOST));
         let usable = if value == BoundaryValue::HeatFlux { -most } else { Fault::LEAST.into() }..most;
         if let Some(face) = numbers.iter().position(|&number| !usable.contains(&(number / unit))) {
-            let message = format!("face {face} of `{name}` cannot have the {value:?} {}", numbers[face]);
+            let message = format!("face {face} of `{name}` cannot have the {value:?} {:?}", numbers[face]);
             return Err(refused(
                 message,
                 "pressures and temperatures are positive, and all within a millionfold of the case's",

@@ -32,7 +32,7 @@ impl Implicit {
         self.record(system, carried, 0.0)
     }
 
-    /// Evaluates the present state with changed equations. A step in time begins by doing so anyway, and keeps its record.
+    /// Evaluates the present state with changed equations. The record of a step in time stays as it is.
     pub fn renew(&mut self, system: &mut System, carried: &Carried) -> Result<()> {
         if self.dual_time.is_some() {
             return system.device.run(&system.residual.launches);

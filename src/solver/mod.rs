@@ -209,8 +209,8 @@ impl Solver {
         self.system.device.profile()
     }
 
-    /// Takes some steps, and moves no field. Steps after the end time or a blow-up do nothing, but neither convergence nor
-    /// the case's limit on steps stops them.
+    /// Takes some steps, and moves no field. Steps after the end time or a blow-up do nothing, but neither convergence
+    /// nor the case's limit on steps stops them.
     ///
     /// Explicit steps are only queued, and their records fetched once there are thousands. An implicit one passes a few
     /// numbers at sync points named `newton`.

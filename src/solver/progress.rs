@@ -141,7 +141,7 @@ impl Progress {
         Self { history, probes, first_own: 0, status: Status::Running, carried, unchanged_peaks: None }
     }
 
-    /// For each change by the caller. The residuals of a wild one, since undone, would make any later state look converged.
+    /// For each change by the caller. The residuals of a wild one, since undone, would make any state look converged.
     pub fn forget_changed_peaks(&mut self) {
         self.carried.peaks = *self.unchanged_peaks.get_or_insert(self.carried.peaks);
     }
