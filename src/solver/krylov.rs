@@ -6,17 +6,14 @@
 use super::System;
 use super::domain::Site;
 use super::moves::SYNC_POINT;
+use super::patience::{MOST_ITERATIONS, is_worth_going_on};
 use super::reduction::Reduction;
 use super::relaxation::Relaxation;
 use crate::Result;
 use crate::backend::kernels::{Base, Combination, Combine, Defect, Displace, Reach};
 use crate::backend::{Element, Field, Launch, Row, Values};
 
-const MOST_ITERATIONS: usize = 60;
-/// After this many, a looser tolerance will do: each further one costs two vectors.
-const USUAL_ITERATIONS: usize = 27;
-pub const LOOSE_TOLERANCE: f64 = 0.2;
-/// The most before the host first looks. A solve that needed more is often followed by an easy one.
+/// The most iterations before the host first looks. A solve that needed more is often followed by an easy one.
 const MOST_UNSEEN: usize = 12;
 /// Those that a problem's footprint has room for.
 pub const ASSURED_ITERATIONS: usize = 16;
@@ -207,8 +204,7 @@ impl Krylov {
             let numbers: Vec<f64> = system.device.read_rows(self.numbers, 0..entry(0, done))?;
             let (mut coefficients, history) = least_squares(&numbers, done);
             let left = history.last().copied().unwrap_or(0.0);
-            let enough = if done < USUAL_ITERATIONS { tolerance } else { LOOSE_TOLERANCE };
-            if left > enough && done == wanted && done < MOST_ITERATIONS && history.len() == done {
+            if done == wanted && history.len() == done && is_worth_going_on(&history, tolerance) {
                 wanted = (done + (done / 2).max(4)).min(MOST_ITERATIONS);
                 continue;
             }

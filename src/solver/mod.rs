@@ -44,6 +44,7 @@ mod moves;
 mod newton;
 mod options;
 mod outside;
+mod patience;
 mod ports;
 mod probes;
 mod problem;

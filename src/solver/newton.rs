@@ -4,8 +4,8 @@
 //! smoothing moves then clear up around the shock, and the step is judged by what is left.
 
 use super::System;
-use super::krylov::LOOSE_TOLERANCE;
 use super::moves::{Direction, Moves, Taken};
+use super::patience::{LOOSE_TOLERANCE, POOR_SOLVE};
 use super::progress::Carried;
 use crate::Result;
 
@@ -98,7 +98,7 @@ fn growth(taken: Option<Taken>, after: f64) -> f64 {
     match taken {
         None => 0.3,
         // The linear solve all but failed, and a smaller CFL number makes it easier.
-        Some(taken) if taken.left > 0.5 => 0.5,
+        Some(taken) if taken.left > POOR_SOLVE => 0.5,
         Some(taken) if taken.left > LOOSE_TOLERANCE => 1.5,
         Some(taken) if taken.is_clean() => 3.0,
         Some(taken) if after < taken.norm && taken.share >= 0.5 => 1.5,
