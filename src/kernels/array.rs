@@ -33,6 +33,8 @@ pub struct Array<R> {
     gas_check: Mutex<Option<Stretch>>,
     /// Of a ragged one, once it has been copied: the rows to take from a plain one, and those to give to one.
     pub(super) picks: OnceLock<Owned<R, [Field; 2]>>,
+    /// Once it has been reduced: a row for each chunk, and one for the whole.
+    pub(super) partial_results: OnceLock<Owned<R, [Field; 2]>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -83,8 +85,9 @@ impl<R: Number> Array<R> {
         )?;
         let device = context.own(|device| device.zeros("array", padded, Row::Numbers(width), R::ELEMENT))?;
         let host = Array2::from_shape_vec((rows, width), bytemuck::zeroed_vec(rows * width)).expect("it has that many");
-        let (stretch, gas_check, picks) = Default::default();
-        Ok(Self { device, host, layout, is_on_host: true, device_side: Side::Current, stretch, gas_check, picks })
+        let (stretch, gas_check, picks, partial_results) = Default::default();
+        let (is_on_host, device_side) = (true, Side::Current);
+        Ok(Self { device, host, layout, is_on_host, device_side, stretch, gas_check, picks, partial_results })
     }
 
     /// Its rows, and the numbers in each.
@@ -141,7 +144,7 @@ impl<R: Number> Array<R> {
     pub fn update_host(&mut self) -> Result<()> {
         self.ensure_on_device("the array")?;
         if !self.is_on_host {
-            let (mut numbers, width) = (self.device.context.fetch("update_host", *self.device)?, self.host.ncols());
+            let (mut numbers, width) = (self.fetch()?, self.host.ncols());
             // Another thread may have been told of a fault meanwhile.
             self.ensure_on_device("the array")?;
             if let Some(layout) = &self.layout {
@@ -151,6 +154,14 @@ impl<R: Number> Array<R> {
         }
         self.is_on_host = true;
         Ok(())
+    }
+
+    fn fetch(&self) -> Result<Vec<R>> {
+        self.device.context.wait()?;
+        self.device.context.with(|shared| {
+            shared.device.sync("update_host");
+            Ok(numbers_of(shared.device.read(&[self.device.whole()])?.remove(0)))
+        })
     }
 
     /// Lets an array that a fault has spoilt be used as it is, such as to look for the cause.
@@ -237,14 +248,4 @@ pub(super) fn layout_of(lengths: &[usize]) -> Result<Layout> {
         format!("the longest list needs 1 to {MOST_NUMBERS} rows, not {most}")
     })?;
     Ok(Layout::new(lengths))
-}
-
-impl<R: Number> Context<R> {
-    pub(super) fn fetch(&self, point: &str, field: Field) -> Result<Vec<R>> {
-        self.wait()?;
-        self.with(|shared| {
-            shared.device.sync(point);
-            Ok(numbers_of(shared.device.read(&[field.whole()])?.remove(0)))
-        })
-    }
 }

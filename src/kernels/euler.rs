@@ -4,7 +4,7 @@ use super::faces::factor_for;
 use super::faults::Stretch;
 use super::{Array, Faces, Number, ensure, ensure_shape};
 use crate::Result;
-use crate::backend::kernels::{CheckGas, FaceFluxes, Flow, Gradients, Net, Operation, Sums, Zone};
+use crate::backend::kernels::{CheckGas, FaceFluxes, Flow, GasState, Gradients, Net, Sums, Zone};
 use crate::backend::{Element, Field, Row};
 use crate::case::{Flux, Limiter, Model};
 
@@ -46,12 +46,7 @@ impl Euler {
     ) -> Result<()> {
         ensure_shape("state", &state.shape(), &[state.shape()[0], 5], "density, velocity and pressure in each row")?;
         let (gamma, faults, check) = (self.gamma, state.device.context.faults, state.gas_check().take());
-        state.step_by(step, inverse_volumes, outflow, |step, paces| Operation::GasStep {
-            step,
-            paces,
-            gamma,
-            faults,
-        })?;
+        state.step_by(step, inverse_volumes, outflow, Some(GasState { gamma, faults }))?;
         *state.gas_check() = check;
         Ok(())
     }

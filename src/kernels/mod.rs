@@ -27,7 +27,8 @@ mod faults;
 mod number;
 mod own_flux;
 mod periodic;
-mod pointwise;
+mod reduce;
+mod step;
 mod tridiagonal;
 
 pub use array::Array;

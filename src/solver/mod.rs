@@ -49,7 +49,7 @@ mod ports;
 mod probes;
 mod problem;
 mod progress;
-pub(crate) mod reduction;
+mod reduction;
 mod relaxation;
 mod residual;
 mod runge_kutta;

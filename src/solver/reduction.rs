@@ -4,8 +4,6 @@ use crate::Result;
 use crate::backend::kernels::{CopyRows, Reduce};
 use crate::backend::{Device, Errand, Field, Launch};
 
-const CHUNK: usize = 4096;
-
 /// Reduces all rows of some fields to one.
 pub struct Reduction {
     /// This many columns are summed, and the rest give their maximum.
@@ -24,16 +22,16 @@ impl Reduction {
             shared = Some([device.zeros("totals", 1, row, element)?, device.zeros("totals", 1, row, element)?]);
         }
         if let [only] = *fields
-            && only.rows <= CHUNK
+            && only.rows <= Reduce::CHUNK
         {
             return Ok(Self { summed, partials: only, first_level: Vec::new(), shared });
         }
-        let chunks = fields.iter().map(|field| field.rows.div_ceil(CHUNK)).sum();
+        let chunks = fields.iter().map(|field| field.rows.div_ceil(Reduce::CHUNK)).sum();
         let results = device.zeros("partial_sums", chunks, row, element)?;
         let (mut first_level, mut first_result) = (Vec::new(), 0);
         for &values in fields {
-            first_level.extend(device.prepare(Reduce { values, chunk: CHUNK, summed, results, first_result })?);
-            first_result += values.rows.div_ceil(CHUNK);
+            first_level.extend(device.prepare(Reduce::in_chunks(values, summed, results, first_result))?);
+            first_result += values.rows.div_ceil(Reduce::CHUNK);
         }
         Ok(Self { summed, partials: results, first_level, shared })
     }
@@ -41,7 +39,7 @@ impl Reduction {
     /// The launches that put the answer in one row of `results`.
     pub fn onto(&self, device: &mut Device, results: Field, row: usize) -> Result<Vec<Launch>> {
         let (values, summed, mut launches) = (self.partials, self.summed, self.first_level.clone());
-        let last = Reduce { values, chunk: values.rows.max(1), summed, results, first_result: row };
+        let last = Reduce::whole(values, summed, results, row);
         let Some([own, total]) = self.shared else {
             return Ok([launches, Vec::from_iter(device.prepare(last)?)].concat());
         };

@@ -118,49 +118,41 @@ impl TakeSums {
     }
 }
 
+/// Says that rows are states of a gas, which are checked as by [`CheckGas`].
 #[derive(Debug, Clone, Copy)]
-pub enum Operation {
-    /// The result is the operand times this.
-    Product(Field),
-    /// It is the operand's magnitude, and infinite for a NaN, which a maximum would drop.
-    Magnitude,
-    /// It loses the operand, times the one number of `step` and the row's of `paces`.
-    Step { step: Field, paces: Field },
-    /// Likewise the amounts of a gas of this γ, whose state the result is. It is checked as by [`CheckGas`].
-    GasStep { step: Field, paces: Field, gamma: f64, faults: Field },
+pub struct GasState {
+    pub gamma: f64,
+    pub faults: Field,
 }
 
-/// On each row of the operand, and the same row of the others.
+/// Takes each row of `outflow`, times the one number of `step` and the row's of `paces`, from that row of `state`.
+/// A gas loses it from its mass, momentum and energy.
 #[derive(Debug, Clone, Copy)]
-pub struct Pointwise {
-    pub operation: Operation,
-    pub operand: Field,
-    pub result: Field,
+pub struct Step {
+    pub step: Field,
+    pub paces: Field,
+    pub outflow: Field,
+    pub state: Field,
+    pub gas: Option<GasState>,
 }
 
-impl Pointwise {
+impl Step {
     pub(super) fn describe(&self) -> Description {
-        let Self { operand, result, .. } = *self;
-        let named = |name, source| Description::new(name, operand.rows, "").over_variables(operand, source);
-        let stepping = |it: Description, step, paces| it.reads("step", step).reads("paces", paces);
-        let (described, rows, access) = match self.operation {
-            Operation::Product(other) => {
-                (named("product", wgsl!("pointwise/product")).reads("other", other), [operand.row; 2], Access::Write)
-            }
-            Operation::Magnitude => (named("magnitude", wgsl!("pointwise/magnitude")), [operand.row; 2], Access::Write),
-            Operation::Step { step, paces } => {
-                (stepping(named("step", wgsl!("pointwise/step")), step, paces), [operand.row; 2], Access::Update)
-            }
-            Operation::GasStep { step, paces, gamma, faults } => (
-                stepping(named("gas_step", wgsl!("pointwise/gas_step")).gas(gamma), step, paces).checks_gas(faults),
+        let Self { step, paces, outflow, state, gas } = *self;
+        let (described, rows) = match gas {
+            None => (
+                Description::new("step", outflow.rows, "").over_variables(outflow, wgsl!("step/plain")),
+                [outflow.row; 2],
+            ),
+            Some(GasState { gamma, faults }) => (
+                Description::new("gas_step", outflow.rows, wgsl!("step/gas")).gas(gamma).checks_gas(faults),
                 [Row::Conserved, Row::Primitive],
-                Access::Update,
             ),
         };
-        described.reads("operand", Field { row: rows[0], ..operand }).binds(
-            "result",
-            Field { row: rows[1], ..result },
-            access,
+        described.reads("step", step).reads("paces", paces).reads("outflow", Field { row: rows[0], ..outflow }).binds(
+            "state",
+            Field { row: rows[1], ..state },
+            Access::Update,
         )
     }
 }

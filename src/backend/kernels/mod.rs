@@ -25,12 +25,10 @@ mod tridiagonal;
 
 pub use arguments::{Conditions, Faces, Flow, Frame, Net, SUM_HEADROOM, Sides, Stencils, Table, Zone, sum_exponent};
 pub use dense::MISLEADING_SPREAD;
-pub use embedded::{
-    CheckGas, GAS_WORD, MOST_VARIABLES, Operation, OwnFluxes, Pointwise, Rearrange, Sums, TakeSums, Twin,
-};
+pub use embedded::{CheckGas, GAS_WORD, GasState, MOST_VARIABLES, OwnFluxes, Rearrange, Step, Sums, TakeSums, Twin};
 pub use layered::{EdgeTable, LayeredViscosity};
 pub use march::{EndStep, FAULT_WORDS, Fault, HISTORY_PAGE, OVERFLOW_WORD, Stage, Stepping, Update};
-pub use monitor::{Loads, MeasureCells, Reduce, SampleProbes};
+pub use monitor::{Loads, MeasureCells, Reduce, SampleProbes, Term};
 pub use newton::{Amount, Base, Combination, Combine, Defect, Displace, GatherDirection, KeepAmount, Linearise, Reach};
 pub use packing::Packing;
 pub use patch::{Outcome, PatchFluxes, Patches};
@@ -109,7 +107,7 @@ kernels!(
     KeepAmount,
     OwnFluxes,
     TakeSums,
-    Pointwise,
+    Step,
     CheckGas,
     Rearrange,
     LayeredViscosity,

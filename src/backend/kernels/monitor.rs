@@ -94,10 +94,21 @@ impl SampleProbes {
     }
 }
 
+/// What each number counts as.
+#[derive(Debug, Clone, Copy)]
+pub enum Term {
+    Value,
+    /// Infinite for a NaN, which a maximum would drop.
+    Magnitude,
+    /// With the number in its place in this field.
+    Product(Field),
+}
+
 /// Reduces each chunk of rows to one, in a fixed order.
 #[derive(Debug, Clone, Copy)]
 pub struct Reduce {
     pub values: Field,
+    pub term: Term,
     pub chunk: usize,
     /// This many columns are summed. The rest, never negative, give their maximum.
     pub summed: usize,
@@ -106,9 +117,26 @@ pub struct Reduce {
 }
 
 impl Reduce {
+    pub const CHUNK: usize = 4096;
+
+    pub fn in_chunks(values: Field, summed: usize, results: Field, first_result: usize) -> Self {
+        Self { values, term: Term::Value, chunk: Self::CHUNK, summed, results, first_result }
+    }
+
+    pub fn whole(values: Field, summed: usize, results: Field, row: usize) -> Self {
+        Self { chunk: values.rows.max(1), ..Self::in_chunks(values, summed, results, row) }
+    }
+
     pub(super) fn describe(&self) -> Description {
         let columns = self.values.row.width();
-        Description::new("reduce", self.values.rows.div_ceil(self.chunk) * columns * WORKGROUP, wgsl!("reduce"))
+        let threads = self.values.rows.div_ceil(self.chunk) * columns * WORKGROUP;
+        let described = Description::new("reduce", threads, wgsl!("reduce/chunks"));
+        let described = match self.term {
+            Term::Value => described.with_source(wgsl!("reduce/value")),
+            Term::Magnitude => described.with_source(wgsl!("reduce/magnitude")),
+            Term::Product(other) => described.with_source(wgsl!("reduce/product")).reads("other", other),
+        };
+        described
             .with_source(wgsl!("total"))
             .reads("values", self.values)
             .writes("results", self.results)

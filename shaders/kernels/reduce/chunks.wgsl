@@ -7,7 +7,7 @@ fn kernel(thread: u32) {
     let end = min((chunk + 1u) * parameters.chunk, parameters.rows);
     var own = real(0.0);
     for (var row = chunk * parameters.chunk + lane; row < end; row += WORKGROUP) {
-        own = combined(own, values_data[values_index(row, column)], column < parameters.summed);
+        own = combined(own, term(values_index(row, column)), column < parameters.summed);
     }
     let all = total(lane, own, column < parameters.summed);
     if lane == 0u {

@@ -1,0 +1,3 @@
+fn term(at: u32) -> real {
+    return values_data[at];
+}
