@@ -1,23 +1,25 @@
-//! Times the single kernels on a caller's arrays against the same kernels inside the solver.
-//!
-//! `cargo bench --bench kernels -- DEVICE SHAPE CUBES` runs the stage of `faceflux bench` both ways, with atomic adds,
-//! in f64 and f32. The device is `cpu`, `gpu` or part of an adapter's name, and the shape `tet` or `hex`.
+//! The stage of `faceflux bench` with atomic adds, kernel by kernel and as a whole.
 
 use std::collections::HashMap;
 use std::f64::consts::TAU;
-use std::time::{Duration, Instant};
 
-use faceflux::backend::{Adapter, Profile};
+use faceflux::Result;
+use faceflux::backend::Profile;
 use faceflux::kernels::{Array, Context, Euler, Faces, Number, Periodic, Rows};
 use faceflux::math::Vec3;
 use faceflux::mesh::{BoxMesh, BoxShape};
 use faceflux::ndarray::Array2;
 use faceflux::solver::{Options, bench};
-use faceflux::{InputError, Result};
 
-const STAGES: usize = 21;
-const WARM_UP: Duration = Duration::from_secs(1);
-const REPEATS: usize = 7;
+use crate::{TURNS, kernels_ms, median_ms, print_row, profiled};
+
+/// Each piece of work, and its kernels in the solver or on arrays.
+const WORK: [(&str, &[&str]); 4] = [
+    ("Periodic copies", &["copy_transform"]),
+    ("Gradients", &["gradients"]),
+    ("Face loop", &["face_fluxes"]),
+    ("Face loop and step", &["face_fluxes", "update", "take_sums", "gas_step"]),
+];
 
 /// A periodic unit box as a caller would hold it, with its cells along a Morton curve and its faces by cell.
 struct Arrays {
@@ -80,15 +82,6 @@ struct Timing {
     profile: Profile,
 }
 
-impl Timing {
-    /// Of all launches whose names hold `name`, in one stage.
-    fn kernel_ms(&self, name: &str) -> f64 {
-        let named = |name| self.profile.kernels.iter().filter(move |kernel| kernel.name.contains(name));
-        let seconds: f64 = named(name).map(|kernel| kernel.seconds.unwrap_or(f64::NAN)).sum();
-        1e3 * seconds / named("gradients").map(|kernel| kernel.launches).sum::<u64>() as f64
-    }
-}
-
 fn on_arrays<R: Number + Into<f64>>(mesh: &Arrays, options: &Options, narrow: fn(f64) -> R) -> Result<Timing> {
     let (context, cells) = (Context::<R>::new(options)?, mesh.volumes.len());
     let faces = Faces::new(
@@ -106,49 +99,24 @@ fn on_arrays<R: Number + Into<f64>>(mesh: &Arrays, options: &Options, narrow: fn
     let mut state = Array::from_host(&context, initial.view())?;
     let (mut gradients, mut outflow) =
         (Array::zeros(&context, initial.nrows(), 15)?, Array::zeros(&context, cells, 5)?);
-    let mut run = |state: &mut Array<R>| {
-        let start = Instant::now();
-        for _ in 0..STAGES {
-            seams.copy(state, Rows::States)?;
-            faces.gradients(&euler, state, &mut gradients)?;
-            seams.copy(&mut gradients, Rows::Gradients)?;
-            faces.euler_outflow(&euler, state, Some(&gradients), &mut outflow)?;
-            euler.advance(0.02 * mesh.spacing, &paces, &outflow, state)?;
-        }
-        context.wait().map(|()| start.elapsed().as_secs_f64() * 1e3 / STAGES as f64)
+    let mut stage = |state: &mut Array<R>| {
+        seams.copy(state, Rows::States)?;
+        faces.gradients(&euler, state, &mut gradients)?;
+        seams.copy(&mut gradients, Rows::Gradients)?;
+        faces.euler_outflow(&euler, state, Some(&gradients), &mut outflow)?;
+        euler.advance(0.02 * mesh.spacing, &paces, &outflow, state)
     };
 
-    run(&mut state)?;
+    (0..TURNS).try_for_each(|_| stage(&mut state))?;
     state.update_host()?;
     let changes = state.host()?.column(0).mapv(Into::into) - initial.column(0).mapv(Into::into);
     let squares: f64 = changes.iter().take(cells).map(|change: &f64| change * change).sum();
-    let begun = Instant::now();
-    while begun.elapsed() < WARM_UP {
-        run(&mut state)?;
-    }
-    let mut times = (0..REPEATS).map(|_| run(&mut state)).collect::<Result<Vec<_>>>()?;
-    times.sort_by(f64::total_cmp);
-    let density_change = (squares / cells as f64).sqrt();
-    Ok(Timing { stage_ms: times[REPEATS / 2], density_change, profile: context.profile() })
+    let stage_ms = median_ms(&context, || stage(&mut state))?;
+    Ok(Timing { stage_ms, density_change: (squares / cells as f64).sqrt(), profile: context.profile() })
 }
 
-fn main() -> Result<()> {
-    let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    let usage = || InputError::new("give a device, `tet` or `hex`, and the cubes along a side");
-    let [device, shape_name, cubes] = &arguments[..] else { return Err(usage().into()) };
-    let (shape, cubes) = match (&shape_name[..], cubes.parse()) {
-        ("tet", Ok(cubes)) => (BoxShape::Tet, cubes),
-        ("hex", Ok(cubes)) => (BoxShape::Hex, cubes),
-        _ => return Err(usage().into()),
-    };
-    let adapter = (device != "cpu").then(|| Adapter::find(Some(&device[..]).filter(|&name| name != "gpu")));
-    let (plain, mesh) = (Options::on(adapter.transpose()?), Arrays::new(shape, cubes)?);
-    // Timing each launch slows a GPU's whole stage, which is therefore taken from a run of its own.
-    let mut profiled = plain.clone();
-    profiled.profile = true;
-
-    println!("{} cells on {}", mesh.volumes.len(), plain.adapter.as_ref().map_or("the CPU", |it| &it.name));
-    println!("| Precision | Work | Solver, ms | Arrays, ms | Speed |\n|---|---|---|---|---|");
+pub fn compare(shape: BoxShape, shape_name: &str, cubes: usize, options: &Options) -> Result<()> {
+    let mesh = Arrays::new(shape, cubes)?;
     for precision in ["f64", "f32"] {
         let both = |options: &Options| -> Result<[Timing; 2]> {
             let settings = [format!("numerics.precision={precision}"), "numerics.scatter=atomic".into()];
@@ -163,16 +131,11 @@ fn main() -> Result<()> {
                 arrays,
             ])
         };
-        let row = |work: &str, [solver, arrays]: [f64; 2]| {
-            println!("| {precision} | {work} | {solver:.3} | {arrays:.3} | {:.0}% |", 100.0 * solver / arrays);
-        };
-        let timings = both(&profiled)?;
-        for name in ["copy_transform", "gradients", "face_fluxes"] {
-            row(name, timings.each_ref().map(|timing| timing.kernel_ms(name)));
+        let timings = both(&profiled(options))?;
+        for (work, names) in WORK {
+            print_row(precision, work, timings.each_ref().map(|it| kernels_ms(&it.profile, names, "gradients")));
         }
-        let [solver, arrays] = &timings;
-        row("update", [solver.kernel_ms("update"), arrays.kernel_ms("take_sums") + arrays.kernel_ms("gas_step")]);
-        row("whole stage", both(&plain)?.map(|timing| timing.stage_ms));
+        print_row(precision, "Whole stage", both(options)?.map(|timing| timing.stage_ms));
     }
     Ok(())
 }
