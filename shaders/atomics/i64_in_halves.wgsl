@@ -6,9 +6,11 @@ struct AtomicSum {
 }
 
 fn atomic_add(index: u32, value: real) {
-    let whole = trunc(value);
-    let high = floor(whole * (1.0 / 4294967296.0));
-    let low = u32(whole - high * 4294967296.0);
+    // Without AVX-512, llvmpipe's `floor`, `trunc` and `real(i32(x))` leave an f64 above 2^24 as it is.
+    let high = i32(value * (1.0 / 4294967296.0));
+    let rest = u32(abs(value - (real(high >> 16u) * 65536.0 + real(high & 0xffff)) * 4294967296.0));
+    let borrows = value < 0.0 && rest != 0u;
+    let low = select(rest, 0u - rest, borrows);
     let before = atomicAdd(&sums_data[index].low, low);
-    atomicAdd(&sums_data[index].high, bitcast<u32>(i32(high)) + u32(before + low < before));
+    atomicAdd(&sums_data[index].high, bitcast<u32>(high) - u32(borrows) + u32(before + low < before));
 }
