@@ -34,7 +34,7 @@ pub(super) fn run_sized<L: Halves>(kernel: &impl InBlocks, size: usize, store: &
 impl Halves for f32 {
     #[inline(always)]
     fn enter_narrowly<T>(work: impl FnOnce() -> T) -> T {
-        work()
+        Self::enter(work)
     }
 
     #[inline]

@@ -4,12 +4,14 @@
 
 mod halves;
 mod rows;
+mod subnormal;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
 use bytemuck::Pod;
 pub use halves::{Halves, InBlocks, Word};
 pub use rows::{Picks, consecutive, gather, gather_any, gather_by, gather_from, picks, prefetch, scatter, with_lane};
+use subnormal::Flushing;
 
 use super::{Float, Store};
 use crate::math::Real;
@@ -20,7 +22,8 @@ pub trait Lanes: Real + Pod + Default + Send + Sync {
     /// It divides a tile.
     const COUNT: usize;
 
-    /// Runs `work` as code that may use these lanes' instructions. Only what is inlined into it gains.
+    /// Runs `work` as code that may use these lanes' instructions, and with [`Flushing`]. Only what is inlined into it
+    /// gains those instructions.
     fn enter<T>(work: impl FnOnce() -> T) -> T;
     fn from_fn(value: impl Fn(usize) -> Self::Scalar) -> Self;
     /// Four columns, from a row for each lane.
@@ -61,6 +64,7 @@ macro_rules! one_lane {
 
             #[inline(always)]
             fn enter<T>(work: impl FnOnce() -> T) -> T {
+                let _mode = Flushing::begin();
                 work()
             }
             #[inline(always)]
@@ -148,7 +152,7 @@ impl Instructions {
     #[inline(always)]
     pub fn enter<T>(self, work: impl FnOnce() -> T) -> T {
         match self.0 {
-            Set::Plain => work(),
+            Set::Plain => f64::enter(work),
             #[cfg(target_arch = "x86_64")]
             Set::Avx2 | Set::Avx512 => x86::F64x4::enter(work),
         }
