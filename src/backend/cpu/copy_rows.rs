@@ -1,6 +1,7 @@
 use bytemuck::Pod;
 use rayon::prelude::*;
 
+use super::lanes::prefetch;
 use super::{Float, Mirror, Store, TASK};
 use crate::backend::Row;
 use crate::backend::kernels::CopyRows;
@@ -9,6 +10,9 @@ use crate::math::Mat3;
 use crate::physics::gas::{Primitive, turned_state};
 use crate::physics::reconstruction::{Gradient, turned_gradient};
 use crate::physics::viscous::turned_slopes;
+
+/// Picked rows lie apart, so each is asked for this many rows early.
+const AHEAD: usize = 16;
 
 fn change<T: Pod>(row: &mut [u8], changed: impl Fn(T) -> T) {
     let value = bytemuck::from_bytes_mut(row);
@@ -36,7 +40,12 @@ impl Mirror for CopyRows {
             if picks.is_empty() {
                 return copies.copy_from_slice(&source[task * TASK * size..][..copies.len()]);
             }
-            for (copy, &[from, rotation]) in copies.chunks_mut(size).zip(&picks[task * TASK..]) {
+            for (copy, row) in copies.chunks_mut(size).zip(task * TASK..) {
+                if let Some(&[later, _]) = picks.get(row + AHEAD) {
+                    // A row may straddle one more line of the cache.
+                    prefetch(source, later as usize * size, size + 63);
+                }
+                let [from, rotation] = picks[row];
                 copy.copy_from_slice(&source[from as usize * size..][..size]);
                 rotations.get(rotation as usize).into_iter().for_each(|&rotation| turn(copy, rotation));
             }

@@ -23,7 +23,7 @@ impl Mirror for Reduce {
 }
 
 impl Reduce {
-    /// In the shader's order, so that the two round alike.
+    /// In the shader's order, so that the two round alike, unless a GPU fuses a product with its sum.
     fn reduce<R: Float>(&self, store: &Store, term: impl Fn(usize) -> R + Sync) {
         let (rows, columns) = (self.values.rows, self.values.row.width());
         let combined = |a: R, b: R, column: usize| if column < self.summed { a + b } else { a.max(b) };
