@@ -7,10 +7,11 @@ fn kernel(cell: u32) {
         outflow[k] = number_in(sums_data[sums_index(cell, k)]) * unit / load_factors(k);
         size += abs(outflow[k]);
     }
+    // This store waits for the loads. A store to a sum that is still being loaded is several times slower.
+    store_outflow(cell, outflow);
     for (var k = 0u; k < VARIABLES; k++) {
         sums_data[sums_index(cell, k)] = sums_element();
     }
-    store_outflow(cell, outflow);
     // Fixed point has no NaN. Compilers may assume that f32 has none either, so the test is on bits.
     if !IS_F64 && bitcast<u32>(f32(size)) >= 0x7f800000u {
         atomicMax(&faults_data[OVERFLOW_WORD], 8u * cell + FLUX_OVERFLOW);

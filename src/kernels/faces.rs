@@ -1,26 +1,23 @@
-//! A caller's own cells and faces, checked and laid out for the kernels.
+//! A caller's own cells and faces, and the sums that face loops add to.
 
 use std::sync::Mutex;
 
 use ndarray::ArrayView2;
-use rayon::prelude::*;
 
 use super::context::Shared;
+use super::geometry::{Geometry, Tables};
 use super::{Array, Context, Number, Owned, ensure, ensure_shape};
 use crate::Result;
-use crate::backend::kernels::rows::Arms;
-use crate::backend::kernels::{self, Sides, Stencils, Sums, TakeSums, sum_exponent};
-use crate::backend::{Device, Element, Field, Row};
-use crate::math::{Ragged, Vec3};
+use crate::backend::kernels::{Sums, TakeSums};
+use crate::backend::{Element, Row};
+use crate::math::Vec3;
 use crate::mesh::MAX_CELLS;
-use crate::mesh::least_squares::Fit;
-use crate::solver::tiling::Tiling;
 
 /// The faces between a caller's cells, for gradients and face loops.
 ///
 /// Arrays of states have a row for each cell, and then one for each ghost. Every face lies between two rows, so a
-/// boundary is a ghost whose state the caller sets, or a [`Periodic`](super::Periodic) copy. The caller's numbering is
-/// kept, and loops are fastest if neighbours have near numbers.
+/// boundary is a ghost whose state the caller sets, or a [`Periodic`](super::Periodic) copy. The caller's numbering of
+/// rows is kept, and loops are fastest if neighbours have near numbers. Faces may come in any order.
 pub struct Faces<R> {
     pub(super) tables: Owned<R, Tables>,
     pub(super) geometry: Geometry,
@@ -31,22 +28,6 @@ pub struct Faces<R> {
 /// The number of a caller's flux if it is one, its factors, and its sums, with which its launches go.
 type Scaled<R> = (Option<u64>, Vec<f64>, Owned<R, Sums>);
 const KEPT_SUMS: usize = 8;
-
-#[derive(Clone)]
-pub(super) struct Geometry {
-    pub cells: usize,
-    pub centres: Vec<Vec3>,
-    face_cells: Vec<[u32; 2]>,
-    normals: Vec<Vec3>,
-    face_centres: Vec<Vec3>,
-}
-
-pub(super) struct Tables {
-    pub faces: kernels::Faces,
-    pub sides: Sides,
-    pub stencils: Stencils,
-    exponents: Field,
-}
 
 fn vectors(name: &str, array: ArrayView2<f64>, rows: usize, axes: &str) -> Result<Vec<Vec3>> {
     ensure_shape(name, array.shape(), &[rows, 3], axes)?;
@@ -93,7 +74,7 @@ impl<R: Number> Faces<R> {
                 format!("the normal of face {face} does not point from its left row, {left}, to its right one, {right}")
             })?;
         }
-        Self::of(context, geometry)
+        Self::of(context, context.with(|_| geometry.with_faces_in_order()))
     }
 
     pub(super) fn of(context: &Context<R>, geometry: Geometry) -> Result<Self> {
@@ -137,65 +118,6 @@ impl<R: Number> Faces<R> {
             shared.launch(TakeSums { sums, outflow: target })
         })?);
         Ok(())
-    }
-}
-
-impl Geometry {
-    /// For each cell: twice each of its faces, plus 1 if it is on the right.
-    fn sides(&self) -> Result<Ragged<u32>> {
-        let mut sides: Vec<_> = self.face_cells.as_flattened().iter().copied().zip(0u32..).collect();
-        sides.retain(|&(row, _)| (row as usize) < self.cells);
-        sides.par_sort_unstable();
-        let of_cells = sides.chunk_by(|a, b| a.0 == b.0);
-        let missing = of_cells.clone().zip(0..).take_while(|(sides, cell)| sides[0].0 == *cell).count();
-        ensure(missing == self.cells, || format!("cell {missing} has no face"))?;
-        Ok(of_cells.map(|sides| sides.iter().map(|&(_, side)| side)).collect())
-    }
-
-    fn upload(&self, device: &mut Device) -> Result<Tables> {
-        let (real, rows, count, sides) = (device.widths.real, self.centres.len(), self.face_cells.len(), self.sides()?);
-        let row_at = |side: u32| self.face_cells.as_flattened()[side as usize];
-        let arm = |side: u32| self.face_centres[side as usize / 2] - self.centres[row_at(side) as usize];
-        let offset = |side: u32| arm(side) - arm(side ^ 1);
-        let arms = (0..count as u32).map(|face| Arms { left: arm(2 * face), right: arm(2 * face + 1) });
-        // The solver's tables end with a face of no area.
-        let faces = kernels::Faces {
-            interior: count,
-            boundary: 0,
-            cells: device.indices("face_cells", [&self.face_cells[..], &[[0; 2]]].concat(), [rows; 2])?,
-            normals: device.reals("normals", Row::Vector, real, [&self.normals[..], &[Vec3::ZERO]].concat())?,
-            arms: device.reals("face_arms", Row::Arms, real, arms.chain([Arms::default()]).collect())?,
-        };
-
-        let tiling = Tiling::new(self.cells, |cell| sides[cell].len());
-        let own = |cell: usize| sides[cell].iter().copied();
-        let fit = |cell: usize, weights: &mut Vec<Vec3>| {
-            let fit = Fit::within_span(own(cell).map(arm), own(cell).map(offset));
-            weights.extend(own(cell).map(|side| fit.weight(offset(side))));
-        };
-        let table = tiling.upload(device, "side_offsets")?;
-        let neighbours =
-            tiling.lay_out(|cell, list| list.extend(own(cell).map(|side| [row_at(side ^ 1)])), |cell| [cell as u32]);
-        let stencils = Stencils {
-            table,
-            cells: device.indices("stencil_cells", neighbours, [rows])?,
-            weights: device.reals("weights", Row::Vector, real, tiling.lay_out(fit, |_| Vec3::ZERO))?,
-        };
-        let side_faces = tiling.lay_out(|cell, list| list.extend(own(cell).map(|side| [side])), |_| [2 * count as u32]);
-        let side_arms = tiling.lay_out(|cell, list| list.extend(own(cell).map(arm)), |_| Vec3::ZERO);
-        let surface = |cell: usize| own(cell).map(|side| self.normals[side as usize / 2].length()).sum();
-        // Sums in f32 take no scale, which is 2 to the power of this less 127.
-        let exponent = |cell| [if real == Element::F64 { sum_exponent(surface(cell)) } else { 127 }];
-        Ok(Tables {
-            faces,
-            sides: Sides {
-                table,
-                faces: device.indices("side_faces", side_faces, [2 * count + 1])?,
-                arms: device.reals("side_arms", Row::Vector, real, side_arms)?,
-            },
-            stencils,
-            exponents: device.indices("sum_exponents", (0..self.cells).map(exponent).collect(), [254])?,
-        })
     }
 }
 

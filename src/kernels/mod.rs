@@ -24,6 +24,7 @@ mod copy;
 mod euler;
 mod faces;
 mod faults;
+mod geometry;
 mod number;
 mod own_flux;
 mod periodic;
