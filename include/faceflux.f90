@@ -157,6 +157,11 @@ module faceflux
       type(c_ptr), intent(out) :: out
     end function
 
+    integer(c_int) function ff_context_submit(context) bind(c)
+      import
+      type(c_ptr), value :: context
+    end function
+
     integer(c_int) function ff_context_wait(context) bind(c)
       import
       type(c_ptr), value :: context

@@ -134,6 +134,9 @@ int ff_context_new(const char *device, int precision, ff_context **out);
  * the next call that waits: this, a reduction or ff_array_update_host. All that kernels have written since the wait
  * before is then spoilt, and to use it is an error too. */
 int ff_context_wait(const ff_context *context);
+/* Starts the kernels that are queued, so that a GPU works while the host does something else. Otherwise they start once
+ * there are 16, or before the next step, transfer or wait. */
+int ff_context_submit(const ff_context *context);
 
 /* Zeros, on a host side and a device side. Writing one side leaves the other stale, and reading a stale side is an
  * error. Kernels and reductions use the device side. The width is 1 to 64. */

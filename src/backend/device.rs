@@ -50,6 +50,9 @@ pub struct Device {
     spare_launches: Vec<[Launch; 2]>,
     /// Those that `launch` has prepared, by their arguments.
     known: HashMap<String, Launch>,
+    /// Those that `launch` has queued and not yet run, and how many it may hold.
+    held: Vec<Launch>,
+    pub batch: usize,
     /// The fields made within `owning`.
     made: Option<Vec<Field>>,
     transfers: Vec<Transfer>,
@@ -61,7 +64,7 @@ impl Device {
     /// Starts with the sync point `setup` open.
     pub fn new(backend: Box<dyn Backend>, widths: Widths) -> Self {
         let point = Some("setup".to_owned());
-        let (ranks, fields, launches, kernels, spare_fields, spare_launches, known, made, transfers) =
+        let (ranks, fields, launches, kernels, spare_fields, spare_launches, known, held, made, transfers) =
             Default::default();
         Self {
             backend,
@@ -73,6 +76,8 @@ impl Device {
             spare_fields,
             spare_launches,
             known,
+            held,
+            batch: 1,
             made,
             transfers,
             point,
@@ -170,6 +175,7 @@ impl Device {
     }
 
     pub fn run(&mut self, launches: &[Launch]) -> Result<()> {
+        self.submit()?;
         self.point = None;
         let mut queued = Vec::with_capacity(launches.len());
         for launch in launches {
@@ -189,11 +195,13 @@ impl Device {
     }
 
     pub fn wait(&mut self) -> Result<()> {
-        self.backend.wait()
+        self.submit().and_then(|()| self.backend.wait())
     }
 
     /// Opens a sync point. Data may cross until the next launch.
     pub fn sync(&mut self, point: &str) {
+        // A device that has failed tells the next call so.
+        _ = self.submit();
         self.point = Some(point.to_owned());
     }
 

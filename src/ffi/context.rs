@@ -30,6 +30,11 @@ extern "C" fn ff_context_new(device: Text, precision: c_int, out: NewHandle) -> 
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn ff_context_submit(context: Handle) -> c_int {
+    guard(|| in_precision_of!(context, R => read::<Context<R>>("context", context)?.submit()))
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn ff_context_wait(context: Handle) -> c_int {
     guard(|| in_precision_of!(context, R => read::<Context<R>>("context", context)?.wait()))
 }

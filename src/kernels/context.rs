@@ -14,6 +14,9 @@ use crate::backend::{Backend, Device, Element, Field, Profile, Row, Widths};
 use crate::solver::Options;
 use crate::{Error, InputError, Result};
 
+/// A GPU idles between submissions for as long as a small kernel takes.
+const GPU_BATCH: usize = 16;
+
 /// The CPU or one GPU, for numbers of the type `R`. Its clones are the same one, and may go to other threads.
 ///
 /// Kernels run in the order of their calls. A fault that only the device can see, such as a zero pivot, is the error
@@ -74,6 +77,12 @@ impl<R> Context<R> {
     }
 
     pub(crate) fn launch(&self, kernel: impl Into<Kernel> + Send) -> Result<Stretch> {
+        let mut shared = self.lock();
+        // Queueing for a GPU needs no rayon, and waking a thread takes longer than a small kernel.
+        if shared.device.batch > 1 {
+            return shared.launch(kernel);
+        }
+        drop(shared);
         self.with(|shared| shared.launch(kernel))
     }
 
@@ -92,7 +101,11 @@ impl<R: Number> Context<R> {
     /// If `R` is f64 and the GPU lacks it, or the GPU cannot be opened.
     pub fn new(options: &Options) -> Result<Self> {
         Self::ensure_precision(options)?;
-        Self::on(Options { threads: None, ..options.clone() }.backend(Self::WIDTHS)?, options.threads)
+        let context = Self::on(Options { threads: None, ..options.clone() }.backend(Self::WIDTHS)?, options.threads)?;
+        if options.adapter.is_some() {
+            context.lock().device.batch = GPU_BATCH;
+        }
+        Ok(context)
     }
 
     pub(super) fn ensure_precision(options: &Options) -> Result<()> {
@@ -112,6 +125,12 @@ impl<R: Number> Context<R> {
         Ok(Self { shared, pool, faults, step, number: PhantomData })
     }
 
+    /// Starts the kernels that are queued, so that a GPU works while the host does something else. Otherwise they start
+    /// once there are 16, or before the next step, transfer or wait.
+    pub fn submit(&self) -> Result<()> {
+        self.lock().device.submit()
+    }
+
     /// Waits for all kernels, and tells of any fault in them.
     pub fn wait(&self) -> Result<()> {
         self.with(|Shared { device, faults }| faults.tell(device))
@@ -119,7 +138,10 @@ impl<R: Number> Context<R> {
 
     /// Every transfer so far, and every launch whose arrays are still there.
     pub fn profile(&self) -> Profile {
-        self.lock().device.profile()
+        let device = &mut self.lock().device;
+        // A device that has failed tells the next call so.
+        _ = device.submit();
+        device.profile()
     }
 
     /// What `make` puts on the device, at a sync point named `setup`.

@@ -228,6 +228,7 @@ static void test_zero_pivot(const ff_context *context) {
     REFUSED(ff_tridiagonal_factor(systems, zeros[0], zeros[1], zeros[0]), "`upper` is also another argument");
     OK(ff_tridiagonal_factor(systems, zeros[0], zeros[1], zeros[2]));
     OK(ff_array_copy(zeros[0], spare));
+    OK(ff_context_submit(context));
     REFUSED(ff_context_wait(context), "pivot");
     REFUSED(ff_array_update_host(zeros[0]), "spoilt");
     OK(ff_array_overlook_fault(zeros[0]));

@@ -206,6 +206,22 @@ fn a_callers_flux_is_summed_and_stepped_whatever_its_units() {
 }
 
 #[test]
+fn fluxes_a_thousand_times_the_typical_keep_their_digits() {
+    let grid = Grid::new();
+    let start = scattered(grid.centres.len(), 2, 0.0) * array![1e3, 1e9];
+    let wanted = grid.outflow(|_, [left, right], normal| {
+        [normal.x * (start[(left, 0)] + start[(right, 0)]), normal.y * start[(left, 1)] * start[(right, 0)]]
+    });
+    for options in backends() {
+        let context = Context::<f64>::new(&options).unwrap();
+        let mut outflow = Array::zeros(&context, grid.mesh.cells(), 2).unwrap();
+        let state = Array::from_host(&context, start.view()).unwrap();
+        grid.on(&context).unwrap().outflow(&central(CENTRAL), &state, &mut outflow).unwrap();
+        assert_columns_near(fetched(&mut outflow).view(), wanted.view(), 1e-14);
+    }
+}
+
+#[test]
 fn compare_tells_a_slip_in_the_wgsl_from_rounding() {
     let grid = Grid::new();
     let state = scattered(grid.centres.len(), 2, 0.0) * array![1.0, 1e9];
@@ -329,6 +345,24 @@ fn rayon_tasks_share_a_context() {
     });
     // A deadlock fails the test.
     assert_eq!(done.recv_timeout(Duration::from_secs(300)), Ok(300.0));
+}
+
+#[test]
+fn queued_kernels_keep_their_place_among_uploads_and_drops() {
+    for (options, copies) in [(cpu(), 3), (gpu(), 3), (gpu(), 37)] {
+        let context = Context::new(&options).unwrap();
+        let [first, second] = [1.0, 2.0].map(|seed| scattered(40, 2, seed));
+        let zeros = || Array::zeros(&context, 40, 2).unwrap();
+        let (mut source, mut early, mut late, mut last) = (zeros(), zeros(), zeros(), zeros());
+        for (values, copy) in [(&first, &mut early), (&second, &mut late)] {
+            source.assign(values.view()).and_then(|()| source.update_device()).unwrap();
+            (0..copies).for_each(|_| copy.copy_from(&source).unwrap());
+        }
+        // The next array takes the place of the one that a queued kernel reads.
+        drop(source);
+        last.copy_from(&zeros()).and_then(|()| last.copy_from(&early)).and_then(|()| context.submit()).unwrap();
+        assert_eq!([&mut early, &mut late, &mut last].map(fetched), [&first, &second, &first].map(Clone::clone));
+    }
 }
 
 #[test]

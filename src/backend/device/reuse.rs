@@ -18,6 +18,8 @@ impl Device {
 
     /// Frees some fields, and every launch that binds one.
     pub fn release(&mut self, released: &[Field]) {
+        // A device that fails here or below tells the next call so.
+        _ = self.submit();
         for (index, Prepared { work, runs, .. }) in self.launches.iter_mut().enumerate() {
             if let Work::Kernel { launch, fields, .. } = work
                 && released.iter().any(|field| fields.contains(&field.id))
@@ -30,21 +32,28 @@ impl Device {
         }
         for &field in released {
             self.fields[field.id].rows = 0;
-            // A device that cannot even do this has failed, and tells the next call so.
             _ = self.backend.allocate(self.fields[field.id]);
             self.spare_fields.push(field.id);
         }
     }
 
-    /// Queues a kernel, which is prepared only the first time.
+    /// Queues a kernel, which is prepared only the first time. It runs once its batch is full, or at the next sync
+    /// point, wait or release.
     pub fn launch(&mut self, kernel: impl Into<Kernel>) -> Result<()> {
         let kernel = kernel.into();
         let key = format!("{kernel:?}");
-        if let Some(&launch) = self.known.get(&key) {
-            return self.run(&[launch]);
+        if !self.known.contains_key(&key) {
+            let Some(launch) = self.prepare(kernel)? else { return Ok(()) };
+            self.known.insert(key.clone(), launch);
         }
-        let Some(launch) = self.prepare(kernel)? else { return Ok(()) };
-        self.known.insert(key, launch);
-        self.run(&[launch])
+        self.point = None;
+        self.held.push(self.known[&key]);
+        if self.held.len() < self.batch { Ok(()) } else { self.submit() }
+    }
+
+    /// Runs the kernels that are queued.
+    pub fn submit(&mut self) -> Result<()> {
+        let held = std::mem::take(&mut self.held);
+        if held.is_empty() { Ok(()) } else { self.run(&held) }
     }
 }
