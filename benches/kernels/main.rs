@@ -1,7 +1,7 @@
 //! Times the single kernels on a caller's arrays against the same kernels inside the solver.
 //!
 //! `cargo bench --bench kernels -- DEVICE WORK` prints a table. The device is `cpu`, `gpu` or part of an adapter's name.
-//! The work is `tridiagonal`, or a box such as `hex 200` or `tet 110`.
+//! The work is `tridiagonal`, `sums`, or a stage in a box such as `hex 200` or `tet 110`.
 
 mod reduction;
 mod stage;
@@ -15,25 +15,26 @@ use faceflux::mesh::BoxShape;
 use faceflux::solver::Options;
 use faceflux::{InputError, Result};
 
-/// In one run, as `faceflux bench` has.
-const TURNS: usize = 21;
-const WARM_UP: Duration = Duration::from_secs(1);
+/// Long enough to hide the start, and the wait at the end.
+const RUN: Duration = Duration::from_millis(100);
 const RUNS: usize = 7;
 
 /// Of one turn, by the host's clock.
 fn median_ms<R: Number>(context: &Context<R>, mut turn: impl FnMut() -> Result<()>) -> Result<f64> {
-    let mut run = || {
+    let mut run = |turns: u32| {
         let start = Instant::now();
-        (0..TURNS).try_for_each(|_| turn())?;
-        context.wait().map(|()| start.elapsed().as_secs_f64() * 1e3 / TURNS as f64)
+        (0..turns).try_for_each(|_| turn())?;
+        context.wait().map(|()| start.elapsed() / turns)
     };
-    let begun = Instant::now();
-    while begun.elapsed() < WARM_UP {
-        run()?;
+    // Finding the length of a run warms the device up.
+    let mut turns = 1;
+    run(turns)?;
+    while run(turns)? * turns < RUN {
+        turns *= 2;
     }
-    let mut times = (0..RUNS).map(|_| run()).collect::<Result<Vec<_>>>()?;
-    times.sort_by(f64::total_cmp);
-    Ok(times[RUNS / 2])
+    let mut times = (0..RUNS).map(|_| run(turns)).collect::<Result<Vec<_>>>()?;
+    times.sort();
+    Ok(times[RUNS / 2].as_secs_f64() * 1e3)
 }
 
 /// By the device's clock: of the kernels with these `names`, for each launch of the kernel `unit`.
@@ -56,8 +57,9 @@ fn print_row(precision: &str, work: &str, [solver, arrays]: [f64; 2]) {
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    let usage =
-        || InputError::new("give a device, and then `tridiagonal`, or `tet` or `hex` and the cubes along a side");
+    let usage = || {
+        InputError::new("give a device, and then `tridiagonal`, `sums`, or `tet` or `hex` and the cubes along a side")
+    };
     let (device, work) = arguments.split_first().ok_or_else(usage)?;
     let adapter = (device != "cpu").then(|| Adapter::find(Some(&device[..]).filter(|&name| name != "gpu")));
     let options = Options::on(adapter.transpose()?);
@@ -66,11 +68,10 @@ fn main() -> Result<()> {
     println!("| Precision | Work | Solver, ms | Arrays, ms | Speed |\n|---|---|---|---|---|");
     let (shape, name, cubes) = match work {
         [name] if name == "tridiagonal" => return tridiagonal::compare(&options),
+        [name] if name == "sums" => return reduction::compare(&options),
         [name, cubes] if name == "tet" => (BoxShape::Tet, name, cubes),
         [name, cubes] if name == "hex" => (BoxShape::Hex, name, cubes),
         _ => return Err(usage().into()),
     };
-    let cubes = cubes.parse().map_err(|_| usage())?;
-    stage::compare(shape, name, cubes, &options)?;
-    reduction::compare(name, cubes, &options)
+    stage::compare(shape, name, cubes.parse().map_err(|_| usage())?, &options)
 }

@@ -8,23 +8,22 @@ use faceflux::kernels::{Array, Context};
 use faceflux::ndarray::Array2;
 use faceflux::solver::{Options, Problem, Solver};
 
-use crate::{TURNS, kernels_ms, median_ms, print_row, profiled};
+use crate::{kernels_ms, median_ms, print_row, profiled};
 
 /// The numbers that the solver reduces for each cell.
 const MEASURES: usize = 16;
+const STEPS: usize = 20;
+const CASE: &str = r#"
+    mesh.box = { shape = "hex", cubes = [160, 160, 160] }
+    periodic = [{ pair = ["xmin", "xmax"] }, { pair = ["ymin", "ymax"] }, { pair = ["zmin", "zmax"] }]
+    initial = { density = 1.4, pressure = 1, velocity = ["0.4 * sin(2 * pi * y)", 0, 0] }
+    numerics.precision = "f64"
+    unsteady.end_time = 1000"#;
 
-pub fn compare(shape: &str, cubes: usize, options: &Options) -> Result<()> {
-    let text = format!(
-        r#"
-        mesh.box = {{ shape = "{shape}", cubes = [{cubes}, {cubes}, {cubes}] }}
-        periodic = [{{ pair = ["xmin", "xmax"] }}, {{ pair = ["ymin", "ymax"] }}, {{ pair = ["zmin", "zmax"] }}]
-        initial = {{ density = 1.4, pressure = 1, velocity = ["0.4 * sin(2 * pi * y)", 0, 0] }}
-        numerics = {{ precision = "f64", gradient = "least_squares" }}
-        unsteady.end_time = 1000"#
-    );
-    let problem = Arc::new(Problem::new(Case::parse(&text, &[])?)?);
+pub fn compare(options: &Options) -> Result<()> {
+    let problem = Arc::new(Problem::new(Case::parse(CASE, &[])?)?);
     let (cells, mut solver) = (problem.mesh().cells(), Solver::new(problem, &profiled(options))?);
-    solver.advance(TURNS)?;
+    solver.advance(STEPS)?;
     solver.sync("end")?;
     let in_solver = kernels_ms(&solver.profile(), &["reduce"], "measure_cells");
     drop(solver);
@@ -36,7 +35,11 @@ pub fn compare(shape: &str, cubes: usize, options: &Options) -> Result<()> {
         median_ms(&context, || array.sums().map(drop)).map(|call| (call, context.profile()))
     };
     // A call has two launches.
-    print_row("f64", "Sums", [in_solver, 2.0 * kernels_ms(&on_arrays(&profiled(options))?.1, &["reduce"], "reduce")]);
+    print_row(
+        "f64",
+        "The kernel `reduce`",
+        [in_solver, 2.0 * kernels_ms(&on_arrays(&profiled(options))?.1, &["reduce"], "reduce")],
+    );
     print_row("f64", "Sums, brought to the host", [in_solver, on_arrays(options)?.0]);
     Ok(())
 }

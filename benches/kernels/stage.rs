@@ -11,14 +11,27 @@ use faceflux::mesh::{BoxMesh, BoxShape};
 use faceflux::ndarray::Array2;
 use faceflux::solver::{Options, bench};
 
-use crate::{TURNS, kernels_ms, median_ms, print_row, profiled};
+use crate::{kernels_ms, median_ms, print_row, profiled};
 
-/// Each piece of work, and its kernels in the solver or on arrays.
-const WORK: [(&str, &[&str]); 4] = [
-    ("Periodic copies", &["copy_transform"]),
-    ("Gradients", &["gradients"]),
-    ("Face loop", &["face_fluxes"]),
-    ("Face loop and step", &["face_fluxes", "update", "take_sums", "gas_step"]),
+/// Those over which `faceflux bench` finds the change in density.
+const STAGES: usize = 21;
+
+#[derive(Clone, Copy)]
+enum Call {
+    CopyStates,
+    Gradients,
+    CopyGradients,
+    Outflow,
+    Step,
+}
+
+const STAGE: [Call; 5] = [Call::CopyStates, Call::Gradients, Call::CopyGradients, Call::Outflow, Call::Step];
+/// What the host's clock times: a name, the kernels in the solver, and the calls on arrays.
+const WORK: [(&str, &[&str], &[Call]); 4] = [
+    ("Whole stage", &["copy_transform", "gradients", "face_fluxes", "update"], &STAGE),
+    ("Gradients", &["gradients"], &[Call::Gradients]),
+    ("Face loop, and its sums as numbers", &["face_fluxes"], &[Call::Outflow]),
+    ("Face loop and step", &["face_fluxes", "update"], &[Call::Outflow, Call::Step]),
 ];
 
 /// A periodic unit box as a caller would hold it, with its cells along a Morton curve and its faces by cell.
@@ -77,8 +90,9 @@ fn table<T, const WIDTH: usize>(rows: impl Iterator<Item = [T; WIDTH]>) -> Array
 }
 
 struct Timing {
-    stage_ms: f64,
     density_change: f64,
+    /// For each of [`WORK`], unless the options ask for a profile.
+    calls_ms: Vec<f64>,
     profile: Profile,
 }
 
@@ -99,43 +113,47 @@ fn on_arrays<R: Number + Into<f64>>(mesh: &Arrays, options: &Options, narrow: fn
     let mut state = Array::from_host(&context, initial.view())?;
     let (mut gradients, mut outflow) =
         (Array::zeros(&context, initial.nrows(), 15)?, Array::zeros(&context, cells, 5)?);
-    let mut stage = |state: &mut Array<R>| {
-        seams.copy(state, Rows::States)?;
-        faces.gradients(&euler, state, &mut gradients)?;
-        seams.copy(&mut gradients, Rows::Gradients)?;
-        faces.euler_outflow(&euler, state, Some(&gradients), &mut outflow)?;
-        euler.advance(0.02 * mesh.spacing, &paces, &outflow, state)
+    let mut make = |calls: &[Call], step: f64, state: &mut Array<R>| {
+        calls.iter().try_for_each(|call| match call {
+            Call::CopyStates => seams.copy(state, Rows::States),
+            Call::Gradients => faces.gradients(&euler, state, &mut gradients),
+            Call::CopyGradients => seams.copy(&mut gradients, Rows::Gradients),
+            Call::Outflow => faces.euler_outflow(&euler, state, Some(&gradients), &mut outflow),
+            Call::Step => euler.advance(step * mesh.spacing, &paces, &outflow, state),
+        })
     };
 
-    (0..TURNS).try_for_each(|_| stage(&mut state))?;
+    (0..STAGES).try_for_each(|_| make(&STAGE, 0.02, &mut state))?;
     state.update_host()?;
     let changes = state.host()?.column(0).mapv(Into::into) - initial.column(0).mapv(Into::into);
     let squares: f64 = changes.iter().take(cells).map(|change: &f64| change * change).sum();
-    let stage_ms = median_ms(&context, || stage(&mut state))?;
-    Ok(Timing { stage_ms, density_change: (squares / cells as f64).sqrt(), profile: context.profile() })
+    // Without new gradients, thousands of full steps would blow up.
+    let work = WORK.iter().filter(|_| !options.profile);
+    let calls_ms =
+        work.map(|(.., calls)| median_ms(&context, || make(calls, 1e-6, &mut state))).collect::<Result<_>>()?;
+    // So many that the first stages, on a cold device, weigh little in a profile.
+    (0..15 * STAGES).filter(|_| options.profile).try_for_each(|_| make(&STAGE, 1e-6, &mut state))?;
+    Ok(Timing { density_change: (squares / cells as f64).sqrt(), calls_ms, profile: context.profile() })
 }
 
 pub fn compare(shape: BoxShape, shape_name: &str, cubes: usize, options: &Options) -> Result<()> {
     let mesh = Arrays::new(shape, cubes)?;
     for precision in ["f64", "f32"] {
-        let both = |options: &Options| -> Result<[Timing; 2]> {
-            let settings = [format!("numerics.precision={precision}"), "numerics.scatter=atomic".into()];
-            let found = bench(shape_name, cubes, &settings, options)?;
-            let arrays = match precision {
-                "f64" => on_arrays(&mesh, options, |number| number),
-                _ => on_arrays(&mesh, options, |number| number as f32),
-            }?;
-            assert!((arrays.density_change / found.density_change - 1.0).abs() < 1e-2, "the two do other work");
-            Ok([
-                Timing { stage_ms: found.stage_ms, density_change: found.density_change, profile: found.profile },
-                arrays,
-            ])
+        let settings = [format!("numerics.precision={precision}"), "numerics.scatter=atomic".into()];
+        let solver = bench(shape_name, cubes, &settings, &profiled(options))?;
+        let timed = |options: &Options| match precision {
+            "f64" => on_arrays(&mesh, options, |number| number),
+            _ => on_arrays(&mesh, options, |number| number as f32),
         };
-        let timings = both(&profiled(options))?;
-        for (work, names) in WORK {
-            print_row(precision, work, timings.each_ref().map(|it| kernels_ms(&it.profile, names, "gradients")));
+        let kernels = timed(&profiled(options))?;
+        assert!((kernels.density_change / solver.density_change - 1.0).abs() < 1e-2, "the two do other work");
+        for name in ["copy_transform", "gradients", "face_fluxes"] {
+            let times = [&solver.profile, &kernels.profile].map(|profile| kernels_ms(profile, &[name], "gradients"));
+            print_row(precision, &format!("The kernel `{name}`"), times);
         }
-        print_row(precision, "Whole stage", both(options)?.map(|timing| timing.stage_ms));
+        for ((work, names, _), on_arrays) in WORK.into_iter().zip(timed(options)?.calls_ms) {
+            print_row(precision, work, [kernels_ms(&solver.profile, names, "gradients"), on_arrays]);
+        }
     }
     Ok(())
 }
