@@ -1,6 +1,6 @@
 //! Couples a wall's temperature to the flow: gas lies on a slab that is heated from below, under a cold lid.
 //!
-//! `cargo run --release --example coupled_wall [DEVICE]` runs on the `cpu`, or on the GPU whose name holds `DEVICE`.
+//! `cargo run --release --example coupled_wall [DEVICE]` runs on the `cpu`, the best `gpu`, or one that is named.
 
 use std::sync::Arc;
 
@@ -19,8 +19,11 @@ const PRANDTL: f64 = 0.7;
 const GAS_CONSTANT: f64 = 287.0;
 
 fn main() -> faceflux::Result<()> {
-    let adapter =
-        std::env::args().nth(1).filter(|name| name != "cpu").map(|name| Adapter::find(Some(&name))).transpose()?;
+    let adapter = match std::env::args().nth(1).as_deref() {
+        None | Some("cpu") => None,
+        Some("gpu") => Some(Adapter::find(None)?),
+        name => Some(Adapter::find(name)?),
+    };
     let case = Case::builder()
         .set("mesh.box.shape", "quad")
         .set("mesh.box.cubes", [4, 16])

@@ -1,6 +1,6 @@
 //! A small solver with a flux of its own: a dam breaks in a ring of shallow water.
 //!
-//! `cargo run --release --example shallow_water [DEVICE]` runs on the `cpu`, or on the GPU whose name holds `DEVICE`.
+//! `cargo run --release --example shallow_water [DEVICE]` runs on the `cpu`, the best `gpu`, or one that is named.
 
 use faceflux::backend::Adapter;
 use faceflux::kernels::{Array, Context, Faces, OwnFlux, Periodic, Rows};
@@ -46,8 +46,11 @@ fn ring(context: &Context<f32>) -> faceflux::Result<(Faces<f32>, Periodic<f32>)>
 }
 
 fn main() -> faceflux::Result<()> {
-    let adapter =
-        std::env::args().nth(1).filter(|name| name != "cpu").map(|name| Adapter::find(Some(&name))).transpose()?;
+    let adapter = match std::env::args().nth(1).as_deref() {
+        None | Some("cpu") => None,
+        Some("gpu") => Some(Adapter::find(None)?),
+        name => Some(Adapter::find(name)?),
+    };
     let context = Context::new(&Options::on(adapter.clone()))?;
     let ((faces, seam), flux) = (ring(&context)?, OwnFlux::new(WGSL, flux, [1.0, 2.0])?);
 

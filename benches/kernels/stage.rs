@@ -26,9 +26,10 @@ enum Call {
 }
 
 const STAGE: [Call; 5] = [Call::CopyStates, Call::Gradients, Call::CopyGradients, Call::Outflow, Call::Step];
-/// What the host's clock times: a name, the kernels in the solver, and the calls on arrays.
+/// What the host's clock times: a name, the kernels in the solver, and the calls on arrays. The solver times a whole
+/// stage itself.
 const WORK: [(&str, &[&str], &[Call]); 4] = [
-    ("Whole stage", &["copy_transform", "gradients", "face_fluxes", "update"], &STAGE),
+    ("Whole stage", &[], &STAGE),
     ("Gradients", &["gradients"], &[Call::Gradients]),
     ("Face loop, and its sums as numbers", &["face_fluxes"], &[Call::Outflow]),
     ("Face loop and step", &["face_fluxes", "update"], &[Call::Outflow, Call::Step]),
@@ -131,9 +132,21 @@ fn on_arrays<R: Number + Into<f64>>(mesh: &Arrays, options: &Options, narrow: fn
     let work = WORK.iter().filter(|_| !options.profile);
     let calls_ms =
         work.map(|(.., calls)| median_ms(&context, || make(calls, 1e-6, &mut state))).collect::<Result<_>>()?;
-    // So many that the first stages, on a cold device, weigh little in a profile.
-    (0..15 * STAGES).filter(|_| options.profile).try_for_each(|_| make(&STAGE, 1e-6, &mut state))?;
-    Ok(Timing { density_change: (squares / cells as f64).sqrt(), calls_ms, profile: context.profile() })
+    let mut profile_after_stages = || {
+        (0..10 * STAGES).filter(|_| options.profile).try_for_each(|_| make(&STAGE, 1e-6, &mut state))?;
+        Result::Ok(context.profile())
+    };
+    let warm_up = profile_after_stages()?;
+    let profile = since(&warm_up, profile_after_stages()?);
+    Ok(Timing { density_change: (squares / cells as f64).sqrt(), calls_ms, profile })
+}
+
+fn since(earlier: &Profile, mut later: Profile) -> Profile {
+    for (kernel, before) in later.kernels.iter_mut().zip(&earlier.kernels) {
+        kernel.launches -= before.launches;
+        kernel.seconds = kernel.seconds.zip(before.seconds).map(|(all, before)| all - before);
+    }
+    later
 }
 
 pub fn compare(shape: BoxShape, shape_name: &str, cubes: usize, options: &Options) -> Result<()> {
@@ -152,7 +165,11 @@ pub fn compare(shape: BoxShape, shape_name: &str, cubes: usize, options: &Option
             print_row(precision, &format!("The kernel `{name}`"), times);
         }
         for ((work, names, _), on_arrays) in WORK.into_iter().zip(timed(options)?.calls_ms) {
-            print_row(precision, work, [kernels_ms(&solver.profile, names, "gradients"), on_arrays]);
+            let in_solver = match names {
+                [] => bench(shape_name, cubes, &settings, options)?.stage_ms,
+                _ => kernels_ms(&solver.profile, names, "gradients"),
+            };
+            print_row(precision, work, [in_solver, on_arrays]);
         }
     }
     Ok(())
