@@ -71,8 +71,8 @@ class Study:
         cores = len(os.sched_getaffinity(0))
         print("| Case | Threads, s | Ranks, s | Speed | Steps | Threads, MB | Largest rank, MB | Of its share |")
         print("|---" * 8 + "|")
-        for name, case, turns in ("vortex", self.vortex("hex", 144, 20), 3), ("wing", self.wing(80), 1):
-            # A short run on a shared host can take a third longer than the next, so the two take turns.
+        for name, case, turns in ("vortex", self.vortex("hex", 144, 20), 3), ("wing", self.wing(80), 2):
+            # A run on a shared host can take a third longer than the next, so the two take turns.
             case = [*case, "--set", "output.volume=none"]
             runs = [self.run(case, (count, CPU)) for count in (1, cores) * turns]
             one, many = (min(runs[first::2], key=lambda run: run["seconds"]["solve"]) for first in (0, 1))
