@@ -1,22 +1,19 @@
-//! Single kernels on a caller's arrays give known answers on both backends, and misuse is an error.
+//! Gradients, face loops and periodic copies.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, mpsc};
-use std::thread;
-use std::time::Duration;
 
-use faceflux::backend::{Adapter, Features};
+use faceflux::backend::Features;
 use faceflux::case::{Flux, Limiter};
-use faceflux::kernels::{Array, Context, Euler, Faces, Method, Number, OwnFlux, Periodic, Rows, Tridiagonal};
+use faceflux::kernels::{Array, Context, Euler, Faces, Number, OwnFlux, Periodic, Rows};
 use faceflux::math::Vec3;
 use faceflux::mesh::{Mesh, MeshData};
 use faceflux::solver::Options;
-use faceflux::wgpu;
 use ndarray::{Array2, ArrayView2, Axis, array, s};
-use rayon::prelude::*;
 
+use super::{assert_columns_near, fetched, scattered};
 use crate::meshes::planar;
 use crate::support::*;
 
@@ -26,26 +23,6 @@ fn backends() -> [Options; 3] {
     plain.features = Features::NONE;
     plain.features.f64 = true;
     [cpu(), gpu(), plain]
-}
-
-fn scattered(rows: usize, width: usize, seed: f64) -> Array2<f64> {
-    Array2::from_shape_fn((rows, width), |(row, k)| {
-        (seed + 12.9898 * row as f64 + 78.233 * (k * k + row * k) as f64).sin()
-    })
-}
-
-fn fetched<R: Number + Into<f64>>(array: &mut Array<R>) -> Array2<f64> {
-    array.update_host().unwrap();
-    array.host().unwrap().mapv(Into::into)
-}
-
-#[track_caller]
-fn assert_columns_near(found: ArrayView2<f64>, wanted: ArrayView2<f64>, tolerance: f64) {
-    for (k, (found, wanted)) in found.axis_chunks_iter(Axis(1), 1).zip(wanted.axis_chunks_iter(Axis(1), 1)).enumerate()
-    {
-        let (gap, size) = (largest_gap(found, wanted), wanted.fold(1.0, |most, it| it.abs().max(most)));
-        assert!(gap <= tolerance * size, "column {k} is off by {gap:e} of {size:e}");
-    }
 }
 
 /// A distorted mesh, with a ghost beyond each boundary face.
@@ -334,38 +311,6 @@ fn cells_along_any_line_have_the_gradient_along_it() {
 }
 
 #[test]
-fn rayon_tasks_share_a_context() {
-    let (sender, done) = mpsc::channel();
-    thread::spawn(move || {
-        let context = Context::<f64>::new(&cpu()).unwrap();
-        let array = Array::from_host(&context, Array2::ones((100_000, 5)).view()).unwrap();
-        let task = |_| array.largest().unwrap()[0];
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(4).build().unwrap();
-        sender.send(pool.install(|| (0..300).into_par_iter().with_max_len(1).map(task).sum::<f64>()))
-    });
-    // A deadlock fails the test.
-    assert_eq!(done.recv_timeout(Duration::from_secs(300)), Ok(300.0));
-}
-
-#[test]
-fn queued_kernels_keep_their_place_among_uploads_and_drops() {
-    for (options, copies) in [(cpu(), 3), (gpu(), 3), (gpu(), 37)] {
-        let context = Context::new(&options).unwrap();
-        let [first, second] = [1.0, 2.0].map(|seed| scattered(40, 2, seed));
-        let zeros = || Array::zeros(&context, 40, 2).unwrap();
-        let (mut source, mut early, mut late, mut last) = (zeros(), zeros(), zeros(), zeros());
-        for (values, copy) in [(&first, &mut early), (&second, &mut late)] {
-            source.assign(values.view()).and_then(|()| source.update_device()).unwrap();
-            (0..copies).for_each(|_| copy.copy_from(&source).unwrap());
-        }
-        // The next array takes the place of the one that a queued kernel reads.
-        drop(source);
-        last.copy_from(&zeros()).and_then(|()| last.copy_from(&early)).and_then(|()| context.submit()).unwrap();
-        assert_eq!([&mut early, &mut late, &mut last].map(fetched), [&first, &second, &first].map(Clone::clone));
-    }
-}
-
-#[test]
 fn periodic_copies_turn_vectors_and_tensors() {
     let quarter = Some([[0.0, -1.0, 0.0], [1.0, 0.0, 0.0], [0.0, 0.0, 1.0]]);
     for options in [cpu(), gpu()] {
@@ -388,126 +333,6 @@ fn periodic_copies_turn_vectors_and_tensors() {
         assert_refused(seam.copy(&mut Array::zeros(&context, 2, 1).unwrap(), Rows::Plain), "[2, 1], not [3, 1]");
         assert_refused(Periodic::new(&context, 2, &[0, 2], None), "source 1 is row 2");
         assert_refused(Periodic::new(&context, 2, &[0], Some([[1.0; 3]; 3])), "orthogonal");
-    }
-}
-
-fn ragged(context: &Context<f64>, lengths: &[usize], values: &Array2<f64>) -> Array<f64> {
-    let mut array = Array::ragged(context, lengths, values.ncols()).unwrap();
-    array.assign(values.view()).and_then(|()| array.update_device()).unwrap();
-    array
-}
-
-#[test]
-fn ragged_batches_are_factored_again_and_solved() {
-    let lengths: Vec<usize> = (0..40).map(|system| 3 + system * 7 % 11).collect();
-    let rows = lengths.iter().sum();
-    for (size, closed, method) in
-        [(1, false, Method::Thomas), (3, true, Method::Thomas), (2, false, Method::CyclicReduction)]
-    {
-        for options in [cpu(), gpu()] {
-            let context = Context::new(&options).unwrap();
-            let mut batch = Tridiagonal::new(&context, &lengths, size, closed, method).unwrap();
-            for seed in [0.0, 10.0] {
-                let mut blocks = [1.0, 2.0, 3.0].map(|part| scattered(rows, size * size, seed + part));
-                blocks[1].slice_mut(s![.., ..;size + 1]).mapv_inplace(|it| it + 10.0);
-                let (wanted, mut rhs, mut first) = (scattered(rows, size, seed), Array2::zeros((rows, size)), 0);
-                for &length in &lengths {
-                    for (k, part) in (0..length).flat_map(|k| (0..3).map(move |part| (k, part))) {
-                        if closed || (1..=length).contains(&(k + part)) {
-                            let block = blocks[part].row(first + k).into_shape_with_order((size, size)).unwrap();
-                            let product = block.dot(&wanted.row(first + (k + part + length - 1) % length));
-                            rhs.row_mut(first + k).scaled_add(1.0, &product);
-                        }
-                    }
-                    first += length;
-                }
-                let [mut lower, mut diagonal, mut upper] = blocks.map(|it| ragged(&context, &lengths, &it));
-                let (mut rhs, mut solution) =
-                    (ragged(&context, &lengths, &rhs), Array::ragged(&context, &lengths, size).unwrap());
-                batch.factor(&mut lower, &mut diagonal, &mut upper).unwrap();
-                assert_refused(lower.sums(), "stale on the device");
-                drop((lower, diagonal, upper));
-                batch.solve(&mut rhs, &mut solution).unwrap();
-                assert_refused(batch.solve(&mut rhs, &mut solution), "`rhs` is stale");
-                assert!((solution.sums().unwrap()[0] - wanted.column(0).sum()).abs() < 1e-11);
-                assert_columns_near(fetched(&mut solution).view(), wanted.view(), 1e-13);
-            }
-        }
-    }
-}
-
-#[test]
-fn plain_and_ragged_arrays_chain_through_solves_with_no_transfer() {
-    let (lengths, start) = ([3, 0, 40, 1], scattered(44, 1, 1.0));
-    for options in [cpu(), gpu()] {
-        let context = Context::<f64>::new(&options).unwrap();
-        let [mut plain, twos] =
-            [&start, &Array2::from_elem((44, 1), 2.0)].map(|it| Array::from_host(&context, it.view()).unwrap());
-        let [mut lower, mut diagonal, mut upper, mut x, mut y] =
-            [0; 5].map(|_| Array::ragged(&context, &lengths, 1).unwrap());
-        let mut batch = Tridiagonal::new(&context, &lengths, 1, false, Method::Thomas).unwrap();
-        diagonal.copy_from(&twos).and_then(|()| x.copy_from(&plain)).unwrap();
-        batch.factor(&mut lower, &mut diagonal, &mut upper).unwrap();
-        batch.solve(&mut x, &mut y).and_then(|()| batch.solve(&mut y, &mut x)).unwrap();
-        y.copy_from(&x).and_then(|()| plain.copy_from(&y)).unwrap();
-        assert!(context.profile().transfers.iter().all(|it| it.point == "setup" || it.count <= 2));
-        assert_eq!(fetched(&mut plain), &start / 4.0);
-        assert!((y.sums().unwrap()[0] - start.sum() / 4.0).abs() < 1e-14);
-        assert_refused(y.copy_from(&Array::ragged(&context, &[44], 1).unwrap()), "same lengths");
-        plain.host_mut().unwrap().fill(1.0);
-        assert_refused(plain.copy_from(&y), "changed on the host");
-    }
-}
-
-#[test]
-fn a_zero_pivot_is_told_even_once_its_batch_is_gone() {
-    for options in [cpu(), gpu()] {
-        let context = Context::new(&options).unwrap();
-        let mut batch = Tridiagonal::new(&context, &[1, 2], 1, false, Method::Thomas).unwrap();
-        let [mut lower, mut diagonal, mut upper, mut rhs, mut solution] =
-            [0; 5].map(|_| ragged(&context, &[1, 2], &Array2::ones((3, 1))));
-        assert_refused(batch.solve(&mut rhs, &mut solution), "must be factored");
-        assert_refused(
-            batch.factor(&mut lower, &mut Array::ragged(&context, &[2, 1], 1).unwrap(), &mut upper),
-            "same lengths",
-        );
-        batch
-            .factor(&mut lower, &mut diagonal, &mut upper)
-            .and_then(|()| batch.solve(&mut rhs, &mut solution))
-            .unwrap();
-        assert_refused(context.wait(), "row 1 of system 1");
-        assert_refused(solution.update_host(), "spoilt by an earlier fault");
-        for array in [&mut lower, &mut diagonal, &mut upper, &mut rhs] {
-            array.update_device().unwrap();
-        }
-        assert_refused(batch.solve(&mut rhs, &mut solution), "the batch is spoilt");
-        batch.factor(&mut lower, &mut diagonal, &mut upper).unwrap();
-        drop(batch);
-        assert_refused(context.wait(), "row 1 of system 1");
-    }
-}
-
-#[test]
-fn reductions_are_right_and_repeat_as_arrays_come_and_go() {
-    for options in [cpu(), gpu()] {
-        let context = Context::new(&options).unwrap();
-        for (rows, width) in [(1, 1), (70_001, 3), (33, 9), (70_001, 3)] {
-            let values = [0.0, 1.0].map(|seed| scattered(rows, width, seed + 0.5));
-            let [mut a, b] = values.each_ref().map(|it| Array::from_host(&context, it.view()).unwrap());
-            let near = |found: Vec<f64>, terms: &Array2<f64>| {
-                assert!(found.iter().zip(terms.sum_axis(Axis(0))).all(|(a, b)| (a - b).abs() < 1e-8), "{found:?}");
-            };
-            near(a.sums().unwrap(), &values[0]);
-            near(a.dots(&b).unwrap(), &(&values[0] * &values[1]));
-            near(a.dots(&a).unwrap(), &(&values[0] * &values[0]));
-            assert_eq!(a.dots(&b).unwrap(), a.dots(&b).unwrap());
-            assert_eq!(
-                a.largest().unwrap(),
-                values[0].fold_axis(Axis(0), 0.0, |most, it| it.abs().max(*most)).to_vec()
-            );
-            a.host_mut().unwrap()[(rows / 2, 0)] = f64::NAN;
-            assert_eq!(a.update_device().and_then(|()| a.largest()).unwrap()[0], f64::INFINITY);
-        }
     }
 }
 
@@ -537,38 +362,4 @@ fn stale_sides_wrong_shapes_and_bad_indices_are_refused() {
     assert_refused(grid.on(&context), "normal of face 3");
     grid.face_cells[2][1] = rows as u32;
     assert_refused(grid.on(&context), "face 2 names row");
-}
-
-#[test]
-fn a_callers_own_device_does_the_work() {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
-    let all = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::PRIMARY));
-    let handle = all.into_iter().find(|it| it.get_info().name == ADAPTER.name).unwrap();
-    let open = |descriptor| pollster::block_on(handle.request_device(&descriptor)).unwrap();
-    let (device, queue) = open(wgpu::DeviceDescriptor::default());
-    assert_refused(Adapter::with_device(handle.clone(), device, queue), "device_descriptor");
-
-    let (device, queue) = open(Adapter::device_descriptor(&handle));
-    let options = Options::on(Some(Adapter::with_device(handle.clone(), device.clone(), queue).unwrap()));
-    let text = "initial = { density = '1 + x', pressure = 1 }\nunsteady.end_time = 9\n";
-    let problem = problem_on(
-        planar([5, 5], 0.3),
-        &(text.to_owned() + &boundaries("wall", "xmin xmax ymin ymax")),
-        "precision=f64",
-    );
-    let [on_cpu, on_own] = [&cpu(), &options].map(|options| state_after(&mut solver(&problem, options), 3));
-    assert!(largest_gap(on_cpu.view(), on_own.view()) < 1e-13);
-
-    // Each thread's wait may deliver the answer to another's read.
-    thread::scope(|scope| {
-        for _ in 0..3 {
-            scope.spawn(|| {
-                let array = Array::from_host(&Context::new(&options).unwrap(), array![[1f32], [2.0]].view()).unwrap();
-                (0..300).for_each(|_| assert_eq!(array.sums().unwrap(), [3.0]));
-            });
-        }
-    });
-
-    device.destroy();
-    assert!(Context::<f32>::new(&options).and_then(|context| Array::zeros(&context, 1, 1)?.sums()).is_err());
 }
