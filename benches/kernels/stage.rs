@@ -128,17 +128,16 @@ fn on_arrays<R: Number + Into<f64>>(mesh: &Arrays, options: &Options, narrow: fn
     state.update_host()?;
     let changes = state.host()?.column(0).mapv(Into::into) - initial.column(0).mapv(Into::into);
     let squares: f64 = changes.iter().take(cells).map(|change: &f64| change * change).sum();
+    let density_change = (squares / cells as f64).sqrt();
     // Without new gradients, thousands of full steps would blow up.
-    let work = WORK.iter().filter(|_| !options.profile);
-    let calls_ms =
-        work.map(|(.., calls)| median_ms(&context, || make(calls, 1e-6, &mut state))).collect::<Result<_>>()?;
-    let mut profile_after_stages = || {
-        (0..10 * STAGES).filter(|_| options.profile).try_for_each(|_| make(&STAGE, 1e-6, &mut state))?;
-        Result::Ok(context.profile())
-    };
+    let mut repeat = |calls: &[Call]| make(calls, 1e-6, &mut state);
+    if !options.profile {
+        let calls_ms = WORK.iter().map(|(.., calls)| median_ms(&context, || repeat(calls))).collect::<Result<_>>()?;
+        return Ok(Timing { density_change, calls_ms, profile: context.profile() });
+    }
+    let mut profile_after_stages = || (0..10 * STAGES).try_for_each(|_| repeat(&STAGE)).map(|()| context.profile());
     let warm_up = profile_after_stages()?;
-    let profile = since(&warm_up, profile_after_stages()?);
-    Ok(Timing { density_change: (squares / cells as f64).sqrt(), calls_ms, profile })
+    Ok(Timing { density_change, calls_ms: Vec::new(), profile: since(&warm_up, profile_after_stages()?) })
 }
 
 fn since(earlier: &Profile, mut later: Profile) -> Profile {
