@@ -2,6 +2,9 @@
 // diffusion of transported scalars, and the scale of each variable.
 // Given: the_gas(), the_fluid(), the model's `model_` functions, SCALARS, HAS_SCALARS and THIN_LAYER_DIFFUSION.
 
+// The scalars' limiter lets pass changes between cells of this fraction of a scalar's scale, as at a smooth peak.
+const UNLIMITED_CHANGE = 0.1;
+
 struct ViscousFace {
     flux: Conserved,
     scalar_flux: ScalarFlux,
@@ -52,7 +55,35 @@ fn viscous_face(left: Point, right: Point, offset: vec3<real>, normal: vec3<real
     return face_fluxes(left, right, change, gradients, offset, normal, mass_flux);
 }
 
-// The same in the thin-layer approximation: gradients come from the difference across the face alone.
+// Adds to a face's flux what makes the scalars' convection second order. Each arm leads from a cell to the face.
+fn second_order_convection(first_order: ScalarFlux, left: Point, right: Point, left_arm: vec3<real>, right_arm: vec3<real>, mass_flux: real) -> ScalarFlux {
+    var flux = first_order;
+    let from_left = scalar_increments(left, right, left_arm, left_arm - right_arm);
+    let from_right = scalar_increments(right, left, right_arm, right_arm - left_arm);
+    @unroll for (var i = 0u; i < SCALARS; i++) {
+        let carried = max(mass_flux, 0.0) * from_left[i] + min(mass_flux, 0.0) * from_right[i];
+        flux.left[i] += carried;
+        flux.right[i] -= carried;
+    }
+    return flux;
+}
+
+// The scalars' change from a cell's centre to a face, with van Albada's limiter.
+fn scalar_increments(own: Point, other: Point, arm: vec3<real>, offset: vec3<real>) -> Scalars {
+    var increments = model_scales(own);
+    @unroll for (var i = 0u; i < SCALARS; i++) {
+        let gradient = own.transport.gradients.scalars[i];
+        let per_scale = 1.0 / increments[i];
+        let ahead = (other.scalars[i] - own.scalars[i]) * per_scale;
+        let behind = 2.0 * dot(gradient, offset) * per_scale - ahead;
+        let unlimited = real(UNLIMITED_CHANGE * UNLIMITED_CHANGE);
+        let limiter = (2.0 * ahead * behind + unlimited) / (ahead * ahead + behind * behind + unlimited);
+        increments[i] = max(limiter, 0.0) * dot(gradient, arm);
+    }
+    return increments;
+}
+
+// `viscous_face` in the thin-layer approximation: gradients come from the difference across the face alone.
 fn thin_layer_face(left: Point, right: Point, offset: vec3<real>, normal: vec3<real>, mass_flux: real) -> ViscousFace {
     let change = change_between(left, right);
     let weight = normal * (1.0 / abs(dot(offset, normal)));

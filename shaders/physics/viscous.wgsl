@@ -92,6 +92,14 @@ fn vorticity(gradients: ViscousGradients) -> real {
     return sqrt(dot(curl, curl));
 }
 
+// The magnitude sqrt(2 S : S) of the strain rate S.
+fn strain_rate(gradients: ViscousGradients) -> real {
+    let g = gradients.velocity;
+    let normal = vec3(g[0].x, g[1].y, g[2].z);
+    let shear = vec3(g[1].z + g[2].y, g[2].x + g[0].z, g[0].y + g[1].x);
+    return sqrt(2.0 * dot(normal, normal) + dot(shear, shear));
+}
+
 // The mean of two gradients, corrected along the normal so that it gives the difference over `offset`.
 // That couples the two cells directly, and so damps odd-even modes.
 fn face_gradients(left: ViscousGradients, right: ViscousGradients, change: ViscousVariables, offset: vec3<real>, normal: vec3<real>) -> ViscousGradients {

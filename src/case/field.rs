@@ -59,9 +59,9 @@ impl StateField {
         Ok(State { density, velocity, pressure })
     }
 
-    /// Spalart and Allmaras's variable at a point, in m²/s, if the table gives it and the model is sa.
-    pub fn nu_tilde(&self, point: Vec3) -> Result<Option<f64>, InputError> {
-        self.nu_tilde.as_ref().map(|it| it.at(point, 0.0, "finite", |_| true)).transpose()
+    /// Spalart and Allmaras's variable at a point and a time, in m²/s, if the table gives it and the model is sa.
+    pub fn nu_tilde(&self, point: Vec3, time: f64) -> Result<Option<f64>, InputError> {
+        self.nu_tilde.as_ref().map(|it| it.at(point, time, "finite", |_| true)).transpose()
     }
 
     /// For a stream whose wind axes have been settled.

@@ -37,6 +37,8 @@ pub enum March {
         method: SteadyMethod,
         /// The powers of ten by which every residual must drop.
         orders: f64,
+        /// It also ends once its load coefficients are surely this near their final values.
+        loads_within: Option<f64>,
         /// Where to give up.
         max_iterations: usize,
         /// The Courant number, unless the solver is to choose. The implicit method only starts from it.
@@ -109,6 +111,7 @@ impl March {
             return Ok(Self::Steady {
                 method,
                 orders: root.read("steady.orders", Node::positive)?.unwrap_or(8.0),
+                loads_within: root.read("steady.loads_within", Node::positive)?,
                 max_iterations: root.read("steady.max_iterations", Node::count)?.unwrap_or(5000),
                 cfl: match method {
                     SteadyMethod::Implicit => root.read("steady.cfl", Node::positive)?,

@@ -8,6 +8,7 @@ use crate::physics::turbulence::model::LengthScale;
 const MODEL_KEYS: &[(&[&str], &[&str])] = &[
     (&["gas"], &["prandtl", "turbulent_prandtl"]),
     (&["physics"], &["ft2", "subgrid_constant"]),
+    (&["numerics"], &["turbulence_order"]),
     (&["freestream", "boundary.*"], &["nu_tilde_ratio"]),
     (&["freestream", "boundary.*"], &["turbulence_intensity", "viscosity_ratio"]),
     (&["boundary.*"], &["wall_law"]),

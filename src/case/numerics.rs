@@ -51,6 +51,8 @@ pub struct Numerics {
     pub flux: Flux,
     /// The order of accuracy: 1 or 2.
     pub order: u8,
+    /// The order to which the turbulence model's variables are convected: 1 or 2.
+    pub turbulence_order: u8,
     /// The gradients of second order.
     pub gradient: Gradient,
     /// Their limiter.
@@ -75,6 +77,7 @@ impl Numerics {
         let numerics = Self {
             flux: root.read("numerics.flux", Node::choice)?.unwrap_or(usual_flux),
             order: root.read("numerics.order", order)?.map_or(2, |order| order as u8),
+            turbulence_order: root.read("numerics.turbulence_order", order)?.map_or(1, |order| order as u8),
             gradient: root.read("numerics.gradient", Node::choice)?.unwrap_or(Gradient::Auto),
             limiter: root.read("numerics.limiter", Node::choice)?.unwrap_or(Limiter::Auto),
             limiter_threshold: root.read("numerics.limiter_threshold", Node::non_negative)?,

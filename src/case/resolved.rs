@@ -12,6 +12,7 @@ const INCIDENTAL: &[&str] = &[
     "mesh.",
     "output.",
     "steady.orders",
+    "steady.loads_within",
     "steady.max_iterations",
     "unsteady.end_time",
     "unsteady.max_steps",
@@ -109,6 +110,9 @@ impl Case {
         }
         if model.is_viscous() {
             all.extend([("gas.viscosity", "sutherland".into()), ("gas.prandtl", number(gas.prandtl))]);
+        }
+        if model.reads("turbulence_order") {
+            all.push(("numerics.turbulence_order", numerics.turbulence_order.into()));
         }
         if model.reads("ft2") {
             all.push(("physics.ft2", self.ft2.into()));

@@ -53,6 +53,12 @@ impl<'a> Progress<'a> {
             _ => (0.0, residual),
         };
         let mut line = format!("step {}  {state}", latest.iteration);
+        if latest.krylov_iterations > 0 {
+            line += &format!(
+                "  CFL {:.0e}  Krylov {} to {:.0e}",
+                latest.cfl, latest.krylov_iterations, latest.linear_residual
+            );
+        }
         if let Some(Coefficients { cl, cd, .. }) = Coefficients::of(self.problem, latest) {
             line += &format!("  CL {cl:.4}  CD {cd:.5}");
         }

@@ -6,30 +6,20 @@ use bytemuck::Pod;
 use rayon::prelude::*;
 
 use super::geometry::Geometry;
-use super::halo::{Halo, HaloExchange};
-use super::line_plan::LinePlan;
-use super::part::{Order, Part};
+use super::ghosts::GhostExchange;
+use super::levels::Hierarchy;
+use super::part::Part;
 use super::scheme::Scheme;
 use crate::Result;
 use crate::backend::{Device, Element, Field, TILE, Values};
-use crate::math::{Mat3, Row};
-use crate::mesh::connectivity::adjacency::{Adjacency, Neighbour};
+use crate::math::Row;
+use crate::mesh::connectivity::adjacency::Adjacency;
 use crate::mesh::connectivity::block::Block;
+use crate::mesh::connectivity::graph::Graph;
 use crate::mesh::connectivity::stencil::Stencils;
-use crate::ops::copy_rows::CopyRows;
 use crate::ops::explicit::fused_fluxes::CellGroups;
 use crate::ops::implicit::packing::Packing;
 use crate::problem::Problem;
-
-/// The ghosts of one block that come from one block, maybe the same.
-#[derive(Clone, Copy)]
-struct Link {
-    source: usize,
-    target: usize,
-    /// Among the target's ghosts.
-    first_ghost: usize,
-    picks: Field,
-}
 
 /// What the rows of a block's field stand for.
 #[derive(Debug, Clone, Copy)]
@@ -48,20 +38,18 @@ pub struct Domain {
     /// How many cells all lower ranks have.
     pub first_cell: usize,
     pub parts: Vec<Part>,
-    /// For each block, if the method is implicit.
-    pub line_plans: Vec<LinePlan>,
-    /// For each [`Order`].
-    links: [Vec<Link>; 2],
-    pub halo: Option<Halo>,
-    /// The rotation of each periodic or mirror image, unless no ghost is rotated.
-    pub rotations: Option<Field>,
+    pub ghosts: GhostExchange,
+    /// The levels of multigrid, if the method is implicit.
+    pub hierarchy: Option<Hierarchy>,
     /// The block and the site of each field, by its id.
     sites: HashMap<usize, (usize, Site)>,
 }
 
 impl Domain {
     pub fn new(device: &mut Device, problem: &Problem, scheme: Scheme) -> Result<Self> {
+        let walls = if problem.case.model.is_viscous() { problem.conditions.walls() } else { Vec::new() };
         let adjacency = Adjacency::new(&problem.mesh, &problem.pairs, &problem.conditions.mirrors());
+        let adjacency = adjacency.mapped_to(&walls, &problem.pairs);
         let stencils = scheme.gradient.map(|method| Stencils::new(&adjacency, method));
         let (stencils, scales, cells) = (stencils.as_ref(), problem.scales, adjacency.cells());
         let fullness = |block: &Block| {
@@ -71,45 +59,21 @@ impl Domain {
         let cell_group =
             scheme.fused.then(|| CellGroups::cells_for(adjacency.sides.offsets()[cells] as f64 / cells as f64));
         let blocks = Block::cut(&adjacency, stencils, 0..cells, TILE, cell_group, &fullness);
-        let (mut parts, mut line_plans) = (Vec::new(), Vec::new());
+        let (mut parts, mut graphs) = (Vec::new(), Vec::new());
         for block in blocks {
             let geometry = Geometry { adjacency: &adjacency, stencils, block: &block, scales };
             parts.push(Part::new(device, problem, scheme, &geometry)?);
-            if problem.is_implicit() {
-                line_plans.push(LinePlan::new(device, &geometry, packing_for(problem).size)?);
-            }
+            let ghost_of = |other| block.row(other) - block.cells.len() as u32;
+            graphs.extend(problem.is_implicit().then(|| Graph::new(&adjacency, block.cells.clone(), ghost_of)));
         }
-
-        let (mut links, mut slot_links) = (Vec::new(), Vec::new());
-        let part_of = |ghost: &Neighbour| parts.partition_point(|part| part.cells.end <= ghost.cell as usize);
-        for (target, part) in parts.iter().enumerate() {
-            let mut first_ghost = 0;
-            for ghosts in part.ghosts[..part.near_ghosts].chunk_by(|a, b| part_of(a) == part_of(b)) {
-                let source = part_of(&ghosts[0]);
-                let cells = &parts[source].cells;
-                let mut link = |row_of: &dyn Fn(u32) -> u32, rows: usize| {
-                    let picks =
-                        ghosts.iter().map(|ghost| [row_of(ghost.cell - cells.start as u32), ghost.image]).collect();
-                    let picks = device.indices("ghost_sources", picks, [rows, adjacency.images.len()])?;
-                    Result::Ok(Link { source, target, first_ghost, picks })
-                };
-                links.push(link(&|row| row, cells.len())?);
-                if let Some(plan) = line_plans.get(source).filter(|_| source != target) {
-                    slot_links.push(link(&|row| plan.slot_of[row as usize], plan.slots)?);
-                }
-                first_ghost += ghosts.len();
-            }
-        }
-        let rotations: Vec<_> = adjacency.images.iter().map(|image| image.rotation).collect();
-        let mut ghosts = parts.iter().flat_map(|part| &part.ghosts);
-        let any_rotated = ghosts.any(|ghost| rotations[ghost.image as usize] != Mat3::IDENTITY);
-        let rotations =
-            any_rotated.then(|| device.reals("rotations", Row::Matrix, device.widths.real, rotations)).transpose()?;
-        let halo = Halo::new(device, &adjacency, &parts, &line_plans)?;
+        let mut ghosts = GhostExchange::new(device, &adjacency, &parts)?;
+        let sizes = [problem.mesh.dimension, packing_for(problem).size];
+        let hierarchy =
+            problem.is_implicit().then(|| Hierarchy::new(device, &mut ghosts, &parts, graphs, sizes)).transpose()?;
         let first_cell = device.ranks.gather(vec![cells])?[..device.ranks.rank()].iter().sum();
-        let (mut order, links) = (adjacency.order, [links, slot_links]);
+        let mut order = adjacency.order;
         order.truncate(cells);
-        Ok(Self { order, first_cell, parts, line_plans, links, halo, rotations, sites: HashMap::new() })
+        Ok(Self { order, first_cell, parts, ghosts, hierarchy, sites: HashMap::new() })
     }
 
     /// Readies it for another problem, once the device has dropped the fields that the last one made.
@@ -139,22 +103,6 @@ impl Domain {
             self.sites.insert(fields[index].id, (index, site));
         }
         Ok(fields)
-    }
-
-    /// Brings the ghosts of some fields up to date. Each of `sets` has a field for each block.
-    pub fn exchange(&self, device: &mut Device, sets: &[Vec<Field>], order: Order) -> Result<HaloExchange> {
-        let rotations = self.rotations.filter(|_| matches!(order, Order::Cells));
-        let between_ranks = self.halo.as_ref().map(|halo| halo.exchange(device, sets, order, rotations));
-        let mut exchange = between_ranks.transpose()?.unwrap_or_default();
-        for fields in sets {
-            for &Link { source, target, first_ghost, picks } in &self.links[order as usize] {
-                let (source, copies) = (fields[source], fields[target]);
-                let first_copy = copies.rows - self.parts[target].ghosts.len() + first_ghost;
-                let copy = CopyRows { rows: picks.rows, source, picks: Some(picks), rotations, copies, first_copy };
-                exchange.start.extend(device.prepare(copy)?);
-            }
-        }
-        Ok(exchange)
     }
 
     /// Fills cell fields from `value`, which gets a cell of the mesh. Ghosts are left to an exchange.

@@ -20,7 +20,7 @@ use crate::physics::boundary::data::Surface;
 use crate::physics::elementary::smoothstep;
 use crate::physics::gas::Conserved;
 use crate::physics::point::Transport;
-use crate::physics::reconstruction::Gradient;
+use crate::physics::reconstruction::{Gradient, arms_for_offsets};
 use crate::problem::frame::face_speed;
 use crate::problem::scales::Scales;
 
@@ -76,7 +76,8 @@ impl Geometry<'_> {
         interior.map(value).chain(rayon::iter::once(T::default())).chain(boundary.map(value)).collect()
     }
 
-    pub fn faces(&self, device: &mut Device) -> Result<Faces> {
+    /// The arms of faces at a curved wall depend on U-MUSCL's `kappa`. See [`arms_for_offsets`].
+    pub fn faces(&self, device: &mut Device, kappa: f64) -> Result<Faces> {
         let (adjacency, Widths { real, narrow }) = (self.adjacency, device.widths);
         let cells = self.for_faces(|face| Block::pair(adjacency, face).map(|cell| self.block.row(cell)));
         let cells = device.indices("face_cells", cells, [self.rows(); 2])?;
@@ -86,8 +87,14 @@ impl Geometry<'_> {
         });
         let normals = device.reals("normals", Row::Vector, real, normals)?;
         let arms = self.for_faces(|face| {
-            let arm = |cell| (adjacency.face_centre(face.side) - adjacency.centre_of(cell)) / self.scales.length;
-            let [left, right] = Block::pair(adjacency, face).map(arm);
+            let [a, b] = Block::pair(adjacency, face);
+            let b = adjacency.mirror_image(face.cell as usize, face.side).unwrap_or(b);
+            let mut arms = [a, b].map(|cell| adjacency.face_centre(face.side) - adjacency.centre_of(cell));
+            let offsets = [adjacency.offset_between(a, b), adjacency.offset_between(b, a)];
+            if kappa != 0.0 && offsets[0] != adjacency.centre_of(b) - adjacency.centre_of(a) {
+                arms = arms_for_offsets(arms, offsets, kappa);
+            }
+            let [left, right] = arms.map(|arm| arm / self.scales.length);
             Arms { left, right }
         });
         let arms = device.reals("face_arms", Row::of::<Arms>(), narrow, arms)?;
@@ -134,7 +141,7 @@ impl Geometry<'_> {
     /// layer, and the face's centre is used instead.
     fn limiter_arm(&self, cell: usize, side: Side, other: Neighbour) -> Vec3 {
         let (adjacency, centre) = (self.adjacency, self.adjacency.centre(cell));
-        let (to_face, halfway) = (adjacency.face_centre(side) - centre, (adjacency.centre_of(other) - centre) * 0.5);
+        let (to_face, halfway) = (adjacency.face_centre(side) - centre, adjacency.offset(cell, other) * 0.5);
         // 1 on the plane of another face.
         let overshoots = adjacency.sides_in_plane(cell).filter(|it| it.face != side.face).map(|it| {
             let normal = adjacency.normal(cell, it);
@@ -206,9 +213,11 @@ impl Geometry<'_> {
                 let terms = adjacency.sides[cell].iter().map(|&side| {
                     let (arm, normal) = (adjacency.face_centre(side) - centre, adjacency.normal(cell, side).unit());
                     let (offset, weight) = match adjacency.across(cell, side) {
-                        Some(other) => (adjacency.centre_of(other) - centre, 1.0),
+                        Some(other) => (adjacency.offset(cell, other), 1.0),
                         None if is_no_slip(side.face as usize) => (arm, 1.0),
-                        None if adjacency.mirror_image(cell, side).is_some() => (normal * arm.dot(normal), 1.0),
+                        None if let Some(image) = adjacency.mirror_image(cell, side) => {
+                            (adjacency.offset(cell, image) * 0.5, 1.0)
+                        }
                         None => (normal * arm.dot(normal), LAST_RESORT),
                     };
                     (offset.unit() * weight, weight / offset.length())
@@ -256,6 +265,14 @@ impl Geometry<'_> {
         };
         let values: Vec<_> = self.block.cells.clone().into_par_iter().map(length).collect();
         device.reals("cell_lengths", Row::Scalar, device.widths.real, values)
+    }
+
+    pub fn ghost_origins(&self, device: &mut Device) -> Result<Field> {
+        let cells = &self.block.cells;
+        let origin =
+            |ghost: &Neighbour| [(ghost.cell as usize).wrapping_sub(cells.start).min(cells.len()) as u32, ghost.image];
+        let origins = self.block.ghosts.iter().map(origin).collect();
+        device.indices("ghost_origins", origins, [cells.len() + 1, self.adjacency.images.len()])
     }
 
     pub fn inverse_volumes(&self, device: &mut Device) -> Result<Field> {

@@ -5,14 +5,14 @@
 
 use std::ops::Range;
 
+use bytemuck::Pod;
 use serde::Serialize;
 
-use super::line_plan::LinePlan;
 use super::part::{Order, Part};
 use crate::backend::{Communication, Device, Field, Incoming, Launch, Outgoing};
 use crate::mesh::connectivity::adjacency::Adjacency;
 use crate::ops::copy_rows::CopyRows;
-use crate::{Error, Result};
+use crate::{Error, Ranks, Result};
 
 /// How a mesh is spread over several ranks. Each figure is the greatest of any rank.
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -40,7 +40,10 @@ impl HaloExchange {
 }
 
 pub struct Halo {
-    /// For each block: the rows to pack in each [`Order`] that it has, and what it takes of those that arrive.
+    /// For each block: the cells to pack, and the rows that it takes of those that arrive.
+    packed: Vec<Vec<u32>>,
+    taken: Vec<Vec<u32>>,
+    /// The same on the device, the first for each [`Order`].
     packs: Vec<Vec<Field>>,
     unpacks: Vec<Field>,
     /// Each rank that wants cells, with its rows among those that each block packs.
@@ -52,7 +55,7 @@ pub struct Halo {
 
 impl Halo {
     /// A single rank has none.
-    pub fn new(device: &mut Device, adjacency: &Adjacency, parts: &[Part], plans: &[LinePlan]) -> Result<Option<Self>> {
+    pub fn new(device: &mut Device, adjacency: &Adjacency, parts: &[Part]) -> Result<Option<Self>> {
         let (ranks, own) = (adjacency.mesh.ranks(), adjacency.cells());
         let Some(whole) = &adjacency.mesh.part else { return Ok(None) };
         let foreign = |part: &Part| part.ghosts[part.near_ghosts..].to_vec();
@@ -89,24 +92,46 @@ impl Halo {
         }
         arriving.sort_unstable();
 
-        let (mut packs, mut unpacks) = (Vec::new(), Vec::new());
-        for (block, (part, rows)) in parts.iter().zip(packed).enumerate() {
-            let mut picks = |row_of: &dyn Fn(u32) -> u32, count: usize| {
-                device.indices("halo_sources", rows.iter().map(|&row| [row_of(row), 0]).collect(), [count, 1])
-            };
-            let by_cell = picks(&|row| row, part.cells.len())?;
-            let by_slot = plans.get(block).map(|plan| picks(&|row| plan.slot_of[row as usize], plan.slots));
-            packs.push([by_cell].into_iter().chain(by_slot.transpose()?).collect());
+        let (mut taken, mut unpacks) = (Vec::new(), Vec::new());
+        for part in parts {
             let row_of = |cell: u32| {
                 let [_, number] = whole.halo[cell as usize - own];
                 arriving[arriving.partition_point(|&(other, _)| other < number)].1
             };
-            let picks = foreign(part).iter().map(|ghost| [row_of(ghost.cell), ghost.image]).collect();
+            let picks: Vec<_> = foreign(part).iter().map(|ghost| [row_of(ghost.cell), ghost.image]).collect();
+            taken.push(picks.iter().map(|&[row, _]| row).collect());
             unpacks.push(device.indices("ghost_sources", picks, [arriving.len(), adjacency.images.len()])?);
         }
         let max = ranks.fold_each(vec![own, arriving.len(), sources.len()], usize::max)?;
         let partition = Partition { most_cells: max[0], most_halo_cells: max[1], most_neighbours: max[2] };
-        Ok(Some(Self { packs, unpacks, targets, sources, partition }))
+        Ok(Some(Self { packed, taken, packs: Vec::new(), unpacks, targets, sources, partition }))
+    }
+
+    /// Adds the next [`Order`]. `row_of` gets a block and one of its cells, and `rows` a block.
+    pub fn add_order(
+        &mut self,
+        device: &mut Device,
+        row_of: &dyn Fn(usize, usize) -> u32,
+        rows: &dyn Fn(usize) -> usize,
+    ) -> Result<()> {
+        let picks = |(block, cells): (usize, &Vec<u32>)| {
+            let picks = cells.iter().map(|&cell| [row_of(block, cell as usize), 0]).collect();
+            device.indices("halo_sources", picks, [rows(block), 1])
+        };
+        self.packs.push(self.packed.iter().enumerate().map(picks).collect::<Result<_>>()?);
+        Ok(())
+    }
+
+    /// For each block, the `value` that each of its ghosts has on its own rank. That gets a block and one of its cells.
+    pub fn exchange_on_host<T: Pod>(&self, ranks: &Ranks, value: impl Fn(usize, usize) -> T) -> Result<Vec<Vec<T>>> {
+        for (rank, rows) in &self.targets {
+            let cells = |block: usize| self.packed[block][rows[block].clone()].iter().map(move |&cell| (block, cell));
+            let values = (0..rows.len()).flat_map(cells).map(|(block, cell)| value(block, cell as usize));
+            ranks.send(*rank, &values.collect::<Vec<_>>())?;
+        }
+        let arrived =
+            self.sources.iter().map(|&(rank, _)| ranks.receive::<T>(rank)).collect::<Result<Vec<_>>>()?.concat();
+        Ok(self.taken.iter().map(|rows| rows.iter().map(|&row| arrived[row as usize]).collect()).collect())
     }
 
     /// Each of `sets` has a field for each block, which ends with these ghosts. All travel in one message.
@@ -125,7 +150,7 @@ impl Halo {
             let arrived = carrier(device, self.sources.iter().map(|&(_, rows)| rows).sum())?;
             incoming.push(arrived);
             for (block, &field) in fields.iter().enumerate() {
-                let picks = self.packs[block][order as usize];
+                let picks = self.packs[order.index()][block];
                 if picks.rows > 0 {
                     let (rows, copies) = (picks.rows, carrier(device, picks.rows)?);
                     start.extend(device.prepare(CopyRows {

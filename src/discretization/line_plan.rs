@@ -1,17 +1,18 @@
-//! The plan for line Gauss-Seidel on one block: its lines on the device, in groups that can be relaxed at once.
+//! The plan for line Gauss-Seidel on one block of one level: its lines on the device, in groups that can be relaxed at once.
 //!
 //! Lines of one colour do not touch. A colour is cut into bundles, which one workgroup sweeps each, and bundles are
 //! batched into groups whose Jacobian blocks fit one binding. A slot is a cell's row in that layout.
 
-use super::geometry::Geometry;
 use crate::Result;
-use crate::backend::{Device, Element, Field, TILE, WORKGROUP};
-use crate::linear::line_gauss_seidel::LineGroup;
+use crate::backend::{Device, Element, TILE, WORKGROUP};
+use crate::linear::line_gauss_seidel::{BlockLines, LineGroup};
 use crate::linear::tridiagonal::Layout;
 use crate::math::{Ragged, Row};
-use crate::mesh::connectivity::adjacency::{Adjacency, Neighbour};
+use crate::mesh::connectivity::graph::{Across, Graph};
 use crate::mesh::connectivity::lines::coloured_lines;
 use crate::ops::linalg::lines::Lines;
+use crate::ops::linalg::multigrid::galerkin::BlockPlace;
+use crate::ops::tables::Table;
 use crate::ops::tiling::Tiling;
 
 /// No side of a cell has this number.
@@ -24,67 +25,101 @@ const MIN_ABREAST: usize = 8;
 type Bundle<'a> = Vec<&'a [u32]>;
 
 pub struct LinePlan {
-    pub groups: Vec<LineGroup>,
-    /// How many slots all groups have. The block's ghosts follow them.
-    pub slots: usize,
-    /// Each cell's slot, on the host and on the device.
+    pub graph: Graph,
+    pub lines: BlockLines,
+    /// Each cell's slot.
     pub slot_of: Vec<u32>,
-    pub slot_field: Field,
-    /// As [`Ghosts`](crate::ops::implicit::jacobian::Ghosts) has them, if there are any.
-    pub ghost_origins: Option<Field>,
+    /// The cell in each slot of all groups. A slot of padding has the number of cells.
+    pub cell_in: Vec<u32>,
+    /// For each cell, which of its edges lead to the previous and the next cell of its line.
+    line_edges: Vec<[u32; 2]>,
+    /// For each group, the layout of its couplings.
+    tilings: Vec<Tiling>,
 }
 
 impl LinePlan {
-    pub fn new(device: &mut Device, geometry: &Geometry, size: usize) -> Result<Self> {
-        let (adjacency, block) = (geometry.adjacency, geometry.block);
-        let colours = coloured_lines(adjacency, block.cells.clone());
-
+    /// The matrix's blocks have `size` rows. Coarse levels are too many, and too small, to get shaders of their own for
+    /// the widths of their tables.
+    pub fn new(device: &mut Device, graph: Graph, ghosts: usize, size: usize, is_coarse: bool) -> Result<Self> {
+        let (colours, cells) = (coloured_lines(&graph), graph.cells());
         let max_blocks = device.field_limit() as usize / (size * size * size_of::<f32>());
-        let batches: Vec<_> = colours.iter().flat_map(|colour| batches(adjacency, colour, max_blocks)).collect();
+        let batches: Vec<_> = colours.iter().flat_map(|colour| batches(&graph, colour, max_blocks)).collect();
         let lengths = |bundle: &Bundle| bundle.iter().map(|line| line.len()).collect();
         let layouts: Vec<_> = batches.iter().map(|batch| Layout::bundled(batch.iter().map(lengths))).collect();
-        let batches: Vec<_> = batches.iter().map(|batch| batch.concat()).collect();
-        let (mut slot_of, mut slots) = (vec![0; block.cells.len()], 0);
-        for (lines, layout) in batches.iter().zip(&layouts) {
-            for (system, line) in lines.iter().enumerate() {
+        let (mut slot_of, mut cell_in, mut line_edges) = (vec![0; cells], Vec::new(), vec![[NO_SIDE; 2]; cells]);
+        for (batch, layout) in batches.iter().zip(&layouts) {
+            let first_slot = cell_in.len();
+            cell_in.resize(first_slot + layout.rows(), cells as u32);
+            for (system, line) in batch.iter().flatten().enumerate() {
                 for (k, &cell) in line.iter().enumerate() {
-                    slot_of[cell as usize - block.cells.start] = (slots + layout.row(system, k)) as u32;
+                    let (slot, edges) = (first_slot + layout.row(system, k), &graph.edges[cell as usize]);
+                    let edge_to = |&other: &u32| edges.iter().position(|edge| edge.across == Across::Cell(other));
+                    (slot_of[cell as usize], cell_in[slot]) = (slot as u32, cell);
+                    line_edges[cell as usize] = [line[..k].last(), line.get(k + 1)]
+                        .map(|other| other.and_then(edge_to).map_or(NO_SIDE, |edge| edge as u32));
                 }
             }
-            slots += layout.rows();
         }
-        let place_of = |neighbour: Neighbour| {
-            // A periodic image of one of the block's own cells needs no copy: the Jacobian rotates its couplings.
-            let is_own = block.cells.contains(&(neighbour.cell as usize));
-            let row = block.row(if is_own { Neighbour { image: 0, ..neighbour } } else { neighbour }) as usize;
-            slot_of.get(row).copied().unwrap_or_else(|| (slots + row - slot_of.len()) as u32)
-        };
+        let lines = BlockLines { groups: Vec::new(), cells, slots: cell_in.len(), ghosts };
+        let mut plan = Self { graph, lines, slot_of, cell_in, line_edges, tilings: Vec::new() };
+        layouts.into_iter().try_for_each(|layout| plan.add_group(device, layout, size, is_coarse))?;
+        Ok(plan)
+    }
 
-        let (mut groups, mut first_slot) = (Vec::new(), 0);
-        for (batch, layout) in batches.iter().zip(layouts) {
-            let lines = upload(device, geometry, size, batch, &layout, &place_of, slots + block.ghosts.len())?;
-            let rows = layout.rows();
-            groups.push(LineGroup { layout, first_slot, lines });
-            first_slot += rows;
-        }
-        let slot_field = device.indices("slots", slot_of.iter().map(|&slot| [slot]).collect(), [slots])?;
-        let origin = |ghost: &Neighbour| {
-            let row = (ghost.cell as usize).wrapping_sub(block.cells.start).min(block.cells.len());
-            [row as u32, ghost.image]
+    /// What a cell is coupled to off its line. A periodic image of one of the block's own cells needs no copy: the
+    /// Jacobian rotates its couplings.
+    fn off_line(&self, cell: u32) -> impl Iterator<Item = Across> {
+        let edges = if (cell as usize) < self.lines.cells { &self.graph.edges[cell as usize] } else { &[][..] };
+        let off_line = (0..).zip(edges).filter(move |(k, _)| !self.line_edges[cell as usize].contains(k));
+        off_line.map(|(_, edge)| edge.across).filter(move |&it| it != Across::Boundary && it != Across::Cell(cell))
+    }
+
+    fn add_group(&mut self, device: &mut Device, layout: Layout, size: usize, is_coarse: bool) -> Result<()> {
+        let BlockLines { cells, slots, ghosts, .. } = self.lines;
+        let first_slot = self.lines.groups.last().map_or(0, |last| last.slots().end);
+        let (own, places) = (&self.cell_in[first_slot..][..layout.rows()], slots + ghosts);
+        let place_of = |across| match across {
+            Across::Cell(cell) => [self.slot_of[cell as usize]],
+            Across::Ghost(ghost) => [slots as u32 + ghost],
+            Across::Boundary => [places as u32],
         };
-        let (origins, bounds) =
-            (block.ghosts.iter().map(origin).collect(), [block.cells.len() + 1, adjacency.images.len()]);
-        let ghost_origins =
-            (!block.ghosts.is_empty()).then(|| device.indices("ghost_origins", origins, bounds)).transpose()?;
-        Ok(Self { groups, slots, slot_of, slot_field, ghost_origins })
+        let tiling = Tiling::new(own.len(), |slot| self.off_line(own[slot]).count());
+        let neighbours =
+            tiling.lay_out(|slot, list| list.extend(self.off_line(own[slot]).map(place_of)), |_| [places as u32]);
+        let coupled = neighbours.iter().filter(|&&[place]| place as usize != places).count();
+        let line_sides = own.iter().map(|&cell| self.line_edges.get(cell as usize).copied().unwrap_or([NO_SIDE; 2]));
+        let table = tiling.upload(device, "coupling_offsets")?;
+        let lines = Lines {
+            counts: [own.iter().filter(|&&cell| cell as usize != cells).count(), coupled],
+            table: Table { is_uniform: table.is_uniform && !is_coarse, ..table },
+            neighbours: device.indices("line_neighbours", neighbours, [places + 1])?,
+            couplings: device.zeros("couplings", tiling.entries(), Row::Numbers(size * size), Element::F32)?,
+            line_sides: device.indices("line_sides", line_sides.collect(), [NO_SIDE as usize + 1; 2])?,
+            cells: device.indices("slot_cells", own.iter().map(|&cell| [cell]).collect(), [cells + 1])?,
+        };
+        self.lines.groups.push(LineGroup { layout, first_slot, lines });
+        self.tilings.push(tiling);
+        Ok(())
+    }
+
+    /// The blocks in a cell's row of the matrix: the column of each, and its place in `group`, which has the cell.
+    pub fn blocks_of(&self, group: usize, cell: u32) -> impl Iterator<Item = (Across, BlockPlace)> {
+        let slot = self.slot_of[cell as usize] as usize - self.lines.groups[group].first_slot;
+        let on_line =
+            self.line_edges[cell as usize].into_iter().zip([BlockPlace::lower(slot), BlockPlace::upper(slot)]);
+        let on_line = on_line
+            .filter_map(move |(k, place)| Some((self.graph.edges[cell as usize].get(k as usize)?.across, place)));
+        let coupling = move |(k, across)| (across, BlockPlace::coupling(self.tilings[group].entry(slot, k)));
+        let diagonal = [(Across::Cell(cell), BlockPlace::diagonal(slot))];
+        diagonal.into_iter().chain(on_line).chain(self.off_line(cell).enumerate().map(coupling))
     }
 }
 
 /// A colour's lines in bundles, and those in batches whose blocks do not outgrow a binding.
-fn batches<'a>(adjacency: &Adjacency, colour: &'a Ragged<u32>, max_blocks: usize) -> Vec<Vec<Bundle<'a>>> {
+fn batches<'a>(graph: &Graph, colour: &'a Ragged<u32>, max_blocks: usize) -> Vec<Vec<Bundle<'a>>> {
     // A tile of slots is padded to its largest count of couplings, and may span two bundles.
     let blocks_in = |bundle: &[&[u32]]| {
-        let sides = bundle.iter().copied().flatten().map(|&cell| adjacency.sides[cell as usize].len()).max();
+        let sides = bundle.iter().copied().flatten().map(|&cell| graph.edges[cell as usize].len()).max();
         let slots = bundle.len() * bundle.iter().map(|line| line.len()).max().unwrap_or(0);
         (slots + 2 * TILE) * sides.unwrap_or(0)
     };
@@ -108,52 +143,4 @@ fn batches<'a>(adjacency: &Adjacency, colour: &'a Ragged<u32>, max_blocks: usize
         batches.last_mut().into_iter().for_each(|batch| batch.push(bundle.clone()));
     }
     batches
-}
-
-/// `places` is the number of the block's slots and ghosts, and marks an entry of padding.
-fn upload(
-    device: &mut Device,
-    &Geometry { adjacency, block, .. }: &Geometry,
-    size: usize,
-    batch: &[&[u32]],
-    layout: &Layout,
-    place_of: &(impl Fn(Neighbour) -> u32 + Sync),
-    places: usize,
-) -> Result<Lines> {
-    let no_cell = block.cells.len();
-    let (mut cells, mut line_sides) = (vec![[no_cell as u32]; layout.rows()], vec![[NO_SIDE; 2]; layout.rows()]);
-    for (system, line) in batch.iter().enumerate() {
-        for (k, &cell) in line.iter().enumerate() {
-            let side_to = |other: Option<&u32>| {
-                let mut across =
-                    adjacency.sides[cell as usize].iter().map(|&side| adjacency.across(cell as usize, side));
-                across
-                    .position(|found| found.is_some_and(|found| Some(&found.cell) == other))
-                    .map_or(NO_SIDE, |side| side as u32)
-            };
-            cells[layout.row(system, k)] = [cell - block.cells.start as u32];
-            line_sides[layout.row(system, k)] = [side_to(line[..k].last()), side_to(line.get(k + 1))];
-        }
-    }
-    let off_line = |slot: usize| {
-        let (cell, line_sides) = (block.cells.start + cells[slot][0] as usize, line_sides[slot]);
-        let sides = if cell < block.cells.end { &adjacency.sides[cell] } else { &[][..] };
-        (0..)
-            .zip(sides)
-            .filter(move |(k, _)| !line_sides.contains(k))
-            .filter_map(move |(_, &side)| adjacency.across(cell, side))
-            .filter(move |other| other.cell as usize != cell)
-    };
-    let tiling = Tiling::new(layout.rows(), |slot| off_line(slot).count());
-    let neighbours =
-        tiling.lay_out(|slot, list| list.extend(off_line(slot).map(|other| [place_of(other)])), |_| [places as u32]);
-    let coupled = neighbours.iter().filter(|&&[place]| place as usize != places).count();
-    Ok(Lines {
-        counts: [batch.iter().map(|line| line.len()).sum(), coupled],
-        table: tiling.upload(device, "coupling_offsets")?,
-        neighbours: device.indices("line_neighbours", neighbours, [places + 1])?,
-        couplings: device.zeros("couplings", tiling.entries(), Row::Numbers(size * size), Element::F32)?,
-        line_sides: device.indices("line_sides", line_sides, [NO_SIDE as usize + 1; 2])?,
-        cells: device.indices("slot_cells", cells, [no_cell + 1])?,
-    })
 }

@@ -4,8 +4,10 @@
 pub mod cutoff_speed;
 pub mod domain;
 mod geometry;
+pub mod ghosts;
 pub mod halo;
-pub mod line_plan;
+pub mod levels;
+mod line_plan;
 pub mod part;
 pub mod ports;
 pub mod residual;

@@ -38,6 +38,8 @@ pub struct Part {
     pub inverse_volumes: Field,
     /// For implicit steps.
     pub cell_lengths: Option<Field>,
+    /// For implicit steps, as [`Ghosts`](crate::ops::implicit::jacobian::Ghosts) has them, if there are any.
+    pub ghost_origins: Option<Field>,
     /// For fixed-point sums.
     pub exponents: Option<Field>,
     pub viscous_weights: Option<Field>,
@@ -49,8 +51,19 @@ pub struct Part {
 #[derive(Clone, Copy)]
 pub enum Order {
     Cells,
-    /// The places of the cells in the lines. Their vectors are not rotated.
-    Slots,
+    /// The places in the lines of a level of multigrid. Their vectors are not rotated.
+    Slots {
+        level: usize,
+    },
+}
+
+impl Order {
+    pub fn index(self) -> usize {
+        match self {
+            Self::Cells => 0,
+            Self::Slots { level } => 1 + level,
+        }
+    }
 }
 
 impl Part {
@@ -59,7 +72,7 @@ impl Part {
             geometry.block.boundary.items().iter().map(|held| held.side.face as usize).collect();
         let is_no_slip = |face: usize| boundary_data(problem, face).0.diffusion() == Diffusion::NoSlip;
         let viscous = problem.case.model.is_viscous();
-        let faces = geometry.faces(device)?;
+        let faces = geometry.faces(device, scheme.kappa)?;
         let fixed_point = scheme.atomic && device.widths.real == Element::F64;
         Ok(Self {
             cells: geometry.block.cells.clone(),
@@ -74,6 +87,9 @@ impl Part {
             stencils: geometry.stencils.map(|stencils| geometry.gradient_stencils(device, stencils)).transpose()?,
             inverse_volumes: geometry.inverse_volumes(device)?,
             cell_lengths: problem.is_implicit().then(|| geometry.cell_lengths(device)).transpose()?,
+            ghost_origins: (problem.is_implicit() && !geometry.block.ghosts.is_empty())
+                .then(|| geometry.ghost_origins(device))
+                .transpose()?,
             exponents: fixed_point.then(|| geometry.sum_exponents(device)).transpose()?,
             viscous_weights: viscous.then(|| geometry.viscous_weights(device, is_no_slip)).transpose()?,
             face_speeds: problem.case.rotating_frame().map(|frame| geometry.face_speeds(device, frame)).transpose()?,

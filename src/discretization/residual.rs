@@ -281,7 +281,7 @@ impl Residual {
     ) -> Result<HaloExchange> {
         let exchange = |device: &mut Device, members: &[fn(&Flow) -> Option<Field>]| {
             let all = members.iter().filter_map(|member| flows.iter().map(member).collect::<Option<Vec<_>>>());
-            domain.exchange(device, &all.collect::<Vec<_>>(), Order::Cells)
+            domain.ghosts.exchange(device, &all.collect::<Vec<_>>(), Order::Cells)
         };
         let mut launches = exchange(device, &[|flow| Some(flow.state), |flow| flow.scalars])?.at_once();
         for (block, (part, &flow)) in domain.parts.iter().zip(flows).enumerate() {

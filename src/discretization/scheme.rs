@@ -47,7 +47,7 @@ impl Scheme {
             }
         };
         let gradient = match numerics.gradient {
-            Gradient::Auto => GradientMethod::WideOnSimplices,
+            Gradient::Auto => GradientMethod::WideOnTriangles,
             Gradient::LeastSquares => GradientMethod::Compact,
             Gradient::LeastSquaresWide => GradientMethod::Wide,
             Gradient::GreenGauss => GradientMethod::GreenGauss,

@@ -12,8 +12,7 @@ use crate::backend::{Device, Field, Launch, Values, WORKGROUP};
 use crate::math::Row;
 use crate::ops::linalg::axpy_dot::{Axpy, AxpyDot};
 
-/// The most iterations before the host first checks convergence. A solve that needed more is often followed by an easy
-/// one.
+/// The most iterations before the host first checks convergence. A hard solve is often followed by an easy one.
 const MAX_FIRST_BATCH: usize = 12;
 /// The iterations whose vectors a problem's memory estimate includes. More are made only if memory allows.
 pub const ASSURED_ITERATIONS: usize = 16;
@@ -118,7 +117,7 @@ impl<A: LinearOperator, M: Preconditioner> Fgmres<A, M> {
 
         let mut launches = if j == 0 { self.squared_norm(device, work, self.hessenberg, 0)? } else { Vec::new() };
         launches.extend(device.prepare_each(blocks, |b| axpy(b, basis[b], Axpy::Normalise, work[b], entry(0, j) - 1))?);
-        launches.extend(self.preconditioner.apply(device, &basis, &direction)?);
+        launches.extend(self.preconditioner.apply(device, j, &basis, &direction)?);
         launches.extend(self.operator.product(device, &direction, work)?);
 
         // Modified Gram-Schmidt. Each pass takes out one vector's part, and forms the product with the next.
@@ -155,10 +154,10 @@ impl<A: LinearOperator, M: Preconditioner> Fgmres<A, M> {
         Ok(wanted.min(self.iterations.len()))
     }
 
-    /// Replaces the right side with the answer. It runs `guess` iterations before it first checks convergence, at the
-    /// sync point named `point`, and then half as many again before each further check.
+    /// Replaces the right side with the answer. It runs half of `guess` iterations before it first checks
+    /// convergence, at the sync point named `point`, and then checks after each.
     pub fn solve(&mut self, device: &mut Device, point: &str, tolerance: f64, guess: usize) -> Result<LinearSolve> {
-        let (mut done, mut wanted) = (0, guess.clamp(2, MAX_FIRST_BATCH));
+        let (mut done, mut wanted) = (0, (guess / 2).clamp(2, MAX_FIRST_BATCH));
         loop {
             let provided = self.provide(device, wanted)?;
             self.iterations[done..provided].iter().try_for_each(|it| device.run(&it.launches))?;
@@ -167,7 +166,7 @@ impl<A: LinearOperator, M: Preconditioner> Fgmres<A, M> {
             let numbers: Vec<f64> = device.read_rows(self.hessenberg, 0..entry(0, done))?;
             let (mut coefficients, history) = least_squares(&numbers, done);
             if done == wanted && history.len() == done && is_worth_going_on(&history, tolerance) {
-                wanted = (done + (done / 2).max(4)).min(MAX_ITERATIONS);
+                wanted = done + 1;
                 continue;
             }
 
@@ -246,7 +245,7 @@ mod tests {
     struct Identity;
 
     impl Preconditioner for Identity {
-        fn apply(&self, device: &mut Device, vector: &[Field], result: &[Field]) -> Result<Vec<Launch>> {
+        fn apply(&self, device: &mut Device, _: usize, vector: &[Field], result: &[Field]) -> Result<Vec<Launch>> {
             device.prepare_each(1, |_| CopyRows::plain(vector[0], result[0], 0))
         }
     }

@@ -1,5 +1,4 @@
-//! Multicolour line Gauss-Seidel relaxation on a block-sparse matrix. It is the preconditioner of FGMRES, and the
-//! linear solver of a smoothing step.
+//! Multicolour line Gauss-Seidel relaxation on a block-sparse matrix. It is the smoother on each level of multigrid.
 //!
 //! The cells are split into lines, most of which run across the thin cells of a boundary layer, where the coupling is
 //! stiffest. A cell that is on no such line is a line by itself, so there the method is point-implicit. Lines are
@@ -10,22 +9,22 @@
 //! lower x_(k-1) + diagonal x_k + upper x_(k+1) = b_k - Σ coupling x_neighbour
 //! ```
 //!
-//! One application is a fixed number of sweeps from x = 0. Ghosts are exchanged between sweeps, so between blocks of
-//! the mesh the method is block Jacobi. Vectors and pivots are in f32, and the other blocks are read in f16.
+//! Ghosts are exchanged between sweeps, so between blocks of the mesh the method is block Jacobi. Vectors and pivots
+//! are in f32, and the other blocks are read in f16.
 //!
-//! Within a sweep, vectors are kept by slot, which is a cell's place in the lines. The owner fills in the
-//! [`matrices`](LineGaussSeidel::matrices), runs `factor`, and can then [`relax`](LineGaussSeidel::relax) any number of
+//! x is kept by slot, which is a cell's place in the lines. The owner fills in the
+//! [`matrices`](LineGaussSeidel::matrices), runs `factor`, and can then [`sweep`](LineGaussSeidel::sweep) any number of
 //! times.
 
-use super::Preconditioner;
+use std::ops::Range;
+
 use super::tridiagonal::{Batch, Layout, Tridiagonal};
 use crate::Result;
 use crate::backend::{Device, Element, Field, Launch};
 use crate::math::Row;
 use crate::ops::linalg::blocks_f16::BlocksF16;
-use crate::ops::linalg::gather_direction::GatherDirection;
 use crate::ops::linalg::line_pack::LinePack;
-use crate::ops::linalg::line_sweep::{LineSweep, Sweep};
+use crate::ops::linalg::line_sweep::LineSweep;
 use crate::ops::linalg::lines::Lines;
 use crate::ops::linalg::tridiagonal::{Method, Systems};
 
@@ -37,35 +36,35 @@ pub struct LineGroup {
     pub lines: Lines,
 }
 
-/// The lines of one block of the mesh.
-pub struct BlockLines<'a> {
-    pub groups: &'a [LineGroup],
-    /// Each cell's slot.
-    pub slots: Field,
-    /// The rows of a vector that is kept by slot: the slots of all groups, and then the block's ghosts.
-    pub rows: usize,
+impl LineGroup {
+    pub fn slots(&self) -> Range<usize> {
+        self.first_slot..self.first_slot + self.layout.rows()
+    }
+}
+
+/// The lines of one block of the mesh. A vector that is kept by slot has the slots of all groups, and then the ghosts.
+pub struct BlockLines {
+    pub groups: Vec<LineGroup>,
+    pub cells: usize,
+    pub slots: usize,
+    pub ghosts: usize,
 }
 
 /// A [`LineGroup`] with its matrix.
 struct Group {
-    /// Its block of the mesh.
-    block: usize,
     factors: Tridiagonal,
-    /// Its kernel in the second sweep, from which those of the other sweeps are derived.
+    /// Its kernel, from which that of each sweep is derived.
     sweep: LineSweep,
 }
 
 pub struct LineGaussSeidel {
-    groups: Vec<Group>,
-    /// For each block of the mesh, each cell's slot.
-    slots: Vec<Field>,
-    /// Two copies of x, which sweeps write alternately. For each block they hold x by slot, and then its ghosts.
+    /// For each block of the mesh.
+    groups: Vec<Vec<Group>>,
+    /// For each block: b, by cell.
+    pub vectors: Vec<Field>,
+    /// Two copies of x, which sweeps write alternately, and the launches that fill the ghosts of each.
     relaxed: [Vec<Field>; 2],
-    /// The launches of a sweep after the first: number i exchanges the ghosts of the other copy, and writes
-    /// `relaxed[i]`.
-    later_sweeps: [Vec<Launch>; 2],
-    /// The number of sweeps in one application as a preconditioner.
-    sweeps: usize,
+    exchanges: [Vec<Launch>; 2],
     /// Factors the lines by the Thomas algorithm, and packs what a sweep reads into f16.
     pub factor: Vec<Launch>,
 }
@@ -77,15 +76,18 @@ impl LineGaussSeidel {
         device: &mut Device,
         blocks: &[BlockLines],
         size: usize,
-        sweeps: usize,
         exchange: impl Fn(&mut Device, &[Field]) -> Result<Vec<Launch>>,
     ) -> Result<Self> {
-        let (mut groups, mut relaxed, mut factor) = (Vec::new(), [Vec::new(), Vec::new()], Vec::new());
+        let (mut groups, mut vectors, mut relaxed, mut factor) =
+            (Vec::new(), Vec::new(), [Vec::new(), Vec::new()], Vec::new());
         for (block, plan) in blocks.iter().enumerate() {
+            vectors.push(device.zeros("line_vector", plan.cells, Row::Numbers(size), Element::F32)?.untiled());
             for fields in &mut relaxed {
-                fields.push(device.zeros("relaxed", plan.rows, Row::Numbers(size), Element::F32)?.untiled());
+                let rows = plan.slots + plan.ghosts;
+                fields.push(device.zeros("relaxed", rows, Row::Numbers(size), Element::F32)?.untiled());
             }
-            for &LineGroup { ref layout, first_slot, lines } in plan.groups {
+            groups.push(Vec::new());
+            for &LineGroup { ref layout, first_slot, lines } in &plan.groups {
                 let batch = Batch { layout, size, element: Element::F32, closed: false, method: Method::Thomas };
                 let factors = Tridiagonal::new(device, batch)?;
                 let systems = factors.systems;
@@ -99,60 +101,73 @@ impl LineGaussSeidel {
                 };
                 factor.extend(&factors.factor);
                 factor.extend(device.prepare(LinePack { lines, systems, blocks_f16 })?);
-                let (sweep, rhs) = (Sweep::Later { previous: relaxed[0][block] }, factors.vector(device, "line_rhs")?);
-                let sweep =
-                    LineSweep { lines, systems, blocks_f16, sweep, rhs, relaxed: relaxed[1][block], first_slot };
-                groups.push(Group { block, factors, sweep });
+                let (vector, rhs, relaxed) = (None, factors.vector(device, "line_rhs")?, relaxed[0][block]);
+                let sweep = LineSweep {
+                    lines,
+                    systems,
+                    blocks_f16,
+                    vector,
+                    previous: None,
+                    rhs,
+                    relaxed,
+                    first_slot,
+                    relaxation: 1.0,
+                };
+                groups[block].push(Group { factors, sweep });
             }
         }
-
-        let mut later_sweeps = [Vec::new(), Vec::new()];
-        for (copy, launches) in later_sweeps.iter_mut().enumerate() {
-            launches.extend(exchange(device, &relaxed[1 - copy])?);
-            for &Group { block, sweep: second, .. } in &groups {
-                let sweep = Sweep::Later { previous: relaxed[1 - copy][block] };
-                launches.extend(device.prepare(LineSweep { sweep, relaxed: relaxed[copy][block], ..second })?);
-            }
-        }
-        Ok(Self { groups, slots: blocks.iter().map(|it| it.slots).collect(), relaxed, later_sweeps, sweeps, factor })
+        let exchanges = [exchange(device, &relaxed[0])?, exchange(device, &relaxed[1])?];
+        Ok(Self { groups, vectors, relaxed, exchanges, factor })
     }
 
-    /// For each group: its block, its lines with their couplings, and their tridiagonal systems.
-    pub fn matrices(&self) -> impl Iterator<Item = (usize, Lines, Systems)> {
-        self.groups.iter().map(|group| (group.block, group.sweep.lines, group.sweep.systems))
+    /// For each group of a block: its lines with their couplings, and their tridiagonal systems.
+    pub fn matrices(&self, block: usize) -> Vec<(Lines, Systems)> {
+        self.groups[block].iter().map(|group| (group.sweep.lines, group.sweep.systems)).collect()
     }
 
-    /// The launches of `sweeps` sweeps from zero, with `vector` as the right side. `result` may be the same field.
-    pub fn relax(&self, device: &mut Device, sweeps: usize, vector: &[Field], result: &[Field]) -> Result<Vec<Launch>> {
+    /// For each block: x, as some sweeps leave it.
+    pub fn answers(&self) -> &[Field] {
+        &self.relaxed[0]
+    }
+
+    /// For each block: where so many sweeps find their first x.
+    pub fn guesses(&self, sweeps: usize) -> &[Field] {
+        &self.relaxed[sweeps % 2]
+    }
+
+    /// The launches of a sweep for each of `relaxations`, which is the fraction of its change that x takes. They start
+    /// from the [`guesses`](Self::guesses), or else from zero.
+    pub fn sweep(&self, device: &mut Device, relaxations: &[f64], has_guess: bool) -> Result<Vec<Launch>> {
         let mut launches = Vec::new();
-        for &Group { block, sweep: second, .. } in &self.groups {
-            let (sweep, relaxed) = (Sweep::First { vector: vector[block] }, self.relaxed[0][block]);
-            launches.extend(device.prepare(LineSweep { sweep, relaxed, ..second })?);
+        for (index, &relaxation) in relaxations.iter().enumerate() {
+            let (from, has_previous) = ((relaxations.len() - index) % 2, has_guess || index > 0);
+            launches.extend(self.exchanges[from].iter().filter(|_| has_previous));
+            for (block, groups) in self.groups.iter().enumerate() {
+                launches.extend(device.prepare_each(groups.len(), |group| LineSweep {
+                    vector: (index == 0).then_some(self.vectors[block]),
+                    previous: has_previous.then_some(self.relaxed[from][block]),
+                    relaxed: self.relaxed[1 - from][block],
+                    relaxation,
+                    ..groups[group].sweep
+                })?);
+            }
         }
-        launches.extend((1..sweeps).flat_map(|sweep| &self.later_sweeps[sweep % 2]));
-        let relaxed = &self.relaxed[(sweeps - 1) % 2];
-        let gather = |b: usize| GatherDirection { slots: self.slots[b], relaxed: relaxed[b], direction: result[b] };
-        launches.extend(device.prepare_each(result.len(), gather)?);
         Ok(launches)
     }
 
     /// The block and the row of a cell whose pivot could not be inverted in the last `factor`. It needs a sync point.
     pub fn singular_cell(&self, device: &mut Device, blocks: &[BlockLines]) -> Result<Option<[usize; 2]>> {
-        for (planned, group) in blocks.iter().flat_map(|block| block.groups).zip(&self.groups) {
-            if let Some((line, k)) = group.factors.zero_pivot(device)? {
-                let slot = planned.layout.row(line, k);
-                return Ok(Some([
-                    group.block,
-                    device.read_rows::<f64>(planned.lines.cells, slot..slot + 1)?[0] as usize,
-                ]));
+        for (block, (plan, groups)) in blocks.iter().zip(&self.groups).enumerate() {
+            for (planned, group) in plan.groups.iter().zip(groups) {
+                if let Some((line, k)) = group.factors.zero_pivot(device)? {
+                    let slot = planned.layout.row(line, k);
+                    return Ok(Some([
+                        block,
+                        device.read_rows::<f64>(planned.lines.cells, slot..slot + 1)?[0] as usize,
+                    ]));
+                }
             }
         }
         Ok(None)
-    }
-}
-
-impl Preconditioner for LineGaussSeidel {
-    fn apply(&self, device: &mut Device, vector: &[Field], result: &[Field]) -> Result<Vec<Launch>> {
-        self.relax(device, self.sweeps, vector, result)
     }
 }

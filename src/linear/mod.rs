@@ -4,6 +4,7 @@
 
 pub mod fgmres;
 pub mod line_gauss_seidel;
+pub mod multigrid;
 pub mod reduction;
 pub mod stopping;
 pub mod tridiagonal;
@@ -19,6 +20,7 @@ pub trait LinearOperator {
 
 /// An approximate inverse of such a matrix. It need not be the same in every application.
 pub trait Preconditioner {
-    /// The launches that set `result` to about A⁻¹ times `vector`.
-    fn apply(&self, device: &mut Device, vector: &[Field], result: &[Field]) -> Result<Vec<Launch>>;
+    /// The launches that set `result` to about A⁻¹ times `vector`, in this iteration of a solve. The two may be
+    /// one vector.
+    fn apply(&self, device: &mut Device, iteration: usize, vector: &[Field], result: &[Field]) -> Result<Vec<Launch>>;
 }

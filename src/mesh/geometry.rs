@@ -94,7 +94,11 @@ impl<'a> CellCorners<'a> {
         }
     }
 
-    /// The volume, negative if the cell is wound inside out, and the centroid.
+    /// The volume, negative if the cell is wound inside out, and the centre.
+    ///
+    /// The centre is the centroid, but in a prism it is the mean of the nodes, which lies between the centres of its two
+    /// triangles. A thin prism's centroid lies towards its thicker side, maybe many thicknesses off that line. Nishikawa,
+    /// J. Comput. Phys. 401 (2020), shows that such a choice keeps second order.
     pub fn measure(&self) -> (f64, Vec3) {
         let (mut total, mut moment) = (0.0, Vec3::ZERO);
         self.for_each_triangle(|[a, b, c]| {
@@ -102,10 +106,16 @@ impl<'a> CellCorners<'a> {
             total += weight;
             moment += (a + b + c) * weight;
         });
-        match self.cell.shape.dimension() {
-            2 => (total / 2.0, self.origin + Vec3 { z: 0.0, ..moment } / (3.0 * total)),
+        match self.cell.shape {
+            Shape::Prism => (total / 6.0, self.origin + (1..6).map(|place| self.at(place)).sum::<Vec3>() / 6.0),
+            flat if flat.dimension() == 2 => (total / 2.0, self.origin + Vec3 { z: 0.0, ..moment } / (3.0 * total)),
             _ => (total / 6.0, self.origin + moment / (4.0 * total)),
         }
+    }
+
+    /// Each face's normal, as long as its area.
+    pub fn normals(&self) -> impl Iterator<Item = Vec3> {
+        self.cell.sides().map(|face| face_normal(face.len(), |i| self.at(face[i])))
     }
 
     /// What makes a cell of this signed volume unusable, if anything. Stretching and skew alone never do.
@@ -113,8 +123,7 @@ impl<'a> CellCorners<'a> {
         // Enough for hanging nodes whose positions were rounded.
         const LARGEST_GAP: f64 = 1e-4;
         let (mut surface, mut min_area, mut gap) = (0.0, f64::INFINITY, Vec3::ZERO);
-        for face in self.cell.sides() {
-            let normal = face_normal(face.len(), |i| self.at(face[i]));
+        for normal in self.normals() {
             surface += normal.length();
             min_area = min_area.min(normal.length());
             gap += normal;

@@ -9,6 +9,7 @@ mod declared;
 mod enclose;
 mod generate;
 mod geometry;
+pub(crate) mod interpolation;
 mod locate;
 mod native;
 mod partition;
@@ -138,7 +139,7 @@ impl Mesh {
         &self.cell_faces
     }
 
-    /// Each cell's centroid.
+    /// Each cell's centre, where its state lies. It is the centroid, but in a prism it is the mean of the nodes.
     pub fn cell_centres(&self) -> &[Vec3] {
         &self.cell_centres[..self.cells()]
     }

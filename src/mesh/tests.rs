@@ -105,6 +105,12 @@ fn distorted_cells_are_closed_and_fill_the_box() {
         let mesh = Mesh::new(distorted(shape)).unwrap();
         assert_closed(&mesh);
         assert_relative_eq!(mesh.volume(), 1.0, max_relative = 1e-14);
+        if mesh.shapes[0] == Shape::Prism {
+            for (nodes, &centre) in mesh.cell_nodes.iter().zip(&mesh.cell_centres) {
+                assert_close(centre, nodes.iter().map(|&node| mesh.nodes[node as usize]).sum::<Vec3>() / 6.0, 1e-14);
+            }
+            continue;
+        }
         let moment = mesh.cell_centres.iter().zip(&mesh.cell_volumes).map(|(&centre, &volume)| centre * volume).sum();
         assert_close(moment, Vec3::new(0.5, 0.5, if mesh.dimension == 3 { 0.5 } else { 0.0 }), 1e-14);
     }

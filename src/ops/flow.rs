@@ -145,6 +145,7 @@ impl Description {
             .constant("HAS_WALL_LAW", properties.wall_law.is_some())
             .defines(format!("fn the_wall_law() -> WallLaw {{ return WallLaw({intercept:?}, {buffer_gain:?}); }}"))
             .constant("FT2", flow.options.ft2)
+            .constant("SECOND_ORDER_SCALARS", flow.options.is_second_order)
             .real("min_cross_diffusion", flow.options.min_cross_diffusion)
     }
 
@@ -188,8 +189,8 @@ impl<R: Lanes> std::ops::Deref for FlowView<'_, R> {
 
 impl<R: Lanes> FlowView<'_, R> {
     pub fn with(store: &Store, flow: Flow, work: impl FnOnce(FlowView<R>)) {
-        let options =
-            ModelOptions { ft2: flow.options.ft2, min_cross_diffusion: R::of(flow.options.min_cross_diffusion) };
+        let ModelOptions { ft2, is_second_order, min_cross_diffusion } = flow.options;
+        let options = ModelOptions { ft2, is_second_order, min_cross_diffusion: R::of(min_cross_diffusion) };
         work(FlowView {
             closure: Closure { gas: flow.gas.cast(), fluid: flow.fluid.map(R::of), model: flow.model, options },
             state: &store.read(flow.state),

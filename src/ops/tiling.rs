@@ -42,6 +42,11 @@ impl Tiling {
         self.offsets[self.offsets.len() - 1]
     }
 
+    /// The place of a cell's entry number `k`.
+    pub fn entry(&self, cell: usize, k: usize) -> usize {
+        self.offsets[cell / TILE] + cell % TILE + k * TILE
+    }
+
     /// Builds one ragged field. `list` gets a cell and an empty list to fill, and `padding` gives the entry that fills
     /// the rest of the cell's width.
     pub fn lay_out<T: Copy + Send + Sync>(

@@ -11,7 +11,7 @@ use crate::hdf::Format;
 use crate::physics::gas::Primitive;
 use crate::physics::unknowns::{FLOW_UNKNOWNS, Unknowns};
 use crate::ranks::{Array, Collation, Numbering};
-use crate::solver::{Averaged, Checkpoint, ControllerState, EQUATIONS, Problem, Sample, check_mesh};
+use crate::solver::{Averaged, Checkpoint, ControllerState, EQUATIONS, Layout, Problem, Sample};
 use crate::{InputError, Result, hdf};
 
 const FORMAT: Format = Format { mark: "faceflux_checkpoint_version", version: 1 };
@@ -21,7 +21,7 @@ const INCONSISTENT: &str = "its counts do not add up";
 type Column = (&'static str, usize, fn(&Sample) -> Vec<f64>, fn(&mut Sample, &[f64]));
 
 #[rustfmt::skip]
-const HISTORY: [Column; 10] = [
+const HISTORY: [Column; 12] = [
     ("iteration", 1, |it| vec![it.iteration as f64], |it, row| it.iteration = row[0] as usize),
     ("time", 1, |it| vec![it.time], |it, row| it.time = row[0]),
     ("cfl", 1, |it| vec![it.cfl], |it, row| it.cfl = row[0]),
@@ -32,7 +32,11 @@ const HISTORY: [Column; 10] = [
     ("friction", 3, |it| it.friction.to_array().into(), |it, row| it.friction = bytemuck::cast_slice(row)[0]),
     ("moment", 3, |it| it.moment.to_array().into(), |it, row| it.moment = bytemuck::cast_slice(row)[0]),
     ("kinetic_energy", 1, |it| vec![it.kinetic_energy], |it, row| it.kinetic_energy = row[0]),
+    ("krylov_iterations", 1, |it| vec![it.krylov_iterations as f64], |it, row| it.krylov_iterations = row[0] as usize),
+    ("linear_residual", 1, |it| vec![it.linear_residual], |it, row| it.linear_residual = row[0]),
 ];
+/// The datasets of [`HISTORY`] that every release has written. A file without a later one has zeros for it.
+const FIRST_COLUMNS: usize = 10;
 
 impl Checkpoint {
     /// Replaces the file at `path`, which stays whole if that fails or is cut off.
@@ -41,6 +45,7 @@ impl Checkpoint {
         let state = arrays.numbers(&self.cells, state.ncols(), state.as_slice().unwrap_or_default());
         let earlier = self.earlier.as_ref().map(|(step, rows)| (step, array_of(&mut arrays, &self.cells, rows)));
         let averages = self.averages.as_ref().map(|it| (it.since, array_of(&mut arrays, &self.cells, &it.moments)));
+        let layout = self.layout.as_ref().map(|it| (it.outline, array_of(&mut arrays, &self.cells, &it.places)));
         let fill = |file: &Group| {
             let store = |name, it: Array<f64>| hdf::store_blocks(file, name, [it.items, it.width], arrays.blocks(it));
             hdf::store_text(file, "case", &self.case.resolved())?;
@@ -54,6 +59,12 @@ impl Checkpoint {
             hdf::set(file, "smoothing_cfl", &self.controller.smoothing_cfl)?;
             hdf::set(file, "krylov_iterations", &(self.controller.krylov_iterations as u32))?;
             hdf::set(file, "first_steps_left", &(self.controller.startup_steps_left as u32))?;
+            hdf::set(file, "judged_from", &(self.judged_from as u64))?;
+            hdf::set(file, "is_interpolated", &u32::from(self.is_interpolated))?;
+            if let Some((outline, places)) = layout {
+                hdf::store::<f64>(file, "mesh_outline", bytemuck::cast_slice(&[outline]), 1)?;
+                store("cell_places", places)?;
+            }
             if let Some((step, rows)) = earlier {
                 hdf::set(file, "last_step", step)?;
                 store("earlier_state", rows)?;
@@ -73,18 +84,24 @@ impl Checkpoint {
 
     /// Reads one that this or an earlier version wrote.
     pub fn read(path: &Path) -> Result<Self> {
-        Self::read_cells(path, |whole, _| Ok(Numbering::all(whole)))
+        Self::read_cells(path, |whole, _| Numbering::all(whole))
     }
 
-    /// As [`read`](Self::read), but it refuses one of another mesh, and a rank holds only its own cells.
+    /// As [`read`](Self::read), but a rank holds only its own cells, and one of another mesh is
+    /// [interpolated](Self::interpolated_to). For that, every rank reads all of it.
     pub fn read_for(path: &Path, problem: &Problem) -> Result<Self> {
-        Self::read_cells(path, |whole, digest| {
-            check_mesh(problem, whole, digest).map(|()| problem.mesh.cell_numbering())
-        })
+        let is_own = |whole, digest| (whole, digest) == (problem.mesh.whole_cells(), problem.mesh_digest);
+        let choose =
+            |whole, digest| if is_own(whole, digest) { problem.mesh.cell_numbering() } else { Numbering::all(whole) };
+        let read = Self::read_cells(path, choose)?;
+        if is_own(read.cells.whole, read.mesh_digest) {
+            return Ok(read);
+        }
+        read.interpolated_to(problem).map_err(|error| error.in_file(path))
     }
 
     /// `choose` gets the number of cells and the mesh's digest.
-    fn read_cells(path: &Path, choose: impl FnOnce(usize, u128) -> Result<Numbering>) -> Result<Self> {
+    fn read_cells(path: &Path, choose: impl FnOnce(usize, u128) -> Numbering) -> Result<Self> {
         let read = || -> Result<Self> {
             std::fs::File::open(path).map_err(|reason| {
                 InputError::new(format!("cannot read the checkpoint: {reason}")).with_help("name one, or start afresh")
@@ -94,7 +111,7 @@ impl Checkpoint {
                 return Err(InputError::new("this is no checkpoint").with_help("give a run's checkpoint.h5").into());
             }
             let (cells, digest) = mesh_of(&file).map_err(hdf::damaged)?;
-            Ok(Self::from_file(&file, choose(cells, digest)?, digest).map_err(hdf::damaged)?)
+            Ok(Self::from_file(&file, choose(cells, digest), digest).map_err(hdf::damaged)?)
         };
         read().map_err(|error| error.in_file(path))
     }
@@ -118,6 +135,16 @@ impl Checkpoint {
                 }),
                 false => None,
             },
+            layout: match file.link_exists("cell_places") {
+                true => Some(Layout {
+                    outline: fetch_rows(file, "mesh_outline", &Numbering::all(1))?[0],
+                    places: fetch_rows(file, "cell_places", &cells)?,
+                }),
+                false => None,
+            },
+            is_interpolated: hdf::get::<u32>(file, "is_interpolated").is_ok_and(|it| it > 0),
+            judged_from: hdf::get::<u64>(file, "judged_from")
+                .map_or(history[history.len() - 1].iteration, |it| it as usize),
             case,
             mesh_digest,
             state: Array2::from_shape_vec((cells.rows(), columns), state).map_err(|_| INCONSISTENT)?,
@@ -184,7 +211,8 @@ fn fetch_unknowns(group: &Group, name: &str, rows: &Numbering) -> hdf5::Result<V
 
 fn read_history(group: &Group) -> hdf5::Result<Vec<Sample>> {
     let mut history = vec![Sample::default(); hdf::fetch::<f64>(group, "iteration")?.len()];
-    for (name, width, _, restore) in HISTORY {
+    let (first, later) = HISTORY.split_at(FIRST_COLUMNS);
+    for &(name, width, _, restore) in first.iter().chain(later.iter().filter(|(name, ..)| group.link_exists(name))) {
         let values: Vec<f64> = hdf::fetch(group, name)?;
         let width = if width == EQUATIONS { stored_width(group, name, 3)? } else { width };
         if values.is_empty() || values.len() != width * history.len() {

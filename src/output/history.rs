@@ -85,6 +85,12 @@ pub fn columns(problem: &Problem, sample: &Sample) -> Vec<(String, f64)> {
         others.extend([("cl", cl), ("cd", cd), ("cm", cm)]);
     }
     others.extend(problem.case.march.is_unsteady().then_some(("kinetic_energy", sample.kinetic_energy)));
+    if problem.is_implicit() {
+        others.extend([
+            ("krylov_iterations", sample.krylov_iterations as f64),
+            ("linear_residual", sample.linear_residual),
+        ]);
+    }
     columns.extend(others.into_iter().map(|(name, value)| (name.to_owned(), value)));
     columns
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::Coefficients;
+use super::chart::short;
 use crate::math::Vec3;
 use crate::solver::{Problem, Sample, Stall};
 
@@ -56,5 +57,20 @@ impl StallSummary {
         };
         let Stall { cell, position, steps, .. } = *stall;
         Self { cause: stall.cause.clone(), cell, position, steps, mean: figures(mean), band: figures(band) }
+    }
+
+    /// A sentence on how far the lift and drag still swing, or else the mass flows. It is empty if there are neither.
+    pub(super) fn swings(&self) -> String {
+        let Self { mean, band, steps, .. } = self;
+        let swing = |name: &str, mean: f64, band: f64| format!("{name} is {} within a band of {band:.1e}", short(mean));
+        let of_load =
+            |key: &str| Some(swing(&key.to_uppercase(), *mean.coefficients.get(key)?, band.coefficients[key]));
+        let of_flow =
+            |(name, &flow): (&String, _)| swing(&format!("the flow out of `{name}`"), flow, band.mass_flow[name]);
+        let mut all: Vec<_> = ["cl", "cd"].into_iter().filter_map(of_load).collect();
+        if all.is_empty() {
+            all.extend(mean.mass_flow.iter().map(of_flow));
+        }
+        if all.is_empty() { String::new() } else { format!(" Over the last {steps} steps, {}.", all.join(", and ")) }
     }
 }

@@ -7,7 +7,6 @@ use serde::Serialize;
 
 use super::fields::{Beside, beside_boundary, flow_in};
 use super::{BoundarySummary, Coefficients, MeanLoads, PointState, StallSummary, Turbomachinery, backflow, warnings};
-use crate::case::March;
 use crate::mesh::Mesh;
 use crate::physics::boundary::data::Surface;
 use crate::physics::gas::conserved;
@@ -156,21 +155,22 @@ impl Summary {
         let boundaries: BTreeMap<_, _> = not_periodic
             .map(|(index, it)| (it.name.clone(), BoundarySummary::new(&problem, index, surface, beside)))
             .collect();
+        let stall = match view.status() {
+            Status::Stalled(stall) => Some(StallSummary::new(&problem, view.history(), stall)),
+            _ => None,
+        };
         let shortfalls = warnings::shortfalls(view, surface);
         let walls = boundaries.iter().filter(|_| warnings::has_ended(view));
         let coarse_walls = walls.filter_map(|(name, it)| it.y_plus?.warning(name, problem.case.model));
-        let warnings = shortfalls.iter().cloned().chain(coarse_walls).chain(warnings::of_status(view)).collect();
-        let fell_short = matches!(problem.case.march, March::Steady { orders, .. } if latest.residual_drop < orders);
+        let warnings =
+            shortfalls.iter().cloned().chain(coarse_walls).chain(warnings::of_status(view, stall.as_ref())).collect();
         let (solver, cells) = (view.solver(), problem.mesh.cell_numbering());
         let mut arrays = Collation::new(&cells.ranks);
         let state = arrays.numbers(&cells, states.ncols(), states.as_slice().unwrap_or_default());
         Ok(Self {
             status: view.status().name(),
             divergence: if let Status::Diverged(divergence) = view.status() { Some(divergence.clone()) } else { None },
-            stall: match view.status() {
-                Status::Stalled(stall) => Some(StallSummary::new(&problem, view.history(), stall)),
-                _ => None,
-            },
+            stall,
             warnings,
             reversed_flow: backflow::notable(&problem, surface).any(|(_, condition, _)| condition.is_inlet()),
             backend: if solver.adapter().is_some() { "gpu" } else { "cpu" },
@@ -186,7 +186,7 @@ impl Summary {
             time: latest.time,
             residual_drop: latest.residual_drop,
             at_rounding_floor: matches!(view.status(), Status::Converged | Status::Stalled(_) | Status::TargetMissed)
-                && fell_short,
+                && view.is_held_by_floor(),
             limiter_frozen: false,
             seconds,
             state_digest: format!("{:032x}", arrays.digest(&[state])?),
@@ -232,7 +232,7 @@ impl Errors {
     fn new(problem: &Problem, states: &Array2<f64>, time: f64) -> Result<Option<Self>> {
         let (mesh, ranks) = (&problem.mesh, problem.mesh.ranks());
         let exact = problem.exact_flow(time).ok().flatten();
-        let exact = exact.zip(problem.nu_tilde_at_centres(problem.case.exact.as_ref()).ok());
+        let exact = exact.zip(problem.nu_tilde_at_centres(problem.case.exact.as_ref(), time).ok());
         let (false, Some((exact, nu_tilde))) = (ranks.any(exact.is_none())?, exact) else { return Ok(None) };
         let volume = ranks.sum(mesh.volume())?;
         let norms = |error: &dyn Fn(usize) -> f64| {

@@ -54,6 +54,9 @@ fn fields_of(view: &mut View) -> Result<Vec<CellField>> {
     let problem = view.solver().problem().clone();
     let states = view.state()?;
     let mut all = fields::in_volume(&problem, &states, view.eddy_viscosity()?);
+    if !problem.case.march.is_unsteady() {
+        all.push(CellField { name: "residual", width: 1, values: view.cell_residuals()? });
+    }
     if problem.case.output.average_from.is_some() {
         all.extend(fields::averaged(&problem, &states, view.averages()?.as_ref().map(|it| &it.moments[..])));
     }

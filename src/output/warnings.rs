@@ -1,5 +1,6 @@
 //! The warnings that a run ends with.
 
+use super::StallSummary;
 use super::backflow;
 use super::chart::short;
 use super::turbomachinery::passages;
@@ -33,7 +34,7 @@ pub(super) fn has_ended(view: &View) -> bool {
 }
 
 /// Why it stopped, unless it simply got to its end.
-pub(super) fn of_status(view: &View) -> Option<String> {
+pub(super) fn of_status(view: &View, stall: Option<&StallSummary>) -> Option<String> {
     let (latest, drop) = (view.latest(), view.latest().residual_drop);
     let floor = |orders| format!("the residuals are at their rounding floor, after {drop:.1} of {orders} orders");
     Some(match (view.status(), view.solver().problem().case.march) {
@@ -41,7 +42,16 @@ pub(super) fn of_status(view: &View) -> Option<String> {
             format!("`steady.max_iterations` is reached, with {drop:.1} of {orders} orders converged")
         }
         (Status::IterationLimit, _) => format!("`unsteady.max_steps` is reached, at the time {:.4e} s", latest.time),
-        (Status::Converged, March::Steady { orders, .. }) if drop < orders => floor(orders),
+        (Status::Converged, March::Steady { orders, .. }) if view.is_held_by_floor() => floor(orders),
+        (Status::Stalled(_), March::Steady { orders, .. }) if !view.is_held_by_floor() => {
+            let StallSummary { cause, cell, position, .. } = stall?;
+            format!(
+                "the run has stalled, after {drop:.1} of {orders} orders: {cause}. The worst is in cell {cell} at \
+                 {position}, and the volume's `residual` shows the rest.{} Look at the mesh there, or run in time if the \
+                 flow is unsteady",
+                stall?.swings()
+            )
+        }
         (Status::Stalled(stall), March::Steady { orders, .. }) => {
             let is_widest = view.solver().precision() == Precision::F64;
             let advice = if is_widest { "" } else { ": set `numerics.precision = \"f64\"`" };

@@ -10,6 +10,9 @@ use super::unknowns::{SCALARS, Scalars, Unknowns, scaled, unknowns_of};
 use super::viscous::{Fluid, ViscousGradients, ViscousVariables, face_gradients, viscosity, viscous_flux};
 use crate::math::{Real, Vec3};
 
+/// The scalars' limiter lets pass changes between cells of this fraction of a scalar's scale, as at a smooth peak.
+const UNLIMITED_CHANGE: f64 = 0.1;
+
 #[derive(Clone, Copy)]
 pub struct Closure<R> {
     pub gas: Gas<R>,
@@ -68,7 +71,41 @@ impl<R: Real> Closure<R> {
         self.face_fluxes([left, right], change, gradients, offset, normal, mass_flux)
     }
 
-    /// The same in the thin-layer approximation: gradients come from the difference across the face alone.
+    /// Adds to a face's flux what makes the scalars' convection second order. `arms` lead from each cell to the face.
+    #[inline(always)]
+    pub fn second_order_convection(
+        &self,
+        mut flux: ScalarFlux<R>,
+        [left, right]: [&Point<R>; 2],
+        arms: [Vec3<R>; 2],
+        mass_flux: R,
+    ) -> ScalarFlux<R> {
+        let from_left = self.scalar_increments(left, right, arms[0], arms[0] - arms[1]);
+        let from_right = self.scalar_increments(right, left, arms[1], arms[1] - arms[0]);
+        for i in 0..SCALARS {
+            let carried = mass_flux.max(R::ZERO) * from_left[i] + mass_flux.min(R::ZERO) * from_right[i];
+            (flux.left[i], flux.right[i]) = (flux.left[i] + carried, flux.right[i] - carried);
+        }
+        flux
+    }
+
+    /// The scalars' change from a cell's centre to a face, with the limiter of van Albada, van Leer and Roberts, Astron.
+    /// Astrophys. 108 (1982).
+    #[inline(always)]
+    fn scalar_increments(&self, own: &Point<R>, other: &Point<R>, arm: Vec3<R>, offset: Vec3<R>) -> Scalars<R> {
+        let mut increments = self.model.scales(own);
+        for (i, increment) in increments.iter_mut().enumerate() {
+            let (gradient, per_scale) = (own.transport.gradients.scalars[i], R::ONE / *increment);
+            let ahead = (other.scalars[i] - own.scalars[i]) * per_scale;
+            let behind = R::TWO * gradient.dot(offset) * per_scale - ahead;
+            let unlimited = R::of(UNLIMITED_CHANGE * UNLIMITED_CHANGE);
+            let limiter = (R::TWO * ahead * behind + unlimited) / (ahead * ahead + behind * behind + unlimited);
+            *increment = limiter.max(R::ZERO) * gradient.dot(arm);
+        }
+        increments
+    }
+
+    /// `viscous_face` in the thin-layer approximation: gradients come from the difference across the face alone.
     #[inline(always)]
     pub fn thin_layer_face(
         &self,

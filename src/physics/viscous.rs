@@ -135,6 +135,14 @@ pub fn vorticity<R: Real>(gradients: ViscousGradients<R>) -> R {
     Vec3::new(y.z - z.y, z.x - x.z, x.y - y.x).length()
 }
 
+/// The magnitude √(2 S : S) of the strain rate S. In a plain shear it equals the vorticity.
+#[inline(always)]
+pub fn strain_rate<R: Real>(gradients: ViscousGradients<R>) -> R {
+    let Mat3 { x, y, z } = gradients.velocity;
+    let (normal, shear) = (Vec3::new(x.x, y.y, z.z), Vec3::new(y.z + z.y, z.x + x.z, x.y + y.x));
+    (R::TWO * normal.dot(normal) + shear.dot(shear)).sqrt()
+}
+
 /// The mean of two gradients, corrected along the normal so that it gives the difference over `offset`.
 /// That couples the two cells directly, and so damps odd-even modes.
 #[inline(always)]

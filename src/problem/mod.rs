@@ -132,9 +132,16 @@ impl Problem {
             wall_distances,
             scales,
         };
+        let has_loads = (0..problem.mesh.boundaries.len()).any(|boundary| problem.counts_towards_loads(boundary));
+        if matches!(problem.case.march, March::Steady { loads_within: Some(_), .. }) && !has_loads {
+            let message = "`steady.loads_within` is given, but no boundary has loads";
+            let error = problem.case.error_at(&["steady", "loads_within"], message.to_owned());
+            return Err(error.with_help("remove it, or name some in `reference.boundaries`").into());
+        }
         // An exact solution that cannot be evaluated should not come to light only after the run.
-        problem.exact_flow(if let March::Unsteady { end_time, .. } = problem.case.march { end_time } else { 0.0 })?;
-        problem.nu_tilde_at_centres(problem.case.exact.as_ref())?;
+        let end = if let March::Unsteady { end_time, .. } = problem.case.march { end_time } else { 0.0 };
+        problem.exact_flow(end)?;
+        problem.nu_tilde_at_centres(problem.case.exact.as_ref(), end)?;
         Ok(problem)
     }
 
@@ -193,11 +200,13 @@ impl Problem {
     }
 
     pub(crate) fn initial_state(&self) -> Result<Vec<Unknowns>> {
-        let (flow, nu_tilde) = (self.initial_flow()?, self.nu_tilde_at_centres(self.case.initial.as_ref())?);
+        let (flow, nu_tilde) = (self.initial_flow()?, self.nu_tilde_at_centres(self.case.initial.as_ref(), 0.0)?);
         let with_scalars = |(cell, state): (usize, Primitive)| {
             let nu = self.case.gas.kinematic_viscosity(state.density, state.pressure);
             let wall_distance = self.wall_distances.get(cell).copied().unwrap_or(f64::INFINITY);
-            let mut scalars = self.case.model.initial(self.start.ambient_scalars, nu, wall_distance);
+            let relative_speed = (state.velocity - self.case.frame_velocity(self.mesh.cell_centres[cell])).length();
+            let starting = self.start.cell(nu, wall_distance, relative_speed);
+            let mut scalars = self.case.model.initial(self.start.ambient_scalars, starting);
             scalars[0] = nu_tilde.as_ref().map_or(scalars[0], |given| given[cell]);
             unknowns_of(state, scalars)
         };
@@ -208,9 +217,9 @@ impl Problem {
         self.case.exact.as_ref().map(|field| flow_at_centres(&self.case, &self.mesh, field, time)).transpose()
     }
 
-    pub(crate) fn nu_tilde_at_centres(&self, field: Option<&StateField>) -> Result<Option<Vec<f64>>> {
+    pub(crate) fn nu_tilde_at_centres(&self, field: Option<&StateField>, time: f64) -> Result<Option<Vec<f64>>> {
         let Some(field) = field else { return Ok(None) };
-        Ok(at_centres(&self.mesh, |point| field.nu_tilde(point))?.into_iter().collect())
+        Ok(at_centres(&self.mesh, |point| field.nu_tilde(point, time))?.into_iter().collect())
     }
 
     /// The case's source terms, per volume.

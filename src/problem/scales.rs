@@ -121,7 +121,11 @@ impl Scales {
     /// What the case chooses within its turbulence model, scaled.
     pub fn model_options(self, case: &Case) -> ModelOptions {
         // The floor keeps it a normal number in f32.
-        ModelOptions { ft2: case.ft2, min_cross_diffusion: (1e-20 * self.time().powi(2)).max(1e-30) }
+        ModelOptions {
+            ft2: case.ft2,
+            is_second_order: case.model.has_scalars() && case.numerics.turbulence_order == 2,
+            min_cross_diffusion: (1e-20 * self.time().powi(2)).max(1e-30),
+        }
     }
 
     /// For a flux per area.

@@ -11,7 +11,8 @@ use crate::case::{Axis, Case, Condition, PrescribedVelocity, State, Turbulence};
 use crate::math::Vec3;
 use crate::mesh::Mesh;
 use crate::physics::gas::Primitive;
-use crate::physics::turbulence::model::InflowLevels;
+use crate::physics::turbulence::model::{InflowLevels, StartingCell};
+use crate::physics::turbulence::wall_law::KARMAN;
 use crate::physics::unknowns::Scalars;
 
 impl From<State> for Primitive {
@@ -49,7 +50,12 @@ pub struct Start {
     pub ambient_scalars: Scalars,
     /// Whether the frame is nearly as fast as sound at some wall.
     pub is_transonic_rotor: bool,
+    /// The speed and the length of the boundary layers that a steady run guesses, unless it has an `[initial]`.
+    layers: Option<[f64; 2]>,
 }
+
+/// A guessed boundary layer is this many times as thick as a flat plate's, to cover the thicker ones of a real body.
+const LAYER_MARGIN: f64 = 3.0;
 
 impl Start {
     /// `flow` is the [`initial_flow`].
@@ -63,10 +69,35 @@ impl Start {
         let is_guessed = case.rotating_frame().is_some() && case.initial.is_none();
         let inflow =
             if first.velocity == Vec3::ZERO || is_guessed { exterior.typical_inflow(case, first) } else { first };
+        let mesh = &conditions.mesh;
+        let area: f64 = conditions.walls().into_iter().map(|wall| mesh.area(&mesh.boundaries[wall])).sum();
+        // The chord of a plate that has the walls' area, and in 3D a span of two chords.
+        let length = if mesh.dimension == 2 { 0.5 * area } else { 0.5 * area.sqrt() };
+        let has_layers = case.initial.is_none() && !case.march.is_unsteady();
         Ok(Self {
+            layers: has_layers.then_some([inflow.velocity.length(), length]),
             ambient_scalars: scalars_in(case, inflow, case.turbulence()),
             is_transonic_rotor: is_transonic_rotor(case, conditions, first),
         })
+    }
+
+    /// What a cell's turbulence starts from. `relative_speed` is that of its gas in the frame.
+    ///
+    /// Turbulence that had to grow from the free stream's would take twenty steps, in which the boundary layers would
+    /// separate as laminar ones. Too much of it dies away at once. So walls start with the eddy viscosity of a
+    /// flat plate, whose thickness and friction follow the one-seventh power law (Schlichting, Boundary-Layer Theory).
+    pub fn cell(&self, kinematic_viscosity: f64, wall_distance: f64, relative_speed: f64) -> StartingCell {
+        let mut cell = StartingCell { kinematic_viscosity, wall_distance, friction_velocity: 0.0, eddy_viscosity: 0.0 };
+        let Some([speed, length]) = self.layers else { return cell };
+        let speed = speed.max(relative_speed);
+        let reynolds = speed * length / kinematic_viscosity;
+        let thickness = LAYER_MARGIN * 0.37 * length * reynolds.powf(-0.2);
+        if wall_distance < thickness && reynolds > 0.0 {
+            cell.friction_velocity = 0.17 * speed * reynolds.powf(-0.1);
+            cell.eddy_viscosity =
+                KARMAN * cell.friction_velocity * wall_distance * (1.0 - wall_distance / thickness).powi(2);
+        }
+        cell
     }
 }
 

@@ -3,11 +3,14 @@
 use std::array::from_fn;
 
 use ndarray::Array2;
+use rayon::prelude::*;
 
 use super::convergence::progress::Progress;
 use super::{Averaged, ControllerState, EQUATIONS, Problem, Sample, Solver, Stepper, View};
 use crate::backend::Values;
 use crate::case::{Case, March};
+use crate::math::{Vec3, row};
+use crate::mesh::interpolation::Place;
 use crate::physics::gas::Primitive;
 use crate::physics::unknowns::{FLOW_UNKNOWNS, Unknowns};
 use crate::ranks::Numbering;
@@ -26,6 +29,10 @@ pub struct Checkpoint {
     pub(crate) cells: Numbering,
     /// As [`View::state`] gives it.
     pub(crate) state: Array2<f64>,
+    /// A checkpoint of version 0.1 has none.
+    pub(crate) layout: Option<Layout>,
+    /// Whether the state came from another mesh.
+    pub(crate) is_interpolated: bool,
     /// Every sample so far. The last is that of `state`.
     pub(crate) history: Vec<Sample>,
     /// For each sample, the state at each of the case's probes.
@@ -36,11 +43,47 @@ pub struct Checkpoint {
     pub(crate) controller: ControllerState,
     /// Each residual's largest value.
     pub(crate) peaks: [f64; EQUATIONS],
+    /// As [`Progress`] has it.
+    pub(crate) judged_from: usize,
     pub(crate) evaluations: usize,
     /// The total mass and then the total energy, as far as a closed domain conserves them.
     pub(crate) kept_totals: Vec<f64>,
     /// The back pressures of the outlets that are relaxed towards a target mass flow.
     pub(crate) port_levels: Vec<f64>,
+}
+
+row! {
+    /// What tells the shape of one mesh from that of another.
+    pub struct Outline {
+        pub bounds: [Vec3<R>; 2],
+        pub wall_area: R,
+    }
+}
+
+/// Where a checkpoint's cells lie.
+#[derive(Debug, Clone)]
+pub struct Layout {
+    pub outline: Outline,
+    pub places: Vec<Place>,
+}
+
+impl Layout {
+    pub fn of(problem: &Problem) -> Self {
+        let mesh = &problem.mesh;
+        let wall_area = problem.conditions.walls().into_iter().map(|wall| mesh.area(&mesh.boundaries[wall])).sum();
+        let place = |(cell, &centre): (usize, &Vec3)| {
+            let wall_distance = problem.wall_distances.get(cell).copied().filter(|it| it.is_finite()).unwrap_or(0.0);
+            Place { centre, wall_distance }
+        };
+        Self {
+            outline: Outline { bounds: mesh.bounds(), wall_area },
+            places: mesh.cell_centres().par_iter().enumerate().map(place).collect(),
+        }
+    }
+
+    pub fn has_wall_distances(&self) -> bool {
+        self.places.iter().all(|place| place.wall_distance > 0.0)
+    }
 }
 
 impl Checkpoint {
@@ -51,7 +94,7 @@ impl Checkpoint {
 
     /// The keys in which `case` poses another problem than the one that led here, or would drop averages or probes.
     pub fn changes(&self, case: &Case) -> Vec<String> {
-        let (own, new, mut keys) = (&self.case.output, &case.output, self.case.differences(case));
+        let (own, new, mut keys) = (&self.case.output, &case.output, self.differences(case));
         keys.extend(
             (self.averages.is_some() && own.average_from != new.average_from).then(|| "output.average_from".into()),
         );
@@ -60,9 +103,21 @@ impl Checkpoint {
         keys
     }
 
+    /// The keys in which `case` poses another problem than the one that led here.
+    pub(crate) fn differences(&self, case: &Case) -> Vec<String> {
+        self.is_interpolated.then(|| "mesh".to_owned()).into_iter().chain(self.case.differences(case)).collect()
+    }
+
     /// Refuses a problem on another mesh.
     pub(crate) fn check_mesh(&self, problem: &Problem) -> Result<()> {
-        check_mesh(problem, self.cells.whole, self.mesh_digest)
+        let (own, cells) = (self.cells.whole, problem.mesh.whole_cells());
+        let fault = match cells == own {
+            true if self.mesh_digest == problem.mesh_digest => return Ok(()),
+            true => "its nodes, its scale or the order of its cells differ".to_owned(),
+            false => format!("it has {own} cells, and the case's {cells}"),
+        };
+        let error = InputError::new(format!("the checkpoint is of another mesh: {fault}"));
+        Err(error.with_help("use the mesh that it was made on, or `Checkpoint::interpolated_to`").into())
     }
 
     /// Its row for each of a problem's cells.
@@ -98,18 +153,6 @@ impl Checkpoint {
     }
 }
 
-/// Refuses a problem unless its mesh has `own` cells and this digest, as that of a checkpoint had.
-pub(crate) fn check_mesh(problem: &Problem, own: usize, digest: u128) -> Result<()> {
-    let cells = problem.mesh.whole_cells();
-    let fault = match cells == own {
-        true if digest == problem.mesh_digest => return Ok(()),
-        true => "its nodes, its scale or the order of its cells differ".to_owned(),
-        false => format!("it has {own} cells, and the case's {cells}"),
-    };
-    let error = InputError::new(format!("the checkpoint is of another mesh: {fault}"));
-    Err(error.with_help("use the mesh that it was made on, or start afresh").into())
-}
-
 fn units_of_totals(problem: &Problem) -> [f64; 2] {
     [problem.scales.density, problem.scales.pressure()].map(|unit| unit * problem.scales.volume())
 }
@@ -136,6 +179,9 @@ impl View<'_> {
             mesh_digest: system.problem.mesh_digest,
             cells: system.problem.mesh.cell_numbering(),
             state,
+            layout: Some(Layout::of(&system.problem)),
+            is_interpolated: false,
+            judged_from: progress.judged_from,
             history: progress.history.clone(),
             probes: progress.probes.clone(),
             earlier,
@@ -157,7 +203,7 @@ impl Solver {
     /// case and an unsteady one, they start again.
     pub fn resume(&mut self, checkpoint: &Checkpoint) -> Result<()> {
         let case = &self.problem().case;
-        let (changes, latest) = (checkpoint.case.differences(case), checkpoint.latest());
+        let (changes, latest) = (checkpoint.differences(case), checkpoint.latest());
         if !is_same_march(case, &checkpoint.case) {
             return self.start_from(checkpoint);
         }
@@ -196,6 +242,7 @@ impl Solver {
 
         let probes = checkpoint.probes_for(&problem.case, history.len());
         self.progress = Progress { first_own: history.len() - 1, history, probes, ..Progress::new(problem.case.march) };
+        self.progress.judged_from = if is_exact { checkpoint.judged_from } else { self.progress.latest().iteration };
         if is_exact {
             (self.progress.controller, self.progress.peaks) = (checkpoint.controller, checkpoint.peaks);
             self.system.residual.ports.write_levels(&mut self.system.device, &problem, &checkpoint.port_levels)?;

@@ -31,8 +31,10 @@ const FRACTION_IN_TWO_GROUPS: f64 = 0.22;
 /// What the implicit method keeps: vectors of all the unknowns, packed vectors in f32, and the Jacobian blocks of each
 /// cell beside the one for each side.
 const NEWTON_VECTORS: f64 = 7.0;
-const PACKED_VECTORS: f64 = 6.0;
+const PACKED_VECTORS: f64 = 7.0;
 const BLOCKS_PER_CELL: f64 = 1.5;
+/// The coarse levels of multigrid add this fraction to the blocks, in 2D and in 3D.
+const COARSE_BLOCKS: [f64; 2] = [0.6, 0.4];
 /// The FGMRES basis. A hard solve adds more vectors, as far as there is room.
 const KRYLOV_VECTORS: f64 = 2.0 * ASSURED_ITERATIONS as f64;
 
@@ -43,6 +45,8 @@ struct Counts {
     cells: f64,
     /// Triangles or tetrahedra.
     simplices: f64,
+    /// With pyramids, which also have five faces.
+    prisms: f64,
     /// Each face, once for each of its cells.
     sides: f64,
     boundary_faces: f64,
@@ -50,15 +54,13 @@ struct Counts {
 
 impl Counts {
     fn of_mesh(mesh: &Mesh) -> Self {
+        let with_faces =
+            |count| mesh.cell_faces.iter().take(mesh.cells()).filter(|it| it.len() == count).count() as f64;
         Self {
             dimension: mesh.dimension as f64,
             cells: mesh.cells() as f64,
-            simplices: mesh
-                .cell_faces
-                .iter()
-                .take(mesh.cells())
-                .filter(|faces| faces.len() == mesh.dimension + 1)
-                .count() as f64,
+            simplices: with_faces(mesh.dimension + 1),
+            prisms: if mesh.dimension == 3 { with_faces(5) } else { 0.0 },
             sides: mesh.cell_faces.offsets()[mesh.cells()] as f64,
             boundary_faces: (mesh.interior_faces..mesh.faces()).filter_map(|face| mesh.cell_beside(face)).count()
                 as f64,
@@ -80,20 +82,22 @@ impl Counts {
             dimension,
             cells: cubes * cells,
             simplices: if sides == dimension + 1.0 { cubes * cells } else { 0.0 },
+            prisms: if shape == BoxShape::Prism { cubes * cells } else { 0.0 },
             sides: cubes * cells * sides,
             boundary_faces: along.iter().zip(faces).map(|(count, faces)| 2.0 * faces * cubes / count).sum(),
         }
     }
 
     fn stencil_entries(self, gradient: Option<GradientMethod>) -> f64 {
-        // A wide stencil has 9 triangles, 16 tetrahedra, 8 quadrilaterals or 18 hexahedra.
+        // A wide stencil has 9 triangles, 16 tetrahedra, 17 prisms, 8 quadrilaterals or 18 hexahedra.
         let corners = self.dimension + 1.0;
-        let (on_simplices, other_sides) = (self.simplices * corners * corners, self.sides - self.simplices * corners);
-        let wide = on_simplices + other_sides * self.dimension;
+        let on_triangles = self.simplices * corners * corners + self.prisms * 17.0;
+        let other_sides = self.sides - self.simplices * corners - self.prisms * 5.0;
+        let wide = on_triangles + other_sides * self.dimension;
         let inside = match gradient {
             None => return 0.0,
             Some(GradientMethod::Wide) => wide,
-            Some(GradientMethod::WideOnSimplices) => on_simplices + other_sides,
+            Some(GradientMethod::WideOnTriangles) => on_triangles + other_sides,
             Some(GradientMethod::Compact | GradientMethod::GreenGauss) => self.sides,
         };
         wide.min(inside + self.boundary_faces * STENCIL_ENTRIES_PER_BOUNDARY_FACE)
@@ -131,8 +135,8 @@ fn field_bytes(counts: Counts, case: &Case, scheme: Scheme) -> f64 {
     }
     if case.march.is_implicit() {
         let size = Packing::new(case.model.equations(), counts.dimension as usize).size as f64;
-        // Each block is kept in f32 and in f16.
-        let block = size * size * 1.5 * word;
+        // Each block is kept in f32 and in f16, and has two indices that lead to its coarse one.
+        let block = (size * size * 1.5 + 2.0) * word * (1.0 + COARSE_BLOCKS[counts.dimension as usize - 2]);
         cell += NEWTON_VECTORS * reals(&[Row::of::<Unknowns>()]) + (PACKED_VECTORS + KRYLOV_VECTORS) * size * word;
         // With the reference Mach number and the length that it needs.
         cell += BLOCKS_PER_CELL * block + reals(&[Row::Scalar; 2]);

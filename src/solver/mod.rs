@@ -34,6 +34,7 @@ mod footprint;
 mod implicit;
 mod monitor;
 mod options;
+mod remesh;
 mod system;
 mod view;
 mod warm_start;
@@ -47,7 +48,7 @@ pub use bench::tridiagonal::{TridiagonalTimes, bench_tridiagonal};
 #[doc(hidden)]
 pub use bench::{Bench, bench, bench_mesh};
 pub use checkpoint::Checkpoint;
-pub(crate) use checkpoint::check_mesh;
+pub(crate) use checkpoint::Layout;
 pub use compare::Difference;
 #[doc(hidden)]
 pub use compare::{Comparison, compare};
@@ -184,7 +185,7 @@ impl Solver {
 
     /// How the mesh is spread, if there are several ranks.
     pub fn partition(&self) -> Option<Partition> {
-        self.system.domain.halo.as_ref().map(|halo| halo.partition)
+        self.system.domain.ghosts.halo.as_ref().map(|halo| halo.partition)
     }
 
     /// Every launch and transfer so far.

@@ -2,8 +2,10 @@
 
 use ndarray::{Array2, ArrayView2};
 
+use super::convergence::divergence::relative_residual_squared;
 use super::system::System;
 use super::{Averaged, Problem, Sample, Solver, Status, Stepper};
+use crate::case::March;
 use crate::ops::fault::Fault;
 use crate::physics::boundary::data::Surface;
 use crate::physics::gas::Primitive;
@@ -98,6 +100,17 @@ impl<'a> View<'a> {
             residual.flows.iter().map(|flow| flow.transport.filter(|_| flow.model.is_turbulent())).collect();
         let rows = fields.map(|fields| domain.read_cells::<Transport>(device, &fields)).transpose()?;
         Ok(rows.map(|rows| rows.iter().map(|row| row.eddy_viscosity * problem.scales.viscosity()).collect()))
+    }
+
+    /// Each cell's residual, as the relative change that it would make to the cell's state in a step at a CFL number of 1.
+    pub fn cell_residuals(&mut self) -> Result<Vec<f64>> {
+        Ok(self.solver.measures()?.iter().map(|measure| relative_residual_squared(measure).sqrt()).collect())
+    }
+
+    /// Whether a steady run is short of its orders only where rounding allows no more.
+    pub(crate) fn is_held_by_floor(&self) -> bool {
+        let March::Steady { orders, .. } = self.solver.problem().case.march else { return false };
+        self.solver.progress.is_held_by_floor(&self.latest(), orders)
     }
 
     /// The state at each probe, for one of the history's samples. It is NaN before a restart that added the probe.

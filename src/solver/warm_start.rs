@@ -26,7 +26,7 @@ impl Checkpoint {
     /// `[initial]`, which would be ignored, counts against that.
     pub fn objection_to(&self, problem: &Problem) -> Result<Option<String>> {
         let (old, new) = (&self.case, &problem.case);
-        let mut keys = old.differences(new);
+        let mut keys = self.differences(new);
         keys.retain(|key| !key.starts_with("reference."));
         let first = |is_wanted: &dyn Fn(&str) -> bool| keys.iter().find(|key| is_wanted(key));
         let starts_in = |starts: &[&str], key: &str| starts.iter().any(|start| key.starts_with(start));

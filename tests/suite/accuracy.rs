@@ -94,6 +94,26 @@ fn supersonic_vortex_between_curved_walls() {
 }
 
 #[test]
+fn turbulence_is_convected_to_the_order_that_is_asked() {
+    let error = |n: usize, numerics: &str| {
+        let wave = |time: &str| format!("'1e-6 * (2 + sin(2 * pi * (x + y - 0.6 * {time})))'");
+        let flow = "density = 1, pressure = 1, velocity = [0.4, 0.2]";
+        let text = format!(
+            "physics.model = 'sa'\ngas = {{ gas_constant = 1, viscosity = 1e-6 }}
+            initial = {{ {flow}, nu_tilde = {} }}\nexact = {{ {flow}, nu_tilde = {} }}
+            unsteady = {{ method = 'bdf2', end_time = 0.25, dt = {} }}\n{}",
+            wave("0"),
+            wave("t"),
+            0.25 / n as f64,
+            periodic("xy")
+        );
+        solve(&problem_on(planar([n, n], 1.0), &text, numerics), &cpu()).errors.unwrap().nu_tilde.unwrap().l2
+    };
+    assert!((0.7..1.2).contains(&order("turbulence, first order", 16, |n| error(n, ""))));
+    assert!(order("turbulence, second order", 16, |n| error(n, "turbulence_order=2")) >= 1.8);
+}
+
+#[test]
 fn every_flux_and_limiter_solves_sods_shock_tube() {
     let text = include_str!("../../cases/sod/case.toml");
     for numerics in [

@@ -24,7 +24,7 @@ fn the_shipped_aerofoil_converges_and_its_files_agree() {
 
     let history = run.result("history.csv");
     assert_eq!(history.lines().count() as f64, number(&summary["iterations"]) + 2.0);
-    assert!(history.trim_end().ends_with(&format!("{cl},{cd},{cm}")));
+    assert!(history.lines().last().unwrap().contains(&format!(",{cl},{cd},{cm},")));
     let surface = run.result("surface.csv");
     assert!(surface.starts_with("boundary,x,y,z,pressure,cp,cf_x,cf_y,cf_z,y_plus,heat_flux\nairfoil,"));
     assert_eq!(surface.lines().count(), 1 + 128);

@@ -6,6 +6,7 @@ mod bench;
 mod boundaries;
 mod c_header;
 mod cli;
+mod convergence;
 mod coupling;
 mod endings;
 mod failure;
@@ -23,6 +24,7 @@ mod meshes;
 mod outputs;
 mod portability;
 mod ports;
+mod prism_layers;
 mod program;
 #[cfg(feature = "mpi")]
 mod ranks;

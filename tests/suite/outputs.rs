@@ -55,7 +55,7 @@ fn a_name_stays_text_in_every_file() {
     let run = faceflux_in(bump(NAME), &words("run case.toml --backend cpu")).expect(0, &[]);
     let report = run.result("report.html");
     assert!(!report.contains("<script") && report.contains("=&lt;script&gt;é"));
-    assert!(report.contains("data:image/png;base64,") && report.matches("<svg").count() == 5);
+    assert!(report.contains("data:image/png;base64,") && report.matches("<svg").count() == 8);
     assert!(!report.replace("http://www.w3.org/2000/svg", "").contains("http"));
     let mut table = csv::Reader::from_path(run.path("results/surface.csv")).unwrap();
     assert_eq!(&table.records().next().unwrap().unwrap()[0], format!("'{NAME}"));

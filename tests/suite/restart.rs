@@ -229,7 +229,7 @@ fn no_run_loses_the_checkpoint_before_it() {
         .then(&sod("--restart --set unsteady.cfl=30 --set output.volume=none"))
         .expect(3, &["differs", "unsteady.cfl"]);
     assert!(fs::read(&path).unwrap() == saved && run.path("results/solution.vtkhdf").exists());
-    let run = run.then(&sod("--restart --set mesh.scale=1.01")).expect(2, &["another mesh"]);
+    let run = run.then(&sod("--restart --set mesh.scale=1.2")).expect(2, &["another mesh and shape"]);
     let run = run.then(&sod("--set unsteady.max_steps=5")).expect(4, &["kept as results/checkpoint.1.h5"]);
     assert_eq!((fs::read(run.path("results/checkpoint.1.h5")).unwrap(), step_of(&path)), (saved, 5));
     let run = run.then(&sod("--restart --set numerics.flux=hllc")).expect(0, &["kept as results/checkpoint.2.h5"]);

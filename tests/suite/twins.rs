@@ -142,7 +142,7 @@ fn assert_implicit_twins(problem: &Arc<Problem>) -> BTreeSet<&'static str> {
             "line_pack" => 1e-3,
             // These write f32.
             "boundary_jacobian" | "jacobian" | "thomas_factor" | "line_sweep" | "gather_direction"
-            | "unsteady_residual" | "axpy_dot" | "linearise" => 2e-5,
+            | "unsteady_residual" | "axpy_dot" | "linearise" | "unweight" | "galerkin" | "restrict" | "prolong" => 2e-5,
             _ if found.precision == "f64" => 1e-13,
             _ => 2e-5,
         };
@@ -154,7 +154,7 @@ fn assert_implicit_twins(problem: &Arc<Problem>) -> BTreeSet<&'static str> {
 fn implicit_kernels(more: &'static str) -> BTreeSet<&'static str> {
     let always = "boundary_fluxes boundary_jacobian gather_residual axpy_dot unsteady_residual update_state max_norm face_fluxes shock_sensor \
         gather_direction gradients jacobian line_pack line_sweep linearise loads measure_cells reduce reference_machs \
-        thomas_factor transport_cells";
+        thomas_factor transport_cells unweight galerkin restrict prolong";
     always.split(' ').chain(more.split_whitespace()).collect()
 }
 
@@ -180,6 +180,12 @@ fn implicit_sst_in_an_open_sector() {
     let ends = periodic("y") + &boundaries("farfield", "zmin zmax") + BOLD;
     let ran = assert_implicit_twins(&viscous_sector("sst", &ends, "precision=f64"));
     assert_eq!(ran, implicit_kernels("copy_transform"));
+}
+
+#[test]
+fn turbulence_that_is_convected_to_second_order() {
+    let ends = periodic("y") + &boundaries("farfield", "zmin zmax") + BOLD;
+    assert_implicit_twins(&viscous_sector("sst", &ends, "precision=f64 turbulence_order=2"));
 }
 
 #[test]
@@ -227,7 +233,7 @@ fn implicit_slow_flow_through_ports() {
 #[test]
 fn implicit_flow_on_polyhedra() {
     let text = format!("physics.model = 'laminar'\n{}{BOLD}{WALLS}{SMOOTH_FLOW}", periodic("yz"));
-    let problem = problem_on(mapped(extruded(&hexagons([4, 4]), 3), |at| bent(at, 40.0)), &text, "precision=f64");
+    let problem = problem_on(mapped(extruded(&hexagons([6, 6]), 5), |at| bent(at, 40.0)), &text, "precision=f64");
     assert_eq!(assert_implicit_twins(&problem), implicit_kernels("copy_transform conserve_total"));
 }
 

@@ -1,5 +1,5 @@
 // The derivative of each boundary face's flux by the unknowns of its cell, for the preconditioner's diagonal blocks.
-// Given: weights (read); blocks (written); parameters.step; SIZE; boundary_face(), boundary_flux() and
+// Given: blocks (written); parameters.step; SIZE; boundary_face(), boundary_flux() and
 // finite_difference.wgsl.
 
 fn kernel(index: u32) {
@@ -7,7 +7,6 @@ fn kernel(index: u32) {
     let cell = loaded.cell;
     let own = thin(cell);
     let variable_scales = variable_scales_at(own);
-    let weights = load_weights(cell);
 
     // Turn 0 evaluates the unperturbed flux. One call serves all turns, since each call would be compiled separately.
     var base: Unknowns;
@@ -19,7 +18,7 @@ fn kernel(index: u32) {
             base = found;
             continue;
         }
-        let column = derivative(found, base, weights, loaded.area / parameters.step);
+        let column = derivative(found, base, loaded.area / parameters.step);
         for (var i = 0u; i < SIZE; i++) {
             blocks_data[blocks_index(index, i * SIZE + turn - 1u)] = column[i];
         }

@@ -28,11 +28,11 @@ fn perturbed(point: Point, change: Unknowns) -> Point {
     return Point(state, scalars, point.transport);
 }
 
-// A column of a block: the perturbed equations less the unperturbed ones, times their weights and `factor`.
-fn derivative(found: Unknowns, base: Unknowns, weights: Unknowns, factor: real) -> Packed {
+// A column of a block: the perturbed equations less the unperturbed ones, times `factor`.
+fn derivative(found: Unknowns, base: Unknowns, factor: real) -> Packed {
     var column: Unknowns;
     for (var i = 0u; i < UNKNOWNS; i++) {
-        column[i] = (found[i] - base[i]) * (weights[i] * factor);
+        column[i] = (found[i] - base[i]) * factor;
     }
     return packed(column);
 }

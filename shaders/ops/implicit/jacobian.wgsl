@@ -1,7 +1,7 @@
 // Assembles the preconditioner's matrix: the Jacobian of a first-order, thin-layer residual, by finite differences of
 // each face's flux. A thread forms the blocks of one slot, which is a cell's place in the lines. The Rust twin has the
 // equations.
-// Given: face_cells, normals, face_arms, side_faces, boundary_blocks, inverse_volumes, weights, pseudo_time_diagonal,
+// Given: face_cells, normals, face_arms, side_faces, boundary_blocks, inverse_volumes, pseudo_time_diagonal,
 // damping, slot_cells, line_sides and, if the case has them, length_scales, origins and rotations (read); lower,
 // diagonal, upper and couplings (written); parameters.cells, .first_boundary and .step; SIZE; sides_of(),
 // couplings_of(), convective_flux(), frame_angular_velocity(), reference_mach_at() and finite_difference.wgsl.
@@ -70,11 +70,10 @@ fn kernel(slot: u32) {
     let own = thin(cell);
     let variable_scales = variable_scales_at(own);
     let line_sides = load_line_sides(slot);
-    let weights = load_weights(cell);
     // Column by column.
     var diagonal: array<Packed, SIZE>;
     for (var j = 0u; j < SIZE; j++) {
-        diagonal[j] = derivative(within_cell(cell, variable_scales, j), Unknowns(), weights, 1.0 / parameters.step);
+        diagonal[j] = derivative(within_cell(cell, variable_scales, j), Unknowns(), 1.0 / parameters.step);
     }
 
     let sides = sides_of(cell);
@@ -109,7 +108,7 @@ fn kernel(slot: u32) {
         let base = outflow(cell_face, own, other);
         let factor = area / parameters.step;
         for (var j = 0u; j < SIZE; j++) {
-            let column = derivative(outflow(cell_face, perturbed(own, perturbation(variable_scales, j)), other), base, weights, factor);
+            let column = derivative(outflow(cell_face, perturbed(own, perturbation(variable_scales, j)), other), base, factor);
             for (var i = 0u; i < SIZE; i++) {
                 diagonal[j][i] += column[i];
             }
@@ -127,7 +126,7 @@ fn kernel(slot: u32) {
             if HAS_ROTATIONS {
                 change = unknowns_of(rotated_state(flow_part(change), load_rotations(origin.y)), scalar_part(change));
             }
-            let column = derivative(outflow(cell_face, own, perturbed(other, change)), base, weights, factor);
+            let column = derivative(outflow(cell_face, own, perturbed(other, change)), base, factor);
             for (var i = 0u; i < SIZE; i++) {
                 if is_own {
                     diagonal[j][i] += column[i];

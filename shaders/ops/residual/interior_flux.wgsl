@@ -35,8 +35,12 @@ fn interior_flux(face: u32, cells: vec2<u32>) -> InteriorFlux {
     var flux = convective_flux(face, riemann, left, right, normal, 1.0);
     if VISCOUS {
         let viscous = viscous_face(cell_point(cells.x), cell_point(cells.y), vec3<real>(offset), normal, flux.mass);
+        var scalar_flux = viscous.scalar_flux;
+        if SECOND_ORDER_SCALARS {
+            scalar_flux = second_order_convection(scalar_flux, cell_point(cells.x), cell_point(cells.y), vec3<real>(arms.left), vec3<real>(arms.right), flux.mass);
+        }
         flux = add(flux, viscous.flux);
-        store_scalar_fluxes(face, ScalarFlux(scaled(viscous.scalar_flux.left, area), scaled(viscous.scalar_flux.right, area)));
+        store_scalar_fluxes(face, ScalarFlux(scaled(scalar_flux.left, area), scaled(scalar_flux.right, area)));
     }
     return InteriorFlux(flux, area);
 }

@@ -9,12 +9,14 @@ const SIGMA_K = vec2(0.85, 1.0);
 const SIGMA_OMEGA = vec2(0.5, 0.856);
 const BETA = vec2(0.075, 0.0828);
 const GAMMA = BETA / BETA_STAR - SIGMA_OMEGA * 0.1681 / 0.3;
+const MIN_STRAIN_FRACTION = 0.5;
 
 // F1, and F2 times the vorticity.
 fn model_coefficients(point: Point, wall_distance: real) -> array<real, 2> {
     let nu = kinematic_viscosity(point);
     let blends = sst_blends(point.scalars[0], point.scalars[1], gradient_product(point), nu, wall_distance, parameters.min_cross_diffusion);
-    return array(blends.x, blends.y * vorticity(point.transport.gradients));
+    let gradients = point.transport.gradients;
+    return array(blends.x, blends.y * max(vorticity(gradients), MIN_STRAIN_FRACTION * strain_rate(gradients)));
 }
 
 fn model_eddy_viscosity(point: Point) -> real {

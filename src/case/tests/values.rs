@@ -33,7 +33,13 @@ fn defaults_are_filled_in() {
     assert_eq!([gradient.name(), limiter.name(), scatter.name(), precision.name()], ["auto"; 4]);
     assert_eq!(
         case.march,
-        March::Steady { method: SteadyMethod::Implicit, orders: 8.0, max_iterations: 5000, cfl: None }
+        March::Steady {
+            method: SteadyMethod::Implicit,
+            orders: 8.0,
+            loads_within: None,
+            max_iterations: 5000,
+            cfl: None
+        }
     );
     assert_eq!((case.reference.area, case.reference.length, case.reference.origin), (1.0, 1.0, Vec3::ZERO));
     assert_eq!(

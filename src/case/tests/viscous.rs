@@ -61,14 +61,14 @@ fn sources_and_nu_tilde_are_evaluated() {
     let (case, point) = (parse(&text, &[]).unwrap(), Vec3::new(2.0, 3.0, 0.0));
     let (source, initial) = (case.source.unwrap(), case.initial.unwrap());
     assert_eq!(source.at(point), Ok([0.0, 3.0, 4.0, 0.0, 20_000.0, 0.5]));
-    assert_eq!(initial.nu_tilde(point), Ok(Some(0.5)));
+    assert_eq!(initial.nu_tilde(point, 0.0), Ok(Some(0.5)));
     assert!(source.at(Vec3::ZERO).unwrap_err().message.starts_with("`source.nu_tilde` is inf"));
-    assert!(initial.nu_tilde(Vec3::ZERO).unwrap_err().message.starts_with("`initial.nu_tilde` is inf"));
+    assert!(initial.nu_tilde(Vec3::ZERO, 0.0).unwrap_err().message.starts_with("`initial.nu_tilde` is inf"));
 
     let laminar = parse(&text, &["physics.model=laminar"]).unwrap();
     assert_eq!(laminar.warnings.len(), 2);
     assert_eq!(laminar.source.unwrap().at(point).unwrap()[5], 0.0);
-    assert_eq!(laminar.initial.unwrap().nu_tilde(point), Ok(None));
+    assert_eq!(laminar.initial.unwrap().nu_tilde(point, 0.0), Ok(None));
 }
 
 #[test]

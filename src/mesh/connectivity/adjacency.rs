@@ -7,6 +7,7 @@
 use rayon::prelude::*;
 
 use super::mirror::Mirror;
+use super::wall_mapping::OverWall;
 use crate::math::{Mat3, Ragged, Vec3};
 use crate::mesh::{Mesh, PeriodicPair, Transform};
 
@@ -45,6 +46,8 @@ pub struct Adjacency<'a> {
     reflections: Vec<u32>,
     has_seams: bool,
     centres: Vec<Vec3>,
+    /// For each cell, if offsets are mapped.
+    over_walls: Vec<OverWall>,
 }
 
 impl<'a> Adjacency<'a> {
@@ -83,7 +86,13 @@ impl<'a> Adjacency<'a> {
             }));
         });
         let centres = order.par_iter().map(|&cell| mesh.cell_centres[cell as usize]).collect();
-        Self { mesh, order, sides, images: images.known, composed, reflections, has_seams: !pairs.is_empty(), centres }
+        let (images, has_seams) = (images.known, !pairs.is_empty());
+        Self { mesh, order, sides, images, composed, reflections, has_seams, centres, over_walls: Vec::new() }
+    }
+
+    /// Maps the [offsets](Self::offset) in the boundary layers of these walls.
+    pub fn mapped_to(self, walls: &[usize], pairs: &[PeriodicPair]) -> Self {
+        Self { over_walls: self.mesh.over_walls(&self.order, walls, pairs), ..self }
     }
 
     /// The number of cells on this rank.
@@ -155,8 +164,13 @@ impl<'a> Adjacency<'a> {
 
     /// The neighbours of `near` across its in-plane sides. If `near` is an image, its transform is applied to them too.
     pub fn around(&self, near: Neighbour) -> impl Iterator<Item = Neighbour> {
+        self.around_where(near, |_| true)
+    }
+
+    /// The same across only some of those sides.
+    pub fn around_where(&self, near: Neighbour, is_wanted: impl Fn(&Side) -> bool) -> impl Iterator<Item = Neighbour> {
         let (cell, composed) = (near.cell as usize, &self.composed[near.image as usize]);
-        let beside = self.sides_in_plane(cell).filter_map(move |side| self.beside(cell, side));
+        let beside = self.sides_in_plane(cell).filter(is_wanted).filter_map(move |side| self.beside(cell, side));
         beside.map(|far| Neighbour { image: composed[far.image as usize], ..far })
     }
 
@@ -167,6 +181,21 @@ impl<'a> Adjacency<'a> {
     pub fn centre_of(&self, neighbour: Neighbour) -> Vec3 {
         let centre = self.centres[neighbour.cell as usize];
         if neighbour.image == 0 { centre } else { self.images[neighbour.image as usize].apply(centre) }
+    }
+
+    /// From the centre of `near` to that of `far`, as gradients in `near` take it. See `wall_mapping.rs`.
+    pub fn offset_between(&self, near: Neighbour, far: Neighbour) -> Vec3 {
+        let offset = self.centre_of(far) - self.centre_of(near);
+        let over_wall = |it: Neighbour| {
+            let found = *self.over_walls.get(it.cell as usize)?;
+            Some(if it.image == 0 { found } else { found.rotated(self.images[it.image as usize].rotation) })
+        };
+        over_wall(near).zip(over_wall(far)).map_or(offset, |(near, far)| near.mapped(&far, offset))
+    }
+
+    /// The same from one of the mesh's own cells.
+    pub fn offset(&self, cell: usize, neighbour: Neighbour) -> Vec3 {
+        self.offset_between(Neighbour { cell: cell as u32, image: 0 }, neighbour)
     }
 
     pub fn volume(&self, cell: usize) -> f64 {

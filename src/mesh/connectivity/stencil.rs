@@ -15,8 +15,9 @@ pub enum GradientMethod {
     Compact,
     /// Least squares over cells up to two faces away.
     Wide,
-    /// Wide on triangles and tetrahedra, and compact on the rest.
-    WideOnSimplices,
+    /// Wide on triangles, and on the cells that have them as faces: tetrahedra, prisms and pyramids. Their few face
+    /// neighbours barely fix a gradient, and a fit to those alone can be unstable. It is compact on the rest.
+    WideOnTriangles,
     GreenGauss,
 }
 
@@ -38,7 +39,7 @@ impl Stencils {
     /// Appends the weight wⱼ of each cell in the stencil of `cell`.
     pub fn weights(&self, adjacency: &Adjacency, cell: usize, weights: &mut Vec<Vec3>) {
         let (stencil, centre) = (&self.cells[cell], adjacency.centre(cell));
-        let offsets = stencil.iter().map(|&neighbour| adjacency.centre_of(neighbour) - centre);
+        let offsets = stencil.iter().map(|&neighbour| adjacency.offset(cell, neighbour));
         let sides = adjacency.sides_in_plane(cell);
         if self.method == GradientMethod::GreenGauss && sides.clone().all(|side| adjacency.beside(cell, side).is_some())
         {
@@ -58,15 +59,23 @@ impl Stencils {
 /// Builds a cell's stencil, apart from the mirror images in the front and back of a wedge. A least-squares stencil that
 /// does not span every direction is widened, if that raises its rank.
 fn in_plane(adjacency: &Adjacency, cell: usize, method: GradientMethod, stencil: &mut Vec<Neighbour>) {
-    stencil.extend(adjacency.around(Neighbour { cell: cell as u32, image: 0 }));
+    let itself = Neighbour { cell: cell as u32, image: 0 };
+    stencil.extend(adjacency.around(itself));
     let (near, sides) = (stencil.len(), adjacency.sides_in_plane(cell).count());
     let dimension = adjacency.mesh.dimension.saturating_sub((adjacency.sides[cell].len() - sides) / 2);
     let simplex = dimension > 1 && sides == dimension + 1;
-    // At a boundary the face neighbours lie to one side, and a fit to them alone can be unstable.
-    if near < sides || method == GradientMethod::Wide || (method == GradientMethod::WideOnSimplices && simplex) {
+    let has_triangles = simplex || (dimension == 3 && sides == 5);
+    let is_wide = method == GradientMethod::Wide || (method == GradientMethod::WideOnTriangles && has_triangles);
+    // At a boundary the face neighbours lie to one side, and a fit to them alone can be unstable too.
+    if near < sides || is_wide {
         // A second neighbour that two face neighbours lead to has an edge or a corner in common with the cell. Around a
-        // simplex, every second neighbour has.
-        widen(adjacency, cell, stencil, near, if simplex { 1 } else { 2 });
+        // simplex or a pyramid, every second neighbour has. So has each one in a prism's own layer.
+        let is_prism = has_triangles && !simplex && across_quadrilaterals(adjacency, itself).count() > 1;
+        widen(adjacency, cell, stencil, near, if has_triangles && !is_prism { 1 } else { 2 });
+        if is_prism && is_wide {
+            let in_layer = across_quadrilaterals(adjacency, itself).flat_map(|it| across_quadrilaterals(adjacency, it));
+            add_new(adjacency, cell, stencil, in_layer.collect(), 1);
+        }
     } else if method == GradientMethod::GreenGauss {
         return;
     }
@@ -82,8 +91,18 @@ fn in_plane(adjacency: &Adjacency, cell: usize, method: GradientMethod, stencil:
 
 /// Adds the second neighbours that touch at least `paths` of the face neighbours, which are the stencil's first `near`.
 fn widen(adjacency: &Adjacency, cell: usize, stencil: &mut Vec<Neighbour>, near: usize, paths: usize) {
+    let far = stencil[..near].iter().flat_map(|&neighbour| adjacency.around(neighbour)).collect();
+    add_new(adjacency, cell, stencil, far, paths);
+}
+
+/// A prism's neighbours within its own layer.
+fn across_quadrilaterals(adjacency: &Adjacency, near: Neighbour) -> impl Iterator<Item = Neighbour> {
+    adjacency.around_where(near, |side| adjacency.mesh.face_nodes[side.face as usize].len() == 4)
+}
+
+/// Adds each cell that is at least `paths` times among `far`, and is not in the stencil yet.
+fn add_new(adjacency: &Adjacency, cell: usize, stencil: &mut Vec<Neighbour>, mut far: Vec<Neighbour>, paths: usize) {
     let itself = Neighbour { cell: cell as u32, image: 0 };
-    let mut far: Vec<_> = stencil[..near].iter().flat_map(|&neighbour| adjacency.around(neighbour)).collect();
     far.retain(|neighbour| *neighbour != itself && !stencil.contains(neighbour));
     far.sort_unstable_by_key(|neighbour| (adjacency.global_index(neighbour.cell), neighbour.image));
     stencil.extend(far.chunk_by(|a, b| a == b).filter(|same| same.len() >= paths).map(|same| same[0]));
@@ -92,5 +111,5 @@ fn widen(adjacency: &Adjacency, cell: usize, stencil: &mut Vec<Neighbour>, near:
 fn fit(adjacency: &Adjacency, cell: usize, stencil: &[Neighbour]) -> Fit {
     let centre = adjacency.centre(cell);
     let arms = adjacency.sides[cell].iter().map(|&side| adjacency.face_centre(side) - centre);
-    Fit::new(adjacency.mesh.dimension, arms, stencil.iter().map(|&neighbour| adjacency.centre_of(neighbour) - centre))
+    Fit::new(adjacency.mesh.dimension, arms, stencil.iter().map(|&neighbour| adjacency.offset(cell, neighbour)))
 }

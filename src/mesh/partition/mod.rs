@@ -22,6 +22,8 @@ use crate::{Ranks, Result};
 
 /// The group of an `.h5` mesh that `docs/formats.md` describes.
 const GROUP: &str = "partition";
+/// The attribute of a group whose wall distances are those of today's cell centres. Version 0.1 took a prism's centroid.
+const FROM_CENTRES: &str = "distances_from_centres";
 
 /// How one rank's mesh lies in the whole. Its own cells come first, and then the halo: those of other ranks.
 #[derive(Debug, Clone)]
@@ -132,7 +134,13 @@ mod tests {
         let group = hdf5::File::open(&path).unwrap().group(GROUP).unwrap();
         let [sizes, lines] = ["piece_cells", "cell_lines"].map(|name| crate::hdf::fetch::<u32>(&group, name).unwrap());
         let lengths: Vec<_> = lines.chunk_by(|a, b| a == b).map(|line| line.len() as u32).collect();
-        assert_eq!((sizes, lengths), (vec![30; 900], vec![30; 900]));
+        // Each column of 90 cells is cut once.
+        assert_eq!((lengths.len(), lengths.iter().max(), sizes.iter().sum::<u32>()), (600, Some(&64), 27_000));
+        let mut end = 0;
+        for size in &sizes[..sizes.len() - 1] {
+            end += *size as usize;
+            assert_ne!(lines[end - 1], lines[end]);
+        }
 
         let file = PartitionedFile::open(&path).unwrap();
         let part = file.part(&Ranks::ALONE, &file.surface().unwrap(), &[]).unwrap();

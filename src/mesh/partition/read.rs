@@ -7,7 +7,7 @@ use hdf5::{File, Group, H5Type};
 use super::assemble::{Across, assemble};
 use super::deal::deal;
 use super::seal::{SEAL, partial_hash};
-use super::{GROUP, Part};
+use super::{FROM_CENTRES, GROUP, Part};
 use crate::hdf;
 use crate::math::{Ragged, Vec3};
 use crate::mesh::native::{self, INCONSISTENT};
@@ -169,7 +169,8 @@ impl PartitionedFile {
         let mut mesh = assemble(data, &across, &numbers)?;
 
         let places = picked(self.rows("cell_places", 1, &rows)?);
-        let walls: Vec<usize> = hdf::fetch(&self.group, "walls")?;
+        let has_distances = self.group.attr(FROM_CENTRES).is_ok();
+        let walls: Vec<usize> = if has_distances { hdf::fetch(&self.group, "walls")? } else { Vec::new() };
         let distances: Vec<f64> = self.rows("wall_distances", 1, if walls.is_empty() { &[] } else { own })?;
         let [whole_nodes, whole_cells] = [self.group.dataset("node_numbers")?.size(), self.cells() as usize];
         let is_whole = |cell: usize| mesh.cell_faces[cell].len() == mesh.cell(cell).side_count();

@@ -3,13 +3,14 @@
 use hdf5::Group;
 use rayon::prelude::*;
 
-use super::GROUP;
 use super::pieces::pieces;
 use super::seal::{SEAL, partial_hash};
+use super::{FROM_CENTRES, GROUP};
 use crate::hdf::{self, store, store_lists};
 use crate::math::Ragged;
 use crate::mesh::connectivity::adjacency::Adjacency;
-use crate::mesh::connectivity::lines::lines;
+use crate::mesh::connectivity::graph::Graph;
+use crate::mesh::connectivity::lines::cut_lines;
 use crate::mesh::{Mesh, Shape};
 
 const NONE: u32 = u32::MAX;
@@ -53,12 +54,14 @@ pub fn write(mesh: &Mesh, walls: &[usize], file: &Group) -> hdf5::Result<()> {
     store(group, "walls", walls, 1)?;
     let distances = if walls.is_empty() { Vec::new() } else { mesh.wall_distances(walls, &[]) };
     let distances: Vec<_> = numbers.iter().filter_map(|&number| distances.get(number as usize).copied()).collect();
+    hdf::set(group, FROM_CENTRES, &1u32)?;
     store(group, "wall_distances", &distances, 1)
 }
 
 fn store_order(mesh: &Mesh, group: &Group) -> hdf5::Result<Rows> {
     let adjacency = Adjacency::new(mesh, &[], &[]);
-    let lines = lines(&adjacency, 0..mesh.cells());
+    let graph = Graph::new(&adjacency, 0..mesh.cells(), |_| NONE);
+    let lines = cut_lines(&graph).into_iter().map(|line| line.iter().copied()).collect();
     let (mut places, mut line_of, mut piece_of, mut sizes) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (piece, own) in (0..).zip(pieces(&adjacency, &lines).iter()) {
         for &line in own {

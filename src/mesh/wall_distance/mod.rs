@@ -16,6 +16,14 @@ const MAX_REPEATS: f64 = 500.0;
 
 type Bounds = AABB<[f64; 3]>;
 
+#[derive(Debug, Clone, Copy)]
+pub struct NearestWall {
+    /// It is infinite if there are no walls.
+    pub distance: f64,
+    /// The unit vector away from the wall.
+    pub normal: Vec3,
+}
+
 impl Mesh {
     /// For each cell, the distance from its centre to the nearest point of the boundaries `walls` or of their images.
     /// It is infinite if there are no walls.
@@ -25,31 +33,47 @@ impl Mesh {
         {
             return part.wall_distances.clone();
         }
+        self.nearest_walls(walls, pairs, self.cell_centres()).into_par_iter().map(|it| it.distance).collect()
+    }
+
+    /// How each point lies over the nearest point of those walls.
+    pub(crate) fn nearest_walls(&self, walls: &[usize], pairs: &[PeriodicPair], points: &[Vec3]) -> Vec<NearestWall> {
         let tree = RTree::bulk_load(self.facets(walls));
-        let mut distances = vec![f64::INFINITY; self.cells()];
-        let Some(any) = tree.iter().next() else { return distances };
+        let mut found = vec![NearestWall { distance: f64::INFINITY, normal: Vec3::ZERO }; points.len()];
+        let Some(any) = tree.iter().next() else { return found };
         let (root, images) = (tree.root(), self.images(pairs));
-        distances.par_chunks_mut(BATCH).zip(self.cell_centres().par_chunks(BATCH)).for_each(|(distances, centres)| {
-            let [low, high] = bounds(centres.iter().copied());
+        found.par_chunks_mut(BATCH).zip(points.par_chunks(BATCH)).for_each(|(found, points)| {
+            let [low, high] = bounds(points.iter().copied());
             let (middle, radius) = ((low + high) * 0.5, 0.5 * (high - low).length());
             let (mut facet, mut farthest, mut pending) = (any, f64::INFINITY, Vec::new());
-            // Moving the cells instead of the walls lets one tree serve every image.
+            // Moving the points instead of the walls lets one tree serve every image.
             for image in &images {
                 if gap_squared(&root.envelope(), image.apply(middle)).sqrt() - radius >= farthest {
                     continue;
                 }
-                for (distance, &centre) in distances.iter_mut().zip(centres) {
-                    let (point, known) = (image.apply(centre), *distance * *distance);
+                for (found, &point) in found.iter_mut().zip(points) {
+                    let (point, known) = (image.apply(point), found.distance * found.distance);
                     if gap_squared(&root.envelope(), point) < known {
                         let mut nearest = facet.distance_squared(point).min(known);
                         descend(root, point, &mut nearest, &mut facet, &mut pending);
-                        *distance = distance.min(nearest.sqrt());
+                        if nearest < known {
+                            let normal = image.rotation.transpose() * self.normal_towards(facet, point);
+                            *found = NearestWall { distance: nearest.sqrt(), normal };
+                        }
                     }
                 }
-                farthest = distances.iter().copied().fold(0.0, f64::max);
+                farthest = found.iter().map(|it| it.distance).fold(0.0, f64::max);
             }
         });
-        distances
+        found
+    }
+
+    /// The direction from a facet to a point. Over a warped face it is the face's mean normal, and not the facet's own.
+    fn normal_towards(&self, facet: &Facet, point: Vec3) -> Vec3 {
+        let (direction, mean) = (facet.offset_to(point).unit(), -self.face_normals[facet.face].unit());
+        let [a, b, c] = facet.corners;
+        let tilt = (b - a).cross(c - a).unit().cross(mean).length();
+        if direction.dot(mean) > 0.0 && direction.cross(mean).length() <= 2.0 * tilt { mean } else { direction }
     }
 
     fn facets(&self, walls: &[usize]) -> Vec<Facet> {
@@ -57,12 +81,14 @@ impl Mesh {
         for face in walls.iter().flat_map(|&wall| self.boundaries[wall].faces.clone()) {
             let corners: Vec<_> = self.face_nodes[face].iter().map(|&node| self.nodes[node as usize]).collect();
             match corners[..] {
-                [a, b] => facets.push(Facet([a, b, b])),
-                [a, b, c] => facets.push(Facet([a, b, c])),
+                [a, b] => facets.push(Facet { corners: [a, b, b], face }),
+                [a, b, c] => facets.push(Facet { corners: [a, b, c], face }),
                 _ => {
                     let count = corners.len();
                     let mean = corners.iter().copied().sum::<Vec3>() / count as f64;
-                    facets.extend((0..count).map(|i| Facet([corners[i], corners[(i + 1) % count], mean])));
+                    facets.extend(
+                        (0..count).map(|i| Facet { corners: [corners[i], corners[(i + 1) % count], mean], face }),
+                    );
                 }
             }
         }
@@ -165,23 +191,37 @@ fn gap_squared(bounds: &Bounds, point: Vec3) -> f64 {
 }
 
 /// A triangle. A segment repeats its end.
-struct Facet([Vec3; 3]);
+struct Facet {
+    corners: [Vec3; 3],
+    face: usize,
+}
 
 impl Facet {
     fn distance_squared(&self, point: Vec3) -> f64 {
-        let [a, b, c] = self.0;
+        let offset = self.offset_to(point);
+        offset.dot(offset)
+    }
+
+    /// The vector to `point` from the facet's nearest point.
+    #[inline]
+    fn offset_to(&self, point: Vec3) -> Vec3 {
+        let [a, b, c] = self.corners;
         let normal = (b - a).cross(c - a);
         let area_squared = normal.dot(normal);
-        let mut nearest = f64::INFINITY;
+        let mut nearest = Vec3::new(f64::INFINITY, 0.0, 0.0);
         for (from, to) in [(a, b), (b, c), (c, a)] {
             let (edge, way) = (to - from, point - from);
             // Only an edge that the point lies beyond can be nearest. A segment has no inside.
             if edge.cross(way).dot(normal) <= 0.0 && edge != Vec3::ZERO {
                 let gap = way - edge * (way.dot(edge) / edge.dot(edge)).clamp(0.0, 1.0);
-                nearest = nearest.min(gap.dot(gap));
+                nearest = if gap.dot(gap) < nearest.dot(nearest) { gap } else { nearest };
             }
         }
-        if nearest.is_finite() || area_squared == 0.0 { nearest } else { normal.dot(point - a).powi(2) / area_squared }
+        if nearest.x.is_finite() || area_squared == 0.0 {
+            nearest
+        } else {
+            normal * (normal.dot(point - a) / area_squared)
+        }
     }
 }
 
@@ -189,7 +229,7 @@ impl RTreeObject for Facet {
     type Envelope = Bounds;
 
     fn envelope(&self) -> Bounds {
-        let [a, b, c] = self.0;
+        let [a, b, c] = self.corners;
         Bounds::from_corners(a.min(b).min(c).to_array(), a.max(b).max(c).to_array())
     }
 }

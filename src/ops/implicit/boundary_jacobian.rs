@@ -14,7 +14,7 @@ use crate::ops::flow::Flow;
 use crate::ops::tables::Faces;
 use crate::physics::boundary::BoundaryKind;
 use crate::physics::point::Point;
-use crate::physics::unknowns::{Unknowns, equations_of};
+use crate::physics::unknowns::equations_of;
 
 /// Each boundary face's part of its cell's diagonal block.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -40,12 +40,11 @@ impl Kernel for BoundaryJacobian {
     }
 
     fn run<R: Float, N: Float>(&self, store: &Store) {
-        let weights = &*store.read::<Unknowns<R>>(self.base.weights);
         let differences = FiniteDifference { packing: self.base.packing, step: R::of(self.step) };
         let (size, blocks) = (self.base.packing.size, &mut *store.write::<f32>(self.blocks));
         BoundaryFaces::<R, N>::with(store, self.flow, self.faces, self.conditions, |faces| {
             blocks.par_chunks_mut(size * size).enumerate().with_min_len(TASK / 16).for_each(|(index, block)| {
-                let LoadedFace { face, cell, own, area, .. } = faces.load(index);
+                let LoadedFace { face, own, area, .. } = faces.load(index);
                 let outflow = |own: &Point<R>| {
                     let (surface, scalar_flux) = face.fluxes(&faces.view, own, own.state);
                     equations_of(surface.flux, scalar_flux)
@@ -54,7 +53,7 @@ impl Kernel for BoundaryJacobian {
                 let (base, scales) = (outflow(&own), faces.view.variable_scales(&own));
                 for j in 0..size {
                     let found = outflow(&perturbed(&own, differences.perturbation(&scales, j)));
-                    let column = differences.derivative(&found, &base, &weights[cell], area / differences.step);
+                    let column = differences.derivative(&found, &base, area / differences.step);
                     (0..size).for_each(|i| block[i * size + j] = column[i].cast());
                 }
             });

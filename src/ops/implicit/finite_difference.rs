@@ -12,7 +12,6 @@ impl Description {
     /// Defines all of `finite_difference.wgsl`, for finite differences of this step.
     pub fn differences(self, flow: Flow, base: LinearisationPoint, step: f64) -> Self {
         (self.closure(flow).with_source(wgsl!("ops/implicit/finite_difference")).packing(base.packing))
-            .reads("weights", base.weights)
             .real("step", step)
     }
 }
@@ -39,12 +38,12 @@ impl<R: Lanes> FiniteDifference<R> {
         change
     }
 
-    /// A column of a block: the perturbed equations less the unperturbed ones, times their weights and `factor`.
+    /// A column of a block: the perturbed equations less the unperturbed ones, times `factor`.
     #[inline(always)]
-    pub fn derivative(&self, found: &Unknowns<R>, base: &Unknowns<R>, weights: &Unknowns<R>, factor: R) -> Unknowns<R> {
+    pub fn derivative(&self, found: &Unknowns<R>, base: &Unknowns<R>, factor: R) -> Unknowns<R> {
         let mut column = [R::ZERO; UNKNOWNS];
         for (i, entry) in column.iter_mut().enumerate() {
-            *entry = (found[i] - base[i]) * (weights[i] * factor);
+            *entry = (found[i] - base[i]) * factor;
         }
         self.packing.packed(column)
     }

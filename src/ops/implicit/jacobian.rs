@@ -15,8 +15,8 @@
 //! - F is the convective and viscous flux between the two cells' own states, with frozen viscosities. A smoothing step
 //!   adds scalar dissipation to it.
 //!
-//! Each derivative is a one-sided finite difference, one column at a time. Rows are multiplied by the equations'
-//! weights and columns by the variable scales, as in the linear system of the [`LinearisationPoint`].
+//! Each derivative is a one-sided finite difference, one column at a time. Columns are multiplied by the variable
+//! scales, as in the linear system of the [`LinearisationPoint`]. Rows do not have that system's weights.
 //!
 //! The blocks are stored by slot, which is a cell's place in the [`Lines`]. M_ii goes to `diagonal`. M_ij goes to
 //! `lower` or `upper` if j is the previous or next cell of the line, and otherwise to `couplings`. A "side" is a face
@@ -159,7 +159,6 @@ struct Assembly<'a, R: Lanes, N: Lanes> {
     rotations: &'a [Mat3<R::Scalar>],
     length_scales: &'a [R::Scalar],
     inverse_volumes: &'a [R::Scalar],
-    weights: &'a [Unknowns<R::Scalar>],
     pseudo_time_diagonal: &'a [Unknowns<R::Scalar>],
     damping: &'a [R::Scalar],
     slot_cells: &'a [u32],
@@ -194,7 +193,6 @@ impl InLanes for Jacobian {
                     rotations: &store.read_any(self.ghosts.and_then(|ghosts| ghosts.rotations)),
                     length_scales: &store.read_any(self.length_scales),
                     inverse_volumes: &store.read(self.inverse_volumes),
-                    weights: &store.read(self.base.weights),
                     pseudo_time_diagonal: &store.read(self.base.pseudo_time_diagonal),
                     damping: &store.read(self.damping),
                     slot_cells: &store.read(self.lines.cells),
@@ -241,7 +239,6 @@ impl<R: Lanes> Physics<'_, R> {
         cell_face: &CellFace<R>,
         points: [&Point<R>; 2],
         rotation: Option<&Mat3<R>>,
-        weights: &Unknowns<R>,
         blocks: &mut [Block<R>; 2],
     ) {
         R::enter(
@@ -264,7 +261,7 @@ impl<R: Lanes> Physics<'_, R> {
                     let found = self.outflow(cell_face, &perturbed(points[0], near), &perturbed(points[1], far));
                     match turn {
                         0 => base = found,
-                        _ => blocks[cell][j] = self.differences.derivative(&found, &base, weights, cell_face.factor),
+                        _ => blocks[cell][j] = self.differences.derivative(&found, &base, cell_face.factor),
                     }
                 }
             },
@@ -277,7 +274,7 @@ impl<R: Lanes, N: Lanes> Assembly<'_, R, N> {
     /// turbulence sources that damp their own variable. Sources that amplify it are left out, since they would weaken
     /// the diagonal dominance that Gauss-Seidel needs.
     #[inline(always)]
-    fn within_cells(&self, cells: &Picks, own: &Point<R>, mach: Option<R>, weights: &Unknowns<R>) -> Block<R> {
+    fn within_cells(&self, cells: &Picks, own: &Point<R>, mach: Option<R>) -> Block<R> {
         let Physics { view, differences } = &self.physics;
         let (variable_scales, pseudo_time_diagonal) =
             (view.variable_scales(own), load_lanes::<R, _, Unknowns<R>>(self.pseudo_time_diagonal, cells));
@@ -305,7 +302,7 @@ impl<R: Lanes, N: Lanes> Assembly<'_, R, N> {
                 *found = pseudo_time_diagonal[i] * pseudo_change[i]
                     + (R::splat(self.damping[2]) * change[i] + *found) * volume;
             }
-            *column = differences.derivative(&found, &[R::ZERO; UNKNOWNS], weights, R::ONE / differences.step);
+            *column = differences.derivative(&found, &[R::ZERO; UNKNOWNS], R::ONE / differences.step);
         }
         block
     }
@@ -332,10 +329,10 @@ impl<R: Lanes, N: Lanes> Assembly<'_, R, N> {
                 }
             })
         };
-        let (own, weights) = (view.points(cells), load_lanes::<R, _, Unknowns<R>>(self.weights, cells));
+        let own = view.points(cells);
         let mach =
             (!self.reference_machs.is_empty()).then_some(load_lanes_or_zero::<R, _, R>(self.reference_machs, cells));
-        let mut diagonal = self.within_cells(cells, &own, mach, &weights);
+        let mut diagonal = self.within_cells(cells, &own, mach);
 
         // Scalar dissipation is scaled by the cell's smallest face.
         let mut min_area = R::of(1e30);
@@ -369,7 +366,7 @@ impl<R: Lanes, N: Lanes> Assembly<'_, R, N> {
             let images = picks::<R>(|lane| origin(lane).map_or(0, |[_, image]| image as usize));
             let rotation = load_lanes_or_zero::<R, _, Mat3<R>>(self.rotations, &images);
             let rotation = (!self.rotations.is_empty()).then_some(&rotation);
-            self.physics.derivatives(&cell_face, [&own, &view.points(rows)], rotation, &weights, &mut blocks);
+            self.physics.derivatives(&cell_face, [&own, &view.points(rows)], rotation, &mut blocks);
 
             // In a periodic passage one cell wide, a cell is its own neighbour, and that block joins the diagonal.
             let is_own =

@@ -55,7 +55,7 @@ impl Linearise {
 
     /// The pseudo-time diagonal gains this many times the rate at which a turbulence variable grows. With 1 or less, a
     /// long step would head for the laminar root, where that variable is zero.
-    pub const GROWTH_DAMPING: f64 = 2.0;
+    pub const GROWTH_DAMPING: f64 = 1.2;
 }
 
 impl Kernel for Linearise {

@@ -2,14 +2,18 @@
 
 use rayon::prelude::*;
 
+use super::packing::Packing;
 use crate::backend::cpu::{Float, Store, TASK};
 use crate::backend::{Description, Field, Kernel, WORKGROUP};
+use crate::physics::unknowns::UNKNOWNS;
 
 #[derive(Debug, Clone, Copy)]
 pub struct MaxNorm {
     pub direction: Field,
-    /// The factor on the density component, where the others have 1.
+    pub packing: Packing,
+    /// The factors on the density and on the transported scalars, where the other components have 1.
     pub density_weight: f64,
+    pub scalar_weight: f64,
     /// Gets the norm over each workgroup of cells.
     pub largest: Field,
 }
@@ -19,17 +23,21 @@ impl Kernel for MaxNorm {
         Description::by_workgroups("max_norm", self.direction, wgsl!("ops/implicit/max_norm"))
             .reads("direction", self.direction)
             .writes("largest", self.largest)
+            .constant("FIRST_SCALAR", format!("{}u", self.packing.first_scalar()))
             .real("density_weight", self.density_weight)
+            .real("scalar_weight", self.scalar_weight)
     }
 
     fn run<R: Float, N: Float>(&self, store: &Store) {
-        let (width, density_weight) = (self.direction.row.width(), self.density_weight as f32);
+        let (width, mut weights) = (self.packing.size, [1.0; UNKNOWNS]);
+        weights[0] = self.density_weight as f32;
+        weights[self.packing.first_scalar()..].fill(self.scalar_weight as f32);
         let direction = &*store.read::<f32>(self.direction);
         let groups = direction.par_chunks(WORKGROUP * width).with_min_len(TASK / WORKGROUP);
         groups.zip(&mut *store.write::<R>(self.largest)).for_each(|(numbers, largest)| {
             // Magnitudes are in the order of their bits, and a maximum of integers may be taken in any order.
-            let greater = |bits: i32, number: &f32| bits.max(number.abs().to_bits() as i32);
-            let of_row = |bits, row: &[f32]| row[1..].iter().fold(greater(bits, &(row[0] * density_weight)), greater);
+            let greater = |bits: i32, (number, weight): (&f32, f32)| bits.max((number * weight).abs().to_bits() as i32);
+            let of_row = |bits, row: &[f32]| row.iter().zip(weights).fold(bits, greater);
             *largest = R::of(f32::from_bits(numbers.chunks_exact(width).fold(0, of_row) as u32).into());
         });
     }

@@ -10,4 +10,5 @@ pub mod linearise;
 pub mod max_norm;
 pub mod packing;
 pub mod unsteady_residual;
+pub mod unweight;
 pub mod update_state;

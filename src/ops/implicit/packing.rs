@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::backend::Description;
 use crate::backend::cpu::{Float, TASK};
 use crate::math::Row;
-use crate::physics::unknowns::{UNKNOWNS, Unknowns};
+use crate::physics::unknowns::{FLOW_UNKNOWNS, UNKNOWNS, Unknowns};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Packing {
@@ -30,6 +30,11 @@ impl Packing {
     /// A square block, row by row.
     pub fn block(self) -> Row {
         Row::Numbers(self.size * self.size)
+    }
+
+    /// The column of the first transported scalar.
+    pub fn first_scalar(self) -> usize {
+        FLOW_UNKNOWNS - usize::from(self.planar)
     }
 
     /// The place in [`Unknowns`] of a row's column.

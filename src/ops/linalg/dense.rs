@@ -104,6 +104,7 @@ fn plus_multiple<T: Float, const SIZE: usize>(y: Column<T, SIZE>, factor: T, x: 
     from_fn(|j| y[j] + factor * x[j])
 }
 
+#[inline(always)]
 pub fn block_sum<T: Float, const SIZE: usize>(a: &Block<T, SIZE>, b: &Block<T, SIZE>) -> Block<T, SIZE> {
     from_fn(|i| plus_multiple(a[i], T::ONE, b[i]))
 }

@@ -23,48 +23,42 @@ use crate::backend::cpu::{Float, Store};
 use crate::backend::{Access, Description, Field, Kernel, TILE};
 use crate::ops::tables::entries;
 
-/// The values that a sweep uses for the slots that it has not yet solved.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Sweep {
-    /// Zero. The first sweep also sets `rhs` from `vector`, which is b.
-    First { vector: Field },
-    /// The answer of the sweep before.
-    Later { previous: Field },
-}
-
 /// Solves a group's lines, given the latest values off them. A workgroup takes a bundle.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct LineSweep {
     pub lines: Lines,
     pub systems: Systems,
     pub blocks_f16: BlocksF16,
-    pub sweep: Sweep,
+    /// b, by cell. The first sweep on it sets `rhs` from it.
+    pub vector: Option<Field>,
+    /// The values for the slots that it has not yet solved, unless they are zero.
+    pub previous: Option<Field>,
     /// P⁻¹ b, by slot.
     pub rhs: Field,
     /// This sweep's answer, for the slots of all groups. Those before this group's are done.
     pub relaxed: Field,
     pub first_slot: usize,
+    /// The fraction of its change that x takes.
+    pub relaxation: f64,
 }
 
 impl Kernel for LineSweep {
     fn describe(&self) -> Description {
         let (Systems { size, bundles, .. }, [cells, coupled]) = (self.systems, self.lines.counts);
-        let described = Description::cooperative("line_sweep", bundles.rows - 1, wgsl!("ops/linalg/line_sweep/bundle"));
-        let described = match self.sweep {
-            Sweep::First { vector } => (described.with_source(wgsl!("ops/linalg/line_sweep/first")))
+        let described = Description::cooperative("line_sweep", bundles.rows - 1, wgsl!("ops/linalg/line_sweep/bundle"))
+            .may_bind("previous", self.previous, self.relaxed.row, Access::Read)
+            .count("known", self.previous.map_or(self.first_slot, |previous| previous.rows));
+        let described = match self.vector {
+            Some(vector) => (described.with_source(wgsl!("ops/linalg/line_sweep/first")))
                 .reads("slot_cells", self.lines.cells)
                 .reads("vector", vector)
                 .count("cells", vector.rows)
                 .reads_blocks("diagonal", self.systems.diagonal, size)
-                .writes("rhs", self.rhs)
-                .count("known", self.first_slot),
-            Sweep::Later { previous } => (described.with_source(wgsl!("ops/linalg/line_sweep/later")))
-                .reads("previous", previous)
-                .reads("rhs", self.rhs)
-                .count("known", previous.rows),
+                .writes("rhs", self.rhs),
+            None => described.with_source(wgsl!("ops/linalg/line_sweep/later")).reads("rhs", self.rhs),
         };
-        // On average, a first sweep skips half of the couplings.
-        let coupled = if matches!(self.sweep, Sweep::First { .. }) { coupled / 2 } else { coupled };
+        // On average, a sweep from zero skips half of the couplings.
+        let coupled = if self.previous.is_none() { coupled / 2 } else { coupled };
         (described.blocks_f16(size).reads("bundles", bundles).couplings_table(self.lines))
             .reads("neighbours", self.lines.neighbours)
             .reads("couplings", self.blocks_f16.couplings)
@@ -72,6 +66,7 @@ impl Kernel for LineSweep {
             .reads("upper", self.blocks_f16.upper)
             .binds("relaxed", self.relaxed, Access::Update)
             .count("first_slot", self.first_slot)
+            .real("relaxation", self.relaxation)
             .touches(&["slot_cells", "vector", "diagonal", "rhs", "previous", "relaxed"], cells)
             .touches(&["neighbours", "couplings"], coupled)
             .touches(&["lower", "upper"], cells.saturating_sub(self.systems.lengths.rows))
@@ -90,19 +85,15 @@ impl InHalves for LineSweep {
 
 impl LineSweep {
     fn sweep_lines<L: Halves, const SIZE: usize>(&self, store: &Store) {
-        let previous = match self.sweep {
-            Sweep::Later { previous } => Some(previous),
-            Sweep::First { vector } => {
-                let slot_cells = &*store.read::<u32>(self.lines.cells);
-                let vector = &*store.read::<[f32; SIZE]>(vector);
-                let inverses = &*store.read::<Block<f32, SIZE>>(self.systems.diagonal);
-                fill(&mut store.write(self.rhs), |slot| {
-                    vector.get(slot_cells[slot] as usize).map_or([0.0; SIZE], |&row| applied(&inverses[slot], row))
-                });
-                None
-            }
-        };
-        let previous = &*store.read_any::<[f32; SIZE]>(previous);
+        if let Some(vector) = self.vector {
+            let slot_cells = &*store.read::<u32>(self.lines.cells);
+            let vector = &*store.read::<[f32; SIZE]>(vector);
+            let inverses = &*store.read::<Block<f32, SIZE>>(self.systems.diagonal);
+            fill(&mut store.write(self.rhs), |slot| {
+                vector.get(slot_cells[slot] as usize).map_or([0.0; SIZE], |&row| applied(&inverses[slot], row))
+            });
+        }
+        let previous = &*store.read_any::<[f32; SIZE]>(self.previous);
         let rhs = &*store.read::<[f32; SIZE]>(self.rhs);
         let offsets = &*store.read::<u32>(self.lines.table.offsets);
         let neighbours = &*store.read::<u32>(self.lines.neighbours);
@@ -167,6 +158,12 @@ impl LineSweep {
                             (load_lanes_from::<L, _, _>(own, at), load_lanes_from::<L, _, _>(own, at + abreast));
                         let x = less_f16_product::<L, SIZE>(x, (upper, first + at, TILE.wrapping_neg()), next);
                         store_lanes::<L, _, _>(own, at, x);
+                    }
+                    if self.relaxation != 1.0 {
+                        let before = previous.get(self.first_slot + first..).unwrap_or_default().as_flattened();
+                        let (own, relaxation) = (own.as_flattened_mut(), self.relaxation as f32);
+                        own.iter_mut().for_each(|x| *x *= relaxation);
+                        own.iter_mut().zip(before).for_each(|(x, before)| *x += (1.0 - relaxation) * before);
                     }
                 },
             );

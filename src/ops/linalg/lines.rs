@@ -21,6 +21,13 @@ pub struct Lines {
     pub counts: [usize; 2],
 }
 
+impl Lines {
+    /// A bound on every [`BlockPlace`](super::multigrid::galerkin::BlockPlace) in the group.
+    pub fn block_places(&self) -> usize {
+        4 * self.cells.rows.max(self.couplings.rows)
+    }
+}
+
 impl Description {
     /// Defines `couplings_of(slot)`, which gives the slot's entries.
     pub fn couplings_table(self, lines: Lines) -> Self {

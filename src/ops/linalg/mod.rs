@@ -10,6 +10,7 @@ pub mod gather_direction;
 pub mod line_pack;
 pub mod line_sweep;
 pub mod lines;
+pub mod multigrid;
 pub mod reduce;
 pub mod thomas;
 pub mod tridiagonal;

@@ -113,9 +113,12 @@ impl<R: Lanes, N: Lanes> FaceLoop<'_, R, N> {
             return (times(flux, area), ScalarFlux::default());
         }
         let (left, right) = (self.view.points(a), self.view.points(b));
-        let (viscous, ScalarFlux { left, right }) =
-            self.view.viscous_face(&left, &right, offset.map(N::cast), normal, flux.mass);
-        let scalar_flux = ScalarFlux { left: scaled(left, area), right: scaled(right, area) };
+        let (viscous, mut scalar_flux) = self.view.viscous_face(&left, &right, offset.map(N::cast), normal, flux.mass);
+        if self.view.options.is_second_order {
+            let arms = [arms.left.map(N::cast), arms.right.map(N::cast)];
+            scalar_flux = self.view.second_order_convection(scalar_flux, [&left, &right], arms, flux.mass);
+        }
+        let scalar_flux = ScalarFlux { left: scaled(scalar_flux.left, area), right: scaled(scalar_flux.right, area) };
         (times(add(flux, viscous), area), scalar_flux)
     }
 }

@@ -75,6 +75,7 @@ impl Report<'_> {
                 (self.turbomachinery())
                 (charts("On the walls", plots::on_walls(problem, self.on_faces)))
                 (charts("Convergence and loads", plots::histories(problem, self.view.history())))
+                (charts("Linear solves", plots::linear_solves(problem, self.view.history())))
                 (charts("At the probes", plots::at_probes(self.view)))
                 (self.boundaries())
                 (self.mesh())

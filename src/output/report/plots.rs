@@ -72,6 +72,21 @@ pub fn histories(problem: &Problem, history: &[Sample]) -> Vec<Chart> {
     charts
 }
 
+/// The work and the outcome of each implicit step's linear solves, and the CFL number that sets how hard they are.
+pub fn linear_solves(problem: &Problem, history: &[Sample]) -> Vec<Chart> {
+    let solved = history.iter().filter(|it| it.krylov_iterations > 0);
+    let chart = |y: &str, scale, value: fn(&Sample) -> f64| {
+        let points = solved.clone().map(|it| (time_axis(problem, it.iteration, it.time), value(it)));
+        Chart { x: time_label(problem).into(), y: y.into(), scale, curves: vec![Curve::line(y, points)] }
+    };
+    let charts = [
+        chart("Krylov iterations", Scale::Linear, |it| it.krylov_iterations as f64),
+        chart("linear residual over its first", Scale::Logarithmic, |it| it.linear_residual),
+        chart("CFL number", Scale::Logarithmic, |it| it.cfl),
+    ];
+    charts.into_iter().filter(|_| solved.clone().next().is_some()).collect()
+}
+
 const AXES: [&str; 3] = ["x", "y", "z"];
 
 /// Faces that make one curve: a name, and runs of them.

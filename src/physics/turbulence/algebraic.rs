@@ -1,6 +1,6 @@
 //! Models that transport nothing: their eddy viscosity follows from the local gradient of velocity.
 
-use super::model::{InflowLevels, LengthScale, ModelOptions, Properties, TurbulenceModel, WallCell};
+use super::model::{InflowLevels, LengthScale, ModelOptions, Properties, StartingCell, TurbulenceModel, WallCell};
 use crate::math::{Mat3, Real};
 use crate::physics::point::Point;
 use crate::physics::unknowns::{SCALARS, Scalars};
@@ -59,7 +59,7 @@ impl<M: AlgebraicModel> TurbulenceModel for M {
         [0.0; SCALARS]
     }
 
-    fn initial(ambient: Scalars, _: f64, _: f64) -> Scalars {
+    fn initial(ambient: Scalars, _: StartingCell) -> Scalars {
         ambient
     }
 }

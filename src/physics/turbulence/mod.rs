@@ -13,7 +13,7 @@ pub mod wall_law;
 #[cfg(test)]
 mod tests;
 
-use model::{InflowLevels, ModelOptions, Properties, TurbulenceModel, WallCell, models};
+use model::{InflowLevels, ModelOptions, Properties, StartingCell, TurbulenceModel, WallCell, models};
 
 use super::point::Point;
 use super::unknowns::{SCALARS, Scalars};

@@ -38,7 +38,7 @@ pub trait TurbulenceModel {
     fn inflow(levels: InflowLevels) -> Scalars;
 
     /// The scalars that a cell starts with, in SI, from those far from any wall.
-    fn initial(ambient: Scalars, kinematic_viscosity: f64, wall_distance: f64) -> Scalars;
+    fn initial(ambient: Scalars, cell: StartingCell) -> Scalars;
 }
 
 /// What the rest of the solver knows of a model.
@@ -95,6 +95,8 @@ pub enum LengthScale {
 pub struct ModelOptions<R = f64> {
     /// Whether SA has its ft2 term.
     pub ft2: bool,
+    /// Whether the scalars are convected to second order.
+    pub is_second_order: bool,
     /// SST's 10⁻²⁰ / s², in the solver's units.
     pub min_cross_diffusion: R,
 }
@@ -118,6 +120,16 @@ pub struct InflowLevels {
     pub kinetic_energy: f64,
     pub nu_tilde_ratio: f64,
     pub viscosity_ratio: f64,
+}
+
+/// A cell at the start of a run, in SI.
+#[derive(Debug, Clone, Copy)]
+pub struct StartingCell {
+    pub kinematic_viscosity: f64,
+    pub wall_distance: f64,
+    /// Of a guessed turbulent boundary layer. The kinematic eddy viscosity is zero outside it, or if there is no guess.
+    pub friction_velocity: f64,
+    pub eddy_viscosity: f64,
 }
 
 impl Model {
@@ -204,8 +216,8 @@ macro_rules! models {
                 match self { $(Self::$variant => $file::$type::inflow(levels),)+ }
             }
 
-            pub(crate) fn initial(self, ambient: Scalars, nu: f64, wall_distance: f64) -> Scalars {
-                match self { $(Self::$variant => $file::$type::initial(ambient, nu, wall_distance),)+ }
+            pub(crate) fn initial(self, ambient: Scalars, cell: StartingCell) -> Scalars {
+                match self { $(Self::$variant => $file::$type::initial(ambient, cell),)+ }
             }
         }
     };

@@ -14,7 +14,9 @@
 //! There is no trip term, and ft2 is a case's choice. The equation is the incompressible one times ρ, so it has no term
 //! in the gradient of density. `nu` is the kinematic viscosity, and each `sa_` function's result is per unit density.
 
-use super::model::{InflowLevels, LengthScale, ModelOptions, Properties, Sign, TurbulenceModel, Variable, WallCell};
+use super::model::{
+    InflowLevels, LengthScale, ModelOptions, Properties, Sign, StartingCell, TurbulenceModel, Variable, WallCell,
+};
 use super::wall_law::WallLaw;
 use crate::math::Real;
 use crate::physics::elementary::power;
@@ -42,7 +44,7 @@ impl TurbulenceModel for SpalartAllmaras {
     const PROPERTIES: Properties = Properties {
         is_viscous: true,
         variables: &[Variable { name: "nu_tilde", unit: [1, 1], sign: Sign::Any }],
-        keys: &["prandtl", "turbulent_prandtl", "wall_law", "ft2", "nu_tilde_ratio", "nu_tilde"],
+        keys: &["prandtl", "turbulent_prandtl", "wall_law", "turbulence_order", "ft2", "nu_tilde_ratio", "nu_tilde"],
         length_scale: Some(LengthScale::WallDistance),
         wall_law: Some(WallLaw { intercept: 5.4, buffer_gain: 0.25 }),
         has_thin_layer_diffusion: false,
@@ -90,8 +92,9 @@ impl TurbulenceModel for SpalartAllmaras {
         padded([levels.nu_tilde_ratio * levels.kinematic_viscosity], 0.0)
     }
 
-    fn initial(ambient: Scalars, _: f64, _: f64) -> Scalars {
-        ambient
+    /// With χ below 1 in the stream, a boundary layer may be meant to stay laminar.
+    fn initial([ambient, ..]: Scalars, cell: StartingCell) -> Scalars {
+        padded([if ambient < cell.kinematic_viscosity { ambient } else { ambient.max(cell.eddy_viscosity) }], 0.0)
     }
 }
 

@@ -12,17 +12,20 @@
 //! The departures from that model are:
 //! - A negative k counts as zero, and decays.
 //! - k has a floor in the argument of F1, and the cross-diffusion term has a lower bound.
+//! - In νt, Ω is at least half the strain rate.
 //! - k and ω diffuse by the difference across a face alone.
 //! - Under the wall law, ω on the wall is scaled by `wall_omega_factor`.
 //!
 //! `nu` is the kinematic viscosity, and each `sst_` function's result is per unit density.
 
-use super::model::{InflowLevels, LengthScale, ModelOptions, Properties, Sign, TurbulenceModel, Variable, WallCell};
-use super::wall_law::{WallLaw, wall_law_weight};
+use super::model::{
+    InflowLevels, LengthScale, ModelOptions, Properties, Sign, StartingCell, TurbulenceModel, Variable, WallCell,
+};
+use super::wall_law::{KARMAN, WallLaw, wall_law_weight};
 use crate::math::Real;
 use crate::physics::point::Point;
 use crate::physics::unknowns::{Scalars, padded};
-use crate::physics::viscous::vorticity;
+use crate::physics::viscous::{strain_rate, vorticity};
 
 const A1: f64 = 0.31;
 const BETA_STAR: f64 = 0.09;
@@ -34,6 +37,11 @@ const BETA: [f64; 2] = [0.075, 0.0828];
 const GAMMA: [f64; 2] =
     [BETA[0] / BETA_STAR - SIGMA_OMEGA[0] * 0.1681 / 0.3, BETA[1] / BETA_STAR - SIGMA_OMEGA[1] * 0.1681 / 0.3];
 
+/// The limit on νt takes the vorticity to be at least this fraction of the strain rate. Where the vorticity is a small
+/// difference of large gradients, a1 k / Ω makes the stress fall as the strain rises. That is diffusion backwards in
+/// time, which has no stable steady state. In a shear layer the two rates are equal, and this bound is idle.
+const MIN_STRAIN_FRACTION: f64 = 0.5;
+
 pub struct Sst;
 
 impl TurbulenceModel for Sst {
@@ -43,7 +51,14 @@ impl TurbulenceModel for Sst {
             Variable { name: "k", unit: [2, 0], sign: Sign::Kept },
             Variable { name: "omega", unit: [1, -1], sign: Sign::Positive },
         ],
-        keys: &["prandtl", "turbulent_prandtl", "wall_law", "turbulence_intensity", "viscosity_ratio"],
+        keys: &[
+            "prandtl",
+            "turbulent_prandtl",
+            "wall_law",
+            "turbulence_order",
+            "turbulence_intensity",
+            "viscosity_ratio",
+        ],
         length_scale: Some(LengthScale::WallDistance),
         // SST itself has too little friction at a y+ near 1. The law does too, so drag varies less with the mesh.
         wall_law: Some(WallLaw { intercept: 5.2, buffer_gain: 0.02 }),
@@ -56,7 +71,8 @@ impl TurbulenceModel for Sst {
     fn coefficients<R: Real>(point: &Point<R>, wall_distance: R, options: ModelOptions<R>) -> [R; 2] {
         let ([k, omega, ..], nu) = (point.scalars, point.kinematic_viscosity());
         let [f1, f2] = sst_blends(k, omega, gradient_product(point), nu, wall_distance, options.min_cross_diffusion);
-        [f1, f2 * vorticity(point.transport.gradients)]
+        let gradients = point.transport.gradients;
+        [f1, f2 * vorticity(gradients).max(R::of(MIN_STRAIN_FRACTION) * strain_rate(gradients))]
     }
 
     #[inline(always)]
@@ -96,9 +112,17 @@ impl TurbulenceModel for Sst {
         padded([k, k / (viscosity_ratio * kinematic_viscosity)], 0.0)
     }
 
-    /// ω starts near its steep profile at walls, which saves about twenty steps.
-    fn initial([k, omega, ..]: Scalars, nu: f64, wall_distance: f64) -> Scalars {
-        padded([k, omega.max(sst_sublayer_omega(nu, wall_distance))], 0.0)
+    /// ω starts near its steep profile at walls, which saves about twenty steps. In a guessed boundary layer it has that
+    /// of a log layer too, and k gives the guessed eddy viscosity, with van Driest's damping.
+    fn initial([k, omega, ..]: Scalars, cell: StartingCell) -> Scalars {
+        let StartingCell { kinematic_viscosity: nu, wall_distance, friction_velocity, eddy_viscosity } = cell;
+        let omega = omega.max(sst_sublayer_omega(nu, wall_distance));
+        if k == 0.0 || eddy_viscosity == 0.0 {
+            return padded([k, omega], 0.0);
+        }
+        let omega = omega.hypot(friction_velocity / (BETA_STAR.sqrt() * KARMAN * wall_distance));
+        let damping = 1.0 - (-wall_distance * friction_velocity / (17.0 * nu)).exp();
+        padded([k.max(eddy_viscosity * omega * damping * damping), omega], 0.0)
     }
 }
 

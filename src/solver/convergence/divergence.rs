@@ -6,7 +6,6 @@ use crate::case::LARGEST_SAFE_CFL;
 use crate::discretization::domain::Domain;
 use crate::ops::fault::{Fault, OVERFLOW_WORD};
 use crate::ops::rows::Measure;
-use crate::solver::implicit::preconditioner::singular_cell;
 use crate::solver::monitor::report::StepReport;
 use crate::solver::{Divergence, Sample, Solver, Status, Stepper};
 
@@ -54,7 +53,7 @@ impl Solver {
                 (report.steps.max(1), self.first_number(own)?.unwrap_or_default(), describe(fault))
             }
             (None, Stepper::Implicit(method)) if halted => {
-                let own = singular_cell(&method.newton.fgmres.preconditioner, &mut self.system)?;
+                let own = method.newton.fgmres.preconditioner.singular_cell(&mut self.system)?;
                 match self.first_number(own)? {
                     Some(cell) => (report.steps, cell, ("Jacobian", "has a zero pivot")),
                     None => (
@@ -130,13 +129,18 @@ impl Solver {
         Ok(method.residual_after_stable_steps(&mut self.system, report.steps, last)? < UNSTABLE_DECAY * present)
     }
 
-    /// The cell with the greatest `badness`, by its number in the mesh file. A NaN is the worst of all.
-    pub(crate) fn worst_cell(&mut self, badness: impl Fn(&Measure) -> f64) -> Result<usize> {
+    /// Of each cell, in the mesh's order.
+    pub(crate) fn measures(&mut self) -> Result<Vec<Measure>> {
         let monitor = match &self.stepper {
             Stepper::Explicit(method) => &method.monitor,
             Stepper::Implicit(method) => &method.newton.monitor,
         };
-        let measures: Vec<Measure> = self.system.domain.read_cells(&mut self.system.device, &monitor.measures)?;
+        self.system.domain.read_cells(&mut self.system.device, &monitor.measures)
+    }
+
+    /// The cell with the greatest `badness`, by its number in the mesh file. A NaN is the worst of all.
+    pub(crate) fn worst_cell(&mut self, badness: impl Fn(&Measure) -> f64) -> Result<usize> {
+        let measures = self.measures()?;
         let badness = |cell: &usize| badness(&measures[*cell]).abs();
         let (mesh, own) =
             (&self.problem().mesh, (0..measures.len()).max_by_key(|cell| badness(cell).to_bits()).unwrap_or(0));

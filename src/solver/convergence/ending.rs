@@ -1,21 +1,20 @@
 //! Checks the answer of a run that has come to its end.
 //!
 //! A steady run that stopped on its rounding floor has converged only if its global balances hold, and its wall force
-//! and kinetic energy neither drift nor oscillate. A run with a target mass flow must have met it.
+//! and kinetic energy neither drift nor oscillate. One that is short of its orders may yet end because its loads have
+//! settled, or because it has stalled. A run with a target mass flow must have met it.
 
 use super::balance::Balance;
-use super::divergence::relative_residual_squared;
 use super::progress::{min_steps_on_floor, step_limit};
+use super::trend::{MAX_DRIFT, Trend};
 use crate::Result;
 use crate::case::March;
-use crate::math::{Vec3, bounds};
+use crate::math::Vec3;
 use crate::solver::monitor::rounding::floor_epsilon;
-use crate::solver::{Sample, Solver, Stall, Status};
+use crate::solver::{Sample, Solver, Status};
 
 /// A rounding floor this many orders down needs no further check.
 const TRUSTED_ORDERS: f64 = 6.0;
-/// The fraction by which the force on the walls and the kinetic energy may move one way over the last steps.
-const MAX_DRIFT: f64 = 1e-3;
 /// The peak-to-peak oscillation allowed in each, as a fraction. The second is that of speeds within 1% of their means.
 const MAX_FORCE_SWING: f64 = 0.01;
 const MAX_ENERGY_SWING: f64 = 0.04;
@@ -30,7 +29,23 @@ const MAX_COEFFICIENT_SWING: f64 = 1e-3;
 impl Solver {
     /// `status` is how the run stands by its residuals and its clock.
     pub(crate) fn check_answer(&mut self, status: Status) -> Result<Status> {
-        let status = self.check_floor(status)?;
+        let problem = self.problem().clone();
+        let March::Steady { orders, loads_within, .. } = problem.case.march else { return self.check_target(status) };
+        let (orders, is_short) =
+            (orders.min(TRUSTED_ORDERS), matches!(status, Status::Running | Status::IterationLimit));
+        let status = if self.progress.is_held_by_floor(&self.progress.latest(), orders) {
+            self.check_floor(status, orders)?
+        } else if is_short && loads_within.is_some_and(|tolerance| self.progress.has_settled(&problem, tolerance)) {
+            Status::Converged
+        } else if is_short && problem.is_implicit() {
+            self.check_gains()?.map_or(status, Status::Stalled)
+        } else {
+            status
+        };
+        self.check_target(status)
+    }
+
+    fn check_target(&mut self, status: Status) -> Result<Status> {
         let problem = self.problem().clone();
         let has_target = problem.conditions.iter().flatten().any(|it| it.target_flow().is_some());
         let has_ended = matches!(status, Status::Converged | Status::Finished);
@@ -41,17 +56,9 @@ impl Solver {
     }
 
     /// A residual can be at its rounding floor in every cell while the flow still forms, or is far from balance.
-    fn check_floor(&mut self, status: Status) -> Result<Status> {
+    fn check_floor(&mut self, status: Status, orders: f64) -> Result<Status> {
         let (problem, latest, widths) = (self.problem().clone(), self.progress.latest(), self.system.device.widths);
-        let March::Steady { orders, .. } = problem.case.march else { return Ok(status) };
-        let (orders, mesh) = (orders.min(TRUSTED_ORDERS), &problem.mesh);
-        if !self.progress.is_held_by_floor(&latest, orders) {
-            self.progress.mass_flows.clear();
-            return Ok(status);
-        }
-        let surface = self.system.surface()?;
-        let flows = mesh.boundaries.iter().map(|boundary| problem.conditions.mass_flow(boundary, &surface)).collect();
-        self.progress.mass_flows.push((latest.iteration, flows));
+        let (mesh, surface) = (&problem.mesh, self.note_mass_flows()?);
         if status != Status::Converged {
             return Ok(status);
         }
@@ -81,35 +88,6 @@ impl Solver {
             .find(|(_, it, fraction)| it.band > fraction * it.size + it.rounding);
         let swing =
             swinging.map(|(what, it, _)| format!("the {what} still swings by {:.1}%", 100.0 * it.band / it.size));
-        let Some(cause) = balance.fault().or(swing) else { return Ok(status) };
-
-        let flows = self.progress.mass_flows.iter().filter(|(step, _)| *step >= recent[0].iteration);
-        let mass_flows = flows.map(|(_, flows)| flows.clone()).collect();
-        let cell = self.worst_cell(relative_residual_squared)?;
-        let position = mesh.of_cell(cell, |own| mesh.cell_centres[own])?;
-        Ok(Status::Stalled(Stall { cell, position, cause, steps, mass_flows }))
-    }
-}
-
-/// How a quantity has moved over the last steps.
-struct Trend {
-    /// From the first of them to the last.
-    drift: f64,
-    /// From its minimum to its maximum.
-    band: f64,
-    /// What those are held against, and how far rounding alone can move it.
-    size: f64,
-    rounding: f64,
-}
-
-impl Trend {
-    fn new(recent: &[Sample], value: fn(&Sample) -> Vec3, size: f64, rounding: f64) -> Self {
-        let ([low, high], last) = (bounds(recent.iter().map(value)), &recent[recent.len() - 1]);
-        Self { drift: (value(last) - value(&recent[0])).length(), band: (high - low).length(), size, rounding }
-    }
-
-    /// Whether it is still on its way, and not just noisy.
-    fn drifts(&self) -> bool {
-        self.drift > MAX_DRIFT * self.size + self.rounding && self.drift > 0.5 * self.band
+        balance.fault().or(swing).map_or(Ok(status), |cause| self.stall(cause, steps).map(Status::Stalled))
     }
 }

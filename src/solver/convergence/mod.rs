@@ -4,4 +4,7 @@ mod balance;
 pub mod divergence;
 pub mod ending;
 pub mod progress;
+mod settled_loads;
+mod stall;
 pub mod status;
+mod trend;

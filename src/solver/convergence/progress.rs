@@ -42,6 +42,10 @@ pub struct Sample {
     pub moment: Vec3,
     /// Over the whole mesh, in J.
     pub kinetic_energy: f64,
+    /// Those of the linear solves in the implicit step that led to it. The first few steps of a steady run take none.
+    pub krylov_iterations: usize,
+    /// The fraction of its right side that the last of those solves left.
+    pub linear_residual: f64,
 }
 
 impl Sample {
@@ -72,7 +76,9 @@ pub(crate) struct Progress {
     pub unchanged_peaks: Option<[f64; EQUATIONS]>,
     /// This solver's own time steps whose inner iterations did not converge, as in [`StepReport`].
     pub unconverged_steps: Vec<usize>,
-    /// For each sync point since the residuals reached their floor: its step, and each boundary's mass flow.
+    /// The step from which the run's gains are judged: the last at which it was changed, or resumed after a stall.
+    pub judged_from: usize,
+    /// For each sync point since the residuals reached their floor or ceased to fall: its step, and each boundary's mass flow.
     pub mass_flows: Vec<(usize, Vec<f64>)>,
 }
 
@@ -101,6 +107,7 @@ impl Progress {
             peaks: [0.0; EQUATIONS],
             unchanged_peaks: None,
             unconverged_steps,
+            judged_from: 0,
             mass_flows,
         }
     }
@@ -109,6 +116,7 @@ impl Progress {
     /// converged.
     pub fn forget_changed_peaks(&mut self) {
         self.peaks = *self.unchanged_peaks.get_or_insert(self.peaks);
+        self.judged_from = self.latest().iteration;
     }
 
     /// Called when the caller gives a new state, which may be the way back from a blow-up.
@@ -129,9 +137,20 @@ impl Progress {
         from_fn(|i| if residuals[i] == 0.0 { 16.0 } else { (self.peaks[i] / residuals[i]).log10().max(0.0) })
     }
 
+    /// The least of those.
+    pub fn drop_of(&self, sample: &Sample) -> f64 {
+        self.drops(sample.residuals).into_iter().fold(f64::INFINITY, f64::min)
+    }
+
+    /// The samples from [`judged_from`](Self::judged_from) on.
+    pub fn judged(&self) -> &[Sample] {
+        &self.history[self.history.partition_point(|sample| sample.iteration < self.judged_from)..]
+    }
+
     /// Adds the states of a method's report to the history. The first may replace the latest.
     pub fn record(&mut self, problem: &Problem, report: &StepReport, widths: Widths) {
         let first = report.steps + 1 - report.records.len();
+        let replaced = self.history.last().filter(|it| it.iteration == first).copied().unwrap_or_default();
         self.history.truncate(self.history.partition_point(|sample| sample.iteration < first));
         self.probes.truncate(self.history.len() * problem.probe_cells.len());
         self.probes.extend(report.probes.iter().map(|&state| problem.scales.state_in_si(state)));
@@ -139,7 +158,12 @@ impl Progress {
         for (index, &record) in report.records.iter().enumerate() {
             let sample = self.sample(problem, first + index, record, widths);
             let residual_drop = report.inner_orders.get(index).copied().unwrap_or(sample.residual_drop);
-            self.history.push(Sample { residual_drop, ..sample });
+            let solves = report.linear_solves.get(index).copied().flatten();
+            let (krylov_iterations, linear_residual) = solves
+                .map_or((replaced.krylov_iterations, replaced.linear_residual), |it| {
+                    (it.krylov_iterations, it.linear_residual)
+                });
+            self.history.push(Sample { residual_drop, krylov_iterations, linear_residual, ..sample });
         }
     }
 
@@ -161,6 +185,7 @@ impl Progress {
             friction: record.load.friction * scales.force(),
             moment: record.load.moment * (scales.force() * scales.length),
             kinetic_energy: record.measure.kinetic_energy * scales.force() * scales.length,
+            ..Sample::default()
         }
     }
 

@@ -10,7 +10,7 @@ use crate::math::Vec3;
 pub enum Status {
     /// There is more to do.
     Running,
-    /// Every residual has dropped far enough, or is at its rounding floor with a good answer.
+    /// Every residual has dropped far enough, or is at its rounding floor with a good answer, or the loads have settled.
     Converged,
     /// The end time is reached.
     Finished,
@@ -18,7 +18,7 @@ pub enum Status {
     IterationLimit,
     /// The solution blew up.
     Diverged(Divergence),
-    /// The residuals rest on a rounding floor that leaves the answer in doubt.
+    /// The residuals have stopped falling, or rest on a rounding floor that leaves the answer in doubt.
     Stalled(Stall),
     /// It converged or finished, but not with the mass flow that was asked for.
     TargetMissed,

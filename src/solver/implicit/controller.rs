@@ -6,8 +6,8 @@
 //! evolution relaxation (SER) does, because the residual rises while turbulence grows or a shock moves.
 //! All here is pure: `newton.rs` takes the steps.
 //!
-//! There are two kinds of step. A Newton step solves with the true Jacobian, by FGMRES. A smoothing step only runs line
-//! Gauss-Seidel on a damped first-order Jacobian, has a CFL number of its own, and removes local errors. Each ends in a
+//! There are two kinds of step. A Newton step solves with the true Jacobian, by FGMRES. A smoothing step only runs a
+//! multigrid cycle on a damped first-order Jacobian, has a CFL number of its own, and removes local errors. Each ends in a
 //! line search, which takes the first step length whose *ratio* is small enough, or else rejects the step. The ratio is
 //! the norm of the unsteady residual R + V/Δτ Γ ΔU after the step, over that of R before it.
 //!
@@ -15,14 +15,16 @@
 //!
 //! 1. Take a Newton step. It is *clean* if it has full length and its ratio is below `clean_ratio`.
 //! 2. If it was not clean, take some smoothing steps. Roll them all back, with the Newton step, if that raised the
-//!    residual and smoothing did not mend it.
-//! 3. Multiply the CFL number by the factor of [`NewtonGrowth`] in the first row that applies, and clamp it.
+//!    residual and smoothing did not mend it. If instead the Newton step gained and smoothing lost that, undo only the
+//!    smoothing: it is unstable in a few cells, which must not hold the rest back.
+//! 3. Multiply the CFL number by the factor of [`NewtonGrowth`] in the first row that applies, and clamp it. A failed
+//!    step first takes a huge one halfway to `setback_cfl`, in its logarithm.
 //!
 //! | The Newton step | The residual after smoothing, over that before the step | Factor |
 //! |---|---|---|
 //! | was rejected or rolled back | | `rejected` |
 //! | left a linear residual above [`POOR_SOLVE`] | | `poor_solve` |
-//! | left one above [`LOOSE_TOLERANCE`] | | `loose_solve` |
+//! | left one above `loose_linear_residual` | | `loose_solve` |
 //! | was clean | | `clean` |
 //! | had full or half length | below 1 | `fell` |
 //! | had any length | not below `transient_ratio` | `rose_much` |
@@ -33,9 +35,9 @@
 //!
 //! [`TUNING`] has the values. After the startup, the run halts if the CFL number of smoothing falls below `min_cfl`.
 
-use crate::linear::stopping::{LOOSE_TOLERANCE, POOR_SOLVE};
+use crate::linear::stopping::POOR_SOLVE;
 
-/// The constants of the implicit method's control, besides the two thresholds of `linear/stopping.rs`. They were found
+/// The constants of the implicit method's control, besides those of `linear/stopping.rs`. They were found
 /// by trial on the cases of `docs/validation.md`.
 #[derive(Debug, Clone, Copy)]
 pub struct Tuning {
@@ -69,25 +71,28 @@ pub struct Tuning {
     pub transient_ratio: f64,
     /// The relative tolerance of a steady Newton step's linear solve. A tighter one seldom saves a step.
     pub linear_tolerance: f64,
+    /// A linear solve that leaves more than this has given up short of its tolerance.
+    pub loose_linear_residual: f64,
     /// A linear solve that leaves more than this fraction of its right side gives no direction worth trying.
     pub max_linear_residual: f64,
     pub newton_growth: NewtonGrowth,
     /// Above this CFL number, half steps that gain nothing can fall into a limit cycle, as when a transition front has
     /// yet to move by a cell. Shorter steps in pseudo-time follow the flow past it.
     pub circling_cfl: f64,
+    /// Far above this CFL number the pseudo-time term hardly counts, so a step that failed would fail again at a third.
+    pub setback_cfl: f64,
 
-    /// Gauss-Seidel sweeps in each Krylov iteration. They cost less than the residual evaluations that they save.
-    pub preconditioner_sweeps: usize,
-    /// Gauss-Seidel sweeps in a smoothing step.
-    pub smoothing_sweeps: usize,
     /// What smoothing adds to the diagonal: scalar dissipation as a fraction of |u| + a, and a fraction of the rates of
     /// the turbulence sources. Undamped, the error of a first-order Jacobian would alternate in sign and never fade.
     pub smoothing_damping: [f64; 2],
     /// The under-relaxation of a smoothing step, for the same reason.
     pub smoothing_relaxation: f64,
-    /// The limit on the CFL number of smoothing after the startup. It is then for local errors, and gains nothing from
-    /// longer steps.
+    /// The limit on the CFL number of smoothing after the startup. Its steps move shocks and fronts more cheaply than
+    /// Newton steps do, but longer ones gain nothing.
     pub max_smoothing_cfl: f64,
+    /// The same in a transonic rotor. There longer steps overshoot the separation behind the shock, and the blade stalls
+    /// at a back pressure that it could have held.
+    pub max_rotor_smoothing_cfl: f64,
     pub smoothing_growth: Growth,
     /// A smoothing step of full length earns the factor `whole` only if its ratio is below this.
     pub whole_smoothing_ratio: f64,
@@ -97,8 +102,8 @@ pub struct Tuning {
     pub struggling_cfl: f64,
     /// The number of smoothing steps while the run is struggling. They then do most of the work.
     pub struggling_smoothing_steps: usize,
-    /// While the run is struggling, a step that was not clean cuts the Newton CFL number to this many times smoothing's
-    /// before it grows.
+    /// While the run is struggling, a Newton step that did not gain cuts its CFL number to this many times
+    /// smoothing's before it grows.
     pub struggling_cfl_ratio: f64,
     /// The Newton CFL number is always at least this many times smoothing's, which shows what the flow can stand.
     pub min_cfl_ratio: f64,
@@ -150,7 +155,8 @@ pub const TUNING: Tuning = Tuning {
     clean_ratio: 0.3,
     rollback_ratio: 2.0,
     transient_ratio: 1.5,
-    linear_tolerance: 0.05,
+    linear_tolerance: 0.1,
+    loose_linear_residual: 0.15,
     max_linear_residual: 0.95,
     newton_growth: NewtonGrowth {
         rejected: 0.3,
@@ -165,15 +171,15 @@ pub const TUNING: Tuning = Tuning {
         rose_much: 0.5,
     },
     circling_cfl: 1e4,
+    setback_cfl: 1e4,
 
-    preconditioner_sweeps: 14,
-    smoothing_sweeps: 15,
     smoothing_damping: [0.1, 0.5],
     smoothing_relaxation: 0.8,
-    max_smoothing_cfl: 50.0,
+    max_smoothing_cfl: 1000.0,
+    max_rotor_smoothing_cfl: 70.0,
     smoothing_growth: Growth { whole: 1.5, shortened: 0.7, rejected: 0.3 },
     whole_smoothing_ratio: 1.05,
-    smoothing_steps: 3,
+    smoothing_steps: 4,
     struggling_cfl: 10.0,
     struggling_smoothing_steps: 12,
     struggling_cfl_ratio: 10.0,
@@ -229,6 +235,17 @@ impl Tuning {
         step.is_some_and(|it| it.step_length == 1.0 && it.unsteady_residual < self.clean_ratio * it.residual)
     }
 
+    /// Whether a Newton step left less of an unsteady residual than it found.
+    pub fn has_gained(&self, step: AcceptedStep) -> bool {
+        step.unsteady_residual < step.residual
+    }
+
+    /// Whether to undo the smoothing after a Newton step that gained. `first` is the residual's norm between the two, and
+    /// `last` is as `smoothed` below.
+    pub fn must_undo_smoothing(&self, step: AcceptedStep, [first, last]: [f64; 2]) -> bool {
+        first < step.residual && (last.is_nan() || last >= self.transient_ratio * first)
+    }
+
     /// Whether to undo a Newton step. `smoothed` is the residual's norm at the start of the last accepted
     /// smoothing step, or NaN if every smoothing step was rejected.
     pub fn must_roll_back(&self, step: AcceptedStep, smoothed: f64) -> bool {
@@ -271,8 +288,14 @@ impl Tuning {
         smoothed: Option<f64>,
     ) -> ControllerState {
         let mut cfl = state.cfl;
-        if smoothed.is_some() && self.is_struggling(state) {
+        if smoothed.is_some()
+            && self.is_struggling(state)
+            && !step.is_some_and(|it| it.step_length == 1.0 && self.has_gained(it))
+        {
             cfl = cfl.min(self.struggling_cfl_ratio * state.smoothing_cfl);
+        }
+        if step.is_none() {
+            cfl = cfl.min((cfl * self.setback_cfl).sqrt());
         }
         cfl *= step.map_or(self.newton_growth.rejected, |step| self.growth_after(step, smoothed, cfl));
         ControllerState { cfl: cfl.clamp(self.min_cfl_ratio * state.smoothing_cfl, self.max_cfl), ..state }
@@ -284,7 +307,7 @@ impl Tuning {
         let is_transient = smoothed.is_some_and(|norm| norm < self.transient_ratio * step.residual);
         match smoothed {
             _ if step.linear_residual > POOR_SOLVE => growth.poor_solve,
-            _ if step.linear_residual > LOOSE_TOLERANCE => growth.loose_solve,
+            _ if step.linear_residual > self.loose_linear_residual => growth.loose_solve,
             None => growth.clean,
             Some(norm) if norm < step.residual && is_half => growth.fell,
             Some(_) if !is_transient => growth.rose_much,
@@ -330,15 +353,15 @@ mod tests {
     fn the_cfl_number_grows_with_success_and_stays_within_its_bounds() {
         assert!(TUNING.is_clean(Some(CLEAN)) && !TUNING.is_clean(Some(RAISED)) && !TUNING.is_clean(None));
         assert_eq!([100.0, 1e10].map(|cfl| cfl_after(cfl, Some(CLEAN), None)), [300.0, 1e10]);
-        assert_eq!([100.0, 6.0].map(|cfl| cfl_after(cfl, None, Some(1.0))), [30.0, 5.0]);
+        assert_eq!([1e3, 120.0].map(|cfl| cfl_after(cfl, None, Some(1.0))), [300.0, 100.0]);
         let smoothed = [0.9, 1.4, 1.6, f64::NAN];
-        assert_eq!(smoothed.map(|norm| cfl_after(100.0, Some(RAISED), Some(norm))), [150.0, 120.0, 50.0, 50.0]);
+        assert_eq!(smoothed.map(|norm| cfl_after(1e3, Some(RAISED), Some(norm))), [1500.0, 1200.0, 500.0, 500.0]);
     }
 
     #[test]
     fn a_weak_linear_solve_holds_the_cfl_number_back_however_good_the_step() {
-        let after = |linear_residual| cfl_after(100.0, Some(AcceptedStep { linear_residual, ..CLEAN }), None);
-        assert_eq!([0.3, 0.8].map(after), [150.0, 50.0]);
+        let after = |linear_residual| cfl_after(1e3, Some(AcceptedStep { linear_residual, ..CLEAN }), None);
+        assert_eq!([0.3, 0.8].map(after), [1500.0, 500.0]);
     }
 
     #[test]
@@ -354,14 +377,25 @@ mod tests {
     }
 
     #[test]
+    fn smoothing_that_loses_what_a_newton_step_gained_is_undone() {
+        let undone = [0.4, 0.8, f64::NAN].map(|last| TUNING.must_undo_smoothing(CLEAN, [0.5, last]));
+        assert_eq!(undone, [false, true, true]);
+    }
+
+    #[test]
+    fn a_failed_step_takes_a_huge_cfl_number_back_by_orders() {
+        assert_eq!(cfl_after(1e10, None, Some(1.0)), 3e6);
+    }
+
+    #[test]
     fn smoothing_that_keeps_failing_takes_more_steps_and_then_halts_the_run() {
         let after =
             |failures| (0..failures).fold(TUNING.unsteady_start(), |state, _| TUNING.after_smoothing_step(state, None));
-        assert_eq!([1, 2].map(|failures| TUNING.smoothing_steps(after(failures))), [3, 12]);
-        assert_eq!([10, 11].map(|failures| TUNING.is_halted(after(failures))), [false, true]);
+        assert_eq!([3, 4].map(|failures| TUNING.smoothing_steps(after(failures))), [4, 12]);
+        assert_eq!([13, 14].map(|failures| TUNING.is_halted(after(failures))), [false, true]);
         approx::assert_relative_eq!(
-            TUNING.after_newton_step(after(2), Some(RAISED), Some(0.9)).cfl,
-            67.5,
+            TUNING.after_newton_step(after(4), Some(RAISED), Some(0.9)).cfl,
+            121.5,
             max_relative = 1e-12
         );
     }

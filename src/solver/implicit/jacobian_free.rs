@@ -29,6 +29,10 @@ pub fn finite_difference_step(widths: Widths) -> f64 {
     }
 }
 
+/// A transported scalar may be perturbed by this much. Where turbulence is next to nothing, its relative change can be a
+/// million times the flow's, which the usual step would then leave below rounding.
+const MAX_SCALAR_PERTURBATION: f64 = 1e-4;
+
 /// The operator of FGMRES. A product leaves the state perturbed. Each list has an entry for each block of the mesh.
 pub struct JacobianFree {
     flows: Vec<Flow>,
@@ -71,12 +75,14 @@ impl JacobianFree {
 impl LinearOperator for JacobianFree {
     fn product(&self, device: &mut Device, vector: &[Field], result: &[Field]) -> Result<Vec<Launch>> {
         let Self { ref flows, ref bases, faults, density_weight, .. } = *self;
-        let step_length =
-            StepLength::FiniteDifference { largest: self.max_norm, step: finite_difference_step(device.widths) };
+        let step = finite_difference_step(device.widths);
+        let step_length = StepLength::FiniteDifference { largest: self.max_norm, step };
         let blocks = flows.len();
         let norm = device.prepare_each(blocks, |b| MaxNorm {
             direction: vector[b],
+            packing: bases[b].packing,
             density_weight,
+            scalar_weight: (step / MAX_SCALAR_PERTURBATION).min(1.0),
             largest: self.partial_norms[b],
         })?;
         let perturb = device.prepare_each(blocks, |b| UpdateState {

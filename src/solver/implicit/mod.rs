@@ -9,7 +9,7 @@ pub mod pseudo_transient;
 
 use super::ControllerState;
 use super::monitor::probes::ProbeSamples;
-use super::monitor::report::StepReport;
+use super::monitor::report::{LinearSolves, StepReport};
 use super::system::System;
 use crate::Result;
 use crate::ops::rows::Record;
@@ -45,7 +45,7 @@ impl Implicit {
         self.dual_time.iter().try_for_each(|dual_time| dual_time.stand_still(system))?;
         self.newton.start(system)?;
         self.unread = StepReport::default();
-        self.record(system, controller, 0.0)
+        self.record(system, controller, 0.0, None)
     }
 
     /// Evaluates the present state with changed equations. The record of a step in time stays as it is.
@@ -54,12 +54,13 @@ impl Implicit {
             return system.device.run(&system.residual.launches);
         }
         self.newton.smoothed_at = None;
-        self.newton.evaluate(system).and_then(|()| self.record(system, controller, 0.0))
+        self.newton.evaluate(system).and_then(|()| self.record(system, controller, 0.0, None))
     }
 
     /// Takes up to `steps` steps: fewer if the run halts or reaches its end time.
     pub fn advance(&mut self, system: &mut System, controller: &mut ControllerState, steps: usize) -> Result<()> {
         for _ in 0..steps {
+            let before = self.newton.krylov_iterations;
             let (orders, has_converged) = match &mut self.dual_time {
                 _ if TUNING.is_halted(*controller) => break,
                 Some(dual_time) if dual_time.next_step(&self.newton.present) <= 0.0 => break,
@@ -68,12 +69,20 @@ impl Implicit {
             };
             self.steps += 1;
             self.unread.unconverged_steps.extend((!has_converged).then_some(self.steps));
-            self.record(system, controller, orders)?;
+            let krylov_iterations = self.newton.krylov_iterations - before;
+            let linear_residual = if krylov_iterations > 0 { self.newton.linear_residual } else { 0.0 };
+            self.record(system, controller, orders, Some(LinearSolves { krylov_iterations, linear_residual }))?;
         }
         Ok(())
     }
 
-    fn record(&mut self, system: &mut System, controller: &ControllerState, inner_orders: f64) -> Result<()> {
+    fn record(
+        &mut self,
+        system: &mut System,
+        controller: &ControllerState,
+        inner_orders: f64,
+        solves: Option<LinearSolves>,
+    ) -> Result<()> {
         let present = self.newton.present;
         let (time, step) =
             self.dual_time.as_ref().map_or((0.0, controller.cfl), |it| (it.time, it.next_step(&present)));
@@ -83,6 +92,7 @@ impl Implicit {
             ..present
         });
         self.unread.inner_orders.extend(self.dual_time.as_ref().map(|_| inner_orders));
+        self.unread.linear_solves.push(solves);
         if let Some(samples) = self.probes.samples {
             system.device.run(&self.probes.launches)?;
             system.device.sync(SYNC_POINT);

@@ -27,25 +27,40 @@ pub fn newton_step(
 ) -> Result<bool> {
     let (before, kind) = (newton.present, StepKind::Newton { tolerance, guess: &mut state.krylov_iterations });
     let (mut step, mut smoothed) = (newton.try_step(system, state.cfl, kind)?, None);
-    if !TUNING.is_clean(step) {
+    if let Some(gain) = step.filter(|&it| TUNING.has_gained(it) && !TUNING.is_clean(step)) {
+        let (after, smoothing_cfl) = (newton.present, state.smoothing_cfl);
+        newton.save_present(system)?;
+        let [first, mut last] = smooth(newton, system, state)?;
+        if TUNING.must_undo_smoothing(gain, [first, last]) {
+            newton.revert(system, after)?;
+            (state.smoothing_cfl, last) = (smoothing_cfl, first);
+        }
+        smoothed = Some(last);
+    } else if !TUNING.is_clean(step) {
         newton.save(system)?;
-        let norm = *smoothed.insert(smooth(newton, system, state)?);
-        if step.is_some_and(|step| TUNING.must_roll_back(step, norm)) {
+        let [_, last] = smooth(newton, system, state)?;
+        if step.is_some_and(|step| TUNING.must_roll_back(step, last)) {
             newton.revert(system, before)?;
             step = None;
         }
+        smoothed = Some(last);
     }
     *state = TUNING.after_newton_step(*state, step, smoothed);
     Ok(TUNING.is_clean(step))
 }
 
-/// Takes the smoothing steps. Gives the residual's norm before the last one that was accepted, or NaN if none was.
-fn smooth(newton: &mut PseudoTransient, system: &mut System, state: &mut ControllerState) -> Result<f64> {
-    let mut norm = f64::NAN;
+/// Takes the smoothing steps. Gives the residual's norm before the first, and before the last one that was accepted, or
+/// NaN if none was.
+fn smooth(newton: &mut PseudoTransient, system: &mut System, state: &mut ControllerState) -> Result<[f64; 2]> {
+    let (mut first, mut last) = (None, f64::NAN);
     for _ in 0..TUNING.smoothing_steps(*state) {
+        if system.problem.start.is_transonic_rotor {
+            state.smoothing_cfl = state.smoothing_cfl.min(TUNING.max_rotor_smoothing_cfl);
+        }
         let step = newton.try_step(system, TUNING.smoothing_cfl(*state), StepKind::Smoothing)?;
-        norm = step.map_or(norm, |step| step.residual);
+        first.get_or_insert(newton.residual);
+        last = step.map_or(last, |step| step.residual);
         *state = TUNING.after_smoothing_step(*state, step);
     }
-    Ok(norm)
+    Ok([first.unwrap_or(f64::NAN), last])
 }

@@ -1,11 +1,11 @@
-//! The preconditioner of the Newton-Krylov method: [line Gauss-Seidel](LineGaussSeidel) sweeps on an approximate
-//! Jacobian M. This file joins the two. Each FGMRES iteration takes `preconditioner_sweeps` sweeps on M z = v, from z =
-//! 0, and a smoothing step sweeps on M ΔU = -R with a damped M.
+//! The preconditioner of the Newton-Krylov method: a cycle of agglomeration [multigrid](Multigrid) on an approximate
+//! Jacobian M. This file joins the two. Each FGMRES iteration takes a cycle on M z = v, and a smoothing step takes one on
+//! M ΔU = -R with a damped M.
 //!
-//! A line is a chain of strongly coupled cells, as across a boundary layer, and any other cell is a line by itself. A
-//! sweep solves each line's block tridiagonal system exactly, with its neighbours' latest values on the right side. The
-//! lines are coloured so that those of one colour can be solved at once. This takes the place of ILU or LU-SGS, whose
-//! order of work is too serial for a GPU.
+//! Each level is smoothed by line Gauss-Seidel. A line is a chain of strongly coupled cells, as across a boundary layer,
+//! and any other cell is a line by itself. A sweep solves each line's block tridiagonal system exactly, with its
+//! neighbours' latest values on the right side. The lines are coloured so that those of one colour can be solved at once.
+//! This takes the place of ILU or LU-SGS, whose order of work is too serial for a GPU.
 //!
 //! ```text
 //! M = V/Δτ Γ + ∂R₁/∂U
@@ -19,44 +19,62 @@
 //! M is assembled and factored anew in each step, except that consecutive smoothing steps at one CFL number may reuse
 //! it. In a Newton step it sets only how fast FGMRES converges, since the products are with the true Jacobian.
 
-use super::controller::TUNING;
 use super::jacobian_free::finite_difference_step;
 use crate::Result;
 use crate::backend::{Device, Element, Field, Launch};
 use crate::discretization::domain::{Domain, Site};
+use crate::discretization::levels::Hierarchy;
 use crate::discretization::part::Order;
-use crate::linear::line_gauss_seidel::{BlockLines, LineGaussSeidel};
+use crate::linear::Preconditioner;
+use crate::linear::multigrid::{Multigrid, SMOOTHING};
 use crate::math::Row;
 use crate::ops::flow::{Flow, LowMach};
 use crate::ops::implicit::boundary_jacobian::BoundaryJacobian;
 use crate::ops::implicit::jacobian::{Ghosts, Jacobian};
 use crate::ops::implicit::linearise::LinearisationPoint;
+use crate::ops::implicit::unweight::Unweight;
+use crate::ops::linalg::gather_direction::GatherDirection;
 use crate::physics::flux::Flux;
 use crate::solver::system::System;
 
-/// What assembles M. Its blocks are stored in the [`LineGaussSeidel`].
+/// The sweeps on the mesh itself in a cycle, by their under-relaxation.
+const SWEEPS: [f64; 6] = [SMOOTHING; 6];
+/// A solve that takes more iterations than this is held up by features of a few cells, such as small vortices, which no
+/// coarse level sees. Its further cycles end with some more sweeps, which cost less than the iterations that they save.
+const EASY_ITERATIONS: usize = 12;
+const FURTHER_SWEEPS: [f64; 10] = [0.9; 10];
+
+/// M, and what solves with it.
 pub struct ApproximateJacobian {
     /// What strengthens the diagonal, set before each step: smoothing's fractions of scalar dissipation and of the
     /// turbulence sources, and the coefficient of the time derivative. See [`Jacobian::damping`].
     pub damping: Field,
-    /// Assembles M at the present state. [`LineGaussSeidel::factor`] must follow.
+    /// Assembles M at the present state. [`Multigrid::factor`] must follow.
     pub assemble: Vec<Launch>,
+    pub multigrid: Multigrid,
+    bases: Vec<LinearisationPoint>,
+    slots: Vec<Field>,
+    /// The launches of the usual cycle, and of the one with further sweeps.
+    cycles: [Vec<Launch>; 2],
+}
+
+fn hierarchy(domain: &Domain) -> &Hierarchy {
+    domain.hierarchy.as_ref().expect("the method is implicit")
 }
 
 impl ApproximateJacobian {
-    /// Also makes the line Gauss-Seidel relaxation whose matrices it fills. `bases` has the linearisation point of each
-    /// block of the mesh.
-    pub fn new(system: &mut System, bases: &[LinearisationPoint]) -> Result<(Self, LineGaussSeidel)> {
+    /// `bases` has the linearisation point of each block of the mesh.
+    pub fn new(system: &mut System, bases: &[LinearisationPoint]) -> Result<Self> {
         let System { device, domain, residual, .. } = system;
         let (packing, step) = (bases[0].packing, finite_difference_step(device.widths));
         let damping = device.zeros("damping", 3, Row::Scalar, device.widths.real)?;
         let boundary_blocks =
             domain.fields(device, "boundary_blocks", Site::BoundaryFaces, packing.block(), Element::F32)?;
-        let exchange = |device: &mut Device, fields: &[Field]| {
-            Ok(domain.exchange(device, &[fields.to_vec()], Order::Slots)?.at_once())
+        let Hierarchy { levels, slots } = hierarchy(domain);
+        let exchange = |device: &mut Device, level, fields: &[Field]| {
+            Ok(domain.ghosts.exchange(device, &[fields.to_vec()], Order::Slots { level })?.at_once())
         };
-        let relaxation =
-            LineGaussSeidel::new(device, &block_lines(domain), packing.size, TUNING.preconditioner_sweeps, exchange)?;
+        let multigrid = Multigrid::new(device, levels, packing.size, exchange)?;
 
         let flows: Vec<_> = residual.flows.iter().map(|&flow| with_enough_dissipation(flow)).collect();
         let mut assemble = device.prepare_each(flows.len(), |b| BoundaryJacobian {
@@ -67,25 +85,46 @@ impl ApproximateJacobian {
             step,
             blocks: boundary_blocks[b],
         })?;
-        for (b, lines, systems) in relaxation.matrices() {
-            let part = &domain.parts[b];
-            assemble.extend(device.prepare(Jacobian {
-                flow: flows[b],
-                faces: part.faces,
-                sides: part.sides,
-                boundary_blocks: boundary_blocks[b],
-                length_scales: residual.length_scales.as_ref().map(|fields| fields[b]),
-                inverse_volumes: part.inverse_volumes,
-                base: bases[b],
-                step,
-                damping,
-                ghosts:
-                    domain.line_plans[b].ghost_origins.map(|origins| Ghosts { origins, rotations: domain.rotations }),
-                lines,
-                systems,
-            })?);
+        for (b, part) in domain.parts.iter().enumerate() {
+            for (lines, systems) in multigrid.smoothers[0].matrices(b) {
+                assemble.extend(device.prepare(Jacobian {
+                    flow: flows[b],
+                    faces: part.faces,
+                    sides: part.sides,
+                    boundary_blocks: boundary_blocks[b],
+                    length_scales: residual.length_scales.as_ref().map(|fields| fields[b]),
+                    inverse_volumes: part.inverse_volumes,
+                    base: bases[b],
+                    step,
+                    damping,
+                    ghosts: part.ghost_origins.map(|origins| Ghosts { origins, rotations: domain.ghosts.rotations }),
+                    lines,
+                    systems,
+                })?);
+            }
         }
-        Ok((Self { damping, assemble }, relaxation))
+        let long = [&SWEEPS[..], &FURTHER_SWEEPS].concat();
+        let cycles = [multigrid.cycle(device, levels, &SWEEPS)?, multigrid.cycle(device, levels, &long)?];
+        Ok(Self { damping, assemble, multigrid, bases: bases.to_vec(), slots: slots.clone(), cycles })
+    }
+
+    /// A cell of the mesh whose diagonal block could not be inverted in the last step. It needs a sync point.
+    pub fn singular_cell(&self, System { device, domain, .. }: &mut System) -> Result<Option<usize>> {
+        let found = self.multigrid.smoothers[0].singular_cell(device, &hierarchy(domain).levels[0].lines)?;
+        Ok(found.map(|[block, row]| domain.order[domain.parts[block].cells.start + row] as usize))
+    }
+}
+
+impl Preconditioner for ApproximateJacobian {
+    fn apply(&self, device: &mut Device, iteration: usize, vector: &[Field], result: &[Field]) -> Result<Vec<Launch>> {
+        let (smoother, cycle) = (&self.multigrid.smoothers[0], &self.cycles[usize::from(iteration >= EASY_ITERATIONS)]);
+        let unweight = device.prepare_each(vector.len(), |b| {
+            let LinearisationPoint { packing, weights, .. } = self.bases[b];
+            Unweight { packing, weights, vector: vector[b], result: smoother.vectors[b] }
+        })?;
+        let relaxed = smoother.answers();
+        let gather = |b: usize| GatherDirection { slots: self.slots[b], relaxed: relaxed[b], direction: result[b] };
+        Ok([&unweight[..], cycle, &device.prepare_each(result.len(), gather)?].concat())
     }
 }
 
@@ -98,25 +137,4 @@ fn with_enough_dissipation(flow: Flow) -> Flow {
         Flux::AllSpeed | Flux::Roe | Flux::Hllc | Flux::Rusanov => flow.flux,
     };
     Flow { flux, low_mach: flow.low_mach.map(|it| LowMach { in_time: false, ..it }), ..flow }
-}
-
-/// The lines of each block of the mesh.
-fn block_lines(domain: &Domain) -> Vec<BlockLines<'_>> {
-    let plans = domain.line_plans.iter().zip(&domain.parts);
-    plans
-        .map(|(plan, part)| BlockLines {
-            groups: &plan.groups,
-            slots: plan.slot_field,
-            rows: plan.slots + part.ghosts.len(),
-        })
-        .collect()
-}
-
-/// A cell of the mesh whose diagonal block could not be inverted in the last step. It needs a sync point.
-pub fn singular_cell(
-    relaxation: &LineGaussSeidel,
-    System { device, domain, .. }: &mut System,
-) -> Result<Option<usize>> {
-    let found = relaxation.singular_cell(device, &block_lines(domain))?;
-    Ok(found.map(|[block, row]| domain.order[domain.parts[block].cells.start + row] as usize))
 }

@@ -4,7 +4,7 @@
 //! (V/Δτ Γ + ∂R/∂U) ΔU = -R
 //! ```
 //!
-//! by Jacobian-free FGMRES in a Newton step, or by line Gauss-Seidel alone in a smoothing step. Δτ is each cell's own
+//! by Jacobian-free FGMRES in a Newton step, or by one multigrid cycle in a smoothing step. Δτ is each cell's own
 //! time step at the given CFL number, and Γ is the low-Mach preconditioner. The line search then takes the longest part
 //! of ΔU that leaves a small enough unsteady residual, R(U + ΔU) + V/Δτ Γ ΔU.
 
@@ -14,8 +14,8 @@ use super::preconditioner::ApproximateJacobian;
 use crate::Result;
 use crate::backend::{Element, Field, Launch, Values};
 use crate::discretization::domain::{Site, packing_for};
+use crate::linear::Preconditioner;
 use crate::linear::fgmres::Fgmres;
-use crate::linear::line_gauss_seidel::LineGaussSeidel;
 use crate::linear::reduction::Reduction;
 use crate::math::Row;
 use crate::ops::copy_rows::CopyRows;
@@ -37,14 +37,13 @@ pub enum StepKind<'a> {
     /// FGMRES on the true Jacobian, to a tolerance. `guess` is the Krylov iterations to expect, and is brought up to
     /// date.
     Newton { tolerance: f64, guess: &'a mut usize },
-    /// Line Gauss-Seidel on the damped first-order Jacobian. It cannot converge fast, but it removes local errors.
+    /// A multigrid cycle on the damped first-order Jacobian. It cannot converge fast, but it removes local errors.
     Smoothing,
 }
 
 pub struct PseudoTransient {
     pub monitor: Monitor,
-    pub fgmres: Fgmres<JacobianFree, LineGaussSeidel>,
-    jacobian: ApproximateJacobian,
+    pub fgmres: Fgmres<JacobianFree, ApproximateJacobian>,
     cfl: Field,
     step_length: Field,
     /// The squares of [`AcceptedStep`]'s two norms.
@@ -71,6 +70,10 @@ pub struct PseudoTransient {
     pub krylov_iterations: usize,
     /// The norms and loads of the present state.
     pub present: Record,
+    /// The weighted norm of R at the start of the last step.
+    pub residual: f64,
+    /// What the last Newton step's linear solve left of its right side.
+    pub linear_residual: f64,
 }
 
 /// Writes a few numbers to the device, at a sync point.
@@ -108,10 +111,9 @@ impl PseudoTransient {
         let evaluate = [&residual.launches[..], &monitor.launches].concat();
 
         let work = &domain.fields(device, "work", Site::Cells, packing.row(), Element::F32)?;
-        let (operator, (jacobian, relaxation)) =
-            (JacobianFree::new(system, &bases)?, ApproximateJacobian::new(system, &bases)?);
-        let relax = relaxation.relax(&mut system.device, TUNING.smoothing_sweeps, work, work)?;
-        let fgmres = Fgmres::new(&mut system.device, operator, relaxation, work)?;
+        let (operator, jacobian) = (JacobianFree::new(system, &bases)?, ApproximateJacobian::new(system, &bases)?);
+        let relax = jacobian.apply(&mut system.device, 0, work, work)?;
+        let fgmres = Fgmres::new(&mut system.device, operator, jacobian, work)?;
 
         let mut linearise = system.for_blocks(|b| Linearise {
             flow: flows[b],
@@ -162,7 +164,6 @@ impl PseudoTransient {
         Ok(Self {
             monitor,
             fgmres,
-            jacobian,
             cfl,
             step_length,
             merit,
@@ -180,6 +181,8 @@ impl PseudoTransient {
             evaluations: 0,
             krylov_iterations: 0,
             present,
+            residual: 0.0,
+            linear_residual: 0.0,
         })
     }
 
@@ -203,10 +206,11 @@ impl PseudoTransient {
             false => ([0.0; 2], 1.0, TUNING.max_newton_ratio),
         };
         send(system, self.cfl, &[cfl])?;
-        send(system, self.jacobian.damping, &[dissipation, source_damping, self.time_rate])?;
+        let ApproximateJacobian { damping, assemble, multigrid, .. } = &self.fgmres.preconditioner;
+        send(system, *damping, &[dissipation, source_damping, self.time_rate])?;
         system.device.run(&self.linearise)?;
         if !(is_smoothing && self.smoothed_at == Some(cfl)) {
-            system.device.run(&[&self.jacobian.assemble[..], &self.fgmres.preconditioner.factor].concat())?;
+            system.device.run(&[&assemble[..], &multigrid.factor].concat())?;
         }
         self.smoothed_at = None;
         let linear_residual = match kind {
@@ -215,6 +219,7 @@ impl PseudoTransient {
                 *guess = solve.needed;
                 self.evaluations += solve.iterations;
                 self.krylov_iterations += solve.iterations;
+                self.linear_residual = solve.linear_residual;
                 solve.linear_residual
             }
             StepKind::Smoothing => system.device.run(&self.relax).map(|()| 0.0)?,
@@ -224,6 +229,7 @@ impl PseudoTransient {
             send(system, self.step_length, &[step_length * relaxation])?;
             system.device.run(&self.trial)?;
             let (record, [residual, unsteady_residual]) = self.read_norms(system)?;
+            self.residual = residual;
             if unsteady_residual <= max_residual_ratio * residual {
                 self.present = record;
                 self.smoothed_at = (is_smoothing && step_length == 1.0).then_some(cfl);
@@ -237,6 +243,11 @@ impl PseudoTransient {
     pub fn save(&mut self, system: &mut System) -> Result<()> {
         self.smoothed_at = None;
         system.device.run(&self.save)
+    }
+
+    /// Keeps the present state instead.
+    pub fn save_present(&mut self, system: &mut System) -> Result<()> {
+        system.device.run(&self.linearise).and_then(|()| self.save(system))
     }
 
     /// Returns to the saved state, whose record this is.

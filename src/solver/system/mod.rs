@@ -39,7 +39,7 @@ impl System {
                 (problem.conditions.walls(), problem.conditions.symmetry_planes()),
                 scheme.limits_at_faces(problem),
                 problem.case.rotating_frame().map(|frame| (frame, problem.scales.speed)),
-                scheme.gradient,
+                (scheme.gradient, scheme.kappa),
                 scheme.atomic,
                 scheme.fused,
             )

@@ -36,7 +36,7 @@ fn of_solvers(options: &Options) {
         rotor("wale", IN_TIME, "precision=f32"),
         rotor("smagorinsky", IN_TIME, "precision=f32 scatter=gather"),
         rotor("sa", BDF2, "precision=f32"),
-        rotor("sst", "", "precision=f32"),
+        rotor("sst", "", "precision=f32 turbulence_order=2"),
     ];
     problems.push(viscous_sector(
         "sa",

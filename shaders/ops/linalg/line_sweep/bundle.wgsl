@@ -1,12 +1,20 @@
 // One group's part of a line Gauss-Seidel sweep. A workgroup solves a bundle of lines, in rounds of as many rows as it
 // has threads for. The threads all fetch their blocks at once, and then take turns to pass the answer along each line,
 // so that the slow part, the fetching, is never done in sequence.
-// Given: bundles, neighbours, couplings, lower and upper (read); relaxed (updated); parameters.first_slot and .known,
-// below which slots have values; couplings_of(); rhs_of() and latest() from first.wgsl or later.wgsl;
-// ops/linalg/blocks_f16.wgsl.
+// Given: bundles, neighbours, couplings, lower, upper and, unless it is zero, previous (read); relaxed (updated);
+// parameters.first_slot and .known, below which slots have values; couplings_of(); rhs_of() from first.wgsl or
+// later.wgsl; ops/linalg/blocks_f16.wgsl.
 
 // The value of the row that each line solved last.
 var<workgroup> passed: array<Column, WORKGROUP>;
+
+// The slots that this sweep has not yet solved have the values that it started from.
+fn latest(slot: u32) -> Column {
+    if !HAS_PREVIOUS || slot < parameters.first_slot {
+        return load_relaxed(slot);
+    }
+    return load_previous(slot);
+}
 
 // The right side, less the couplings to other lines.
 fn off_line(slot: u32) -> Column {
@@ -64,13 +72,16 @@ fn kernel(bundle: u32, lane: u32) {
         }
     }
 
-    // Back substitution.
+    // Back substitution. A line's last row has no `upper`.
+    let relaxation = f32(parameters.relaxation);
     for (var round = rounds; round > 0u; round--) {
         let slot = start.x + ((round - 1u) * turns + own_turn) * abreast + line;
-        let count = min(turns, rows - 1u - (round - 1u) * turns);
+        let count = min(turns, rows - (round - 1u) * turns);
         var x: Column;
         var upper: BlockF16;
+        var before: Column;
         if own_turn < count {
+            before = load_previous(parameters.first_slot + slot);
             upper = load_upper(slot);
             x = load_relaxed(parameters.first_slot + slot);
         }
@@ -82,7 +93,7 @@ fn kernel(bundle: u32, lane: u32) {
             workgroupBarrier();
         }
         if own_turn < count {
-            store_relaxed(parameters.first_slot + slot, x);
+            store_relaxed(parameters.first_slot + slot, plus_multiple(plus_multiple(Column(), relaxation, x), 1.0 - relaxation, before));
         }
     }
 }

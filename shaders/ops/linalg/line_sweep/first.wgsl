@@ -1,6 +1,5 @@
-// The first sweep, which starts from zero. It also forms the right side times the pivot's inverse, and keeps that for
-// later sweeps.
-// Given: slot_cells, vector, diagonal and relaxed (read); rhs (written); parameters.cells.
+// The right side in the first sweep on a vector. It is multiplied by the pivot's inverse, and kept for later sweeps.
+// Given: slot_cells, vector and diagonal (read); rhs (written); parameters.cells.
 
 fn rhs_of(slot: u32) -> Column {
     let cell = load_slot_cells(slot);
@@ -10,8 +9,4 @@ fn rhs_of(slot: u32) -> Column {
     }
     store_rhs(slot, rhs);
     return rhs;
-}
-
-fn latest(slot: u32) -> Column {
-    return load_relaxed(slot);
 }

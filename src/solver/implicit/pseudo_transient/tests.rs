@@ -112,18 +112,19 @@ impl Linearised {
 
     /// Multiplies by the preconditioner's blocks, as they are before it factors them.
     fn product_of_blocks(&mut self) -> Vec<f64> {
-        self.system.device.run(&self.newton.jacobian.assemble).unwrap();
-        let (size, slot_of) = (self.size, self.system.domain.line_plans[0].slot_of.clone());
+        self.system.device.run(&self.newton.fgmres.preconditioner.assemble).unwrap();
+        let hierarchy = self.system.domain.hierarchy.as_ref().unwrap();
+        let first_slots: Vec<_> = hierarchy.levels[0].lines[0].groups.iter().map(|it| it.first_slot).collect();
+        let (size, slots, base) = (self.size, hierarchy.slots[0], self.newton.fgmres.operator.bases[0]);
+        let (slot_of, weights) = (self.read::<f64>(slots), self.read::<Unknowns>(base.weights));
         let cell_in = |slot: usize| slot_of.iter().position(|&it| it as usize == slot);
         let mut product = vec![0.0; self.direction.len()];
-        for (group, (_, lines, systems)) in
-            self.newton.fgmres.preconditioner.matrices().collect::<Vec<_>>().into_iter().enumerate()
-        {
+        let matrices = self.newton.fgmres.preconditioner.multigrid.smoothers[0].matrices(0);
+        for (first_slot, (lines, systems)) in first_slots.into_iter().zip(matrices) {
             let fields = [systems.lower, systems.diagonal, systems.upper, lines.couplings, lines.neighbours];
             let [lower, diagonal, upper, couplings, neighbours] = fields.map(|field| self.read::<f64>(field));
             let [offsets, places, lengths] =
                 [lines.table.offsets, systems.places, systems.lengths].map(|it| self.read::<f64>(it));
-            let first_slot = self.system.domain.line_plans[0].groups[group].first_slot;
             for (place, &length) in places.chunks(2).zip(&lengths) {
                 let (length, pitch) = (length as usize, place[1] as usize);
                 for k in 0..length {
@@ -136,7 +137,9 @@ impl Linearised {
                     for (blocks, index, slot) in terms {
                         let (own, Some(other)) = (cell_in(first_slot + row).unwrap(), cell_in(slot)) else { continue };
                         for (at, entry) in blocks[index * size * size..][..size * size].iter().enumerate() {
-                            product[own * size + at / size] += entry * self.direction[other * size + at % size];
+                            let weight = weights[own][base.packing.unknown(at / size)];
+                            product[own * size + at / size] +=
+                                weight * entry * self.direction[other * size + at % size];
                         }
                     }
                 }
@@ -165,6 +168,7 @@ fn the_jacobian_free_product_is_the_derivative_of_the_residual() {
         (OPEN_BOX, "physics.model=laminar boundary.ymin.type=symmetry boundary.xmax={type='outlet',mass_flow=0.3}"),
         (OPEN_BOX, "physics.model=sa"),
         (OPEN_BOX, "physics.model=sst"),
+        (OPEN_BOX, "physics.model=sa numerics.turbulence_order=2"),
         (CHANNEL, "physics.model=sst"),
     ];
     let errors = cases.map(|(text, settings)| {
@@ -198,8 +202,8 @@ fn the_blocks_are_the_derivative_of_a_first_order_thin_layer_residual() {
 #[test]
 fn a_solve_with_no_memory_for_more_vectors_makes_do() {
     // With no low-Mach preconditioning, the solves are long.
-    let path = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/cases/blasius/case.toml"));
-    let case = Case::load(path, &["numerics.flux=roe".into()]);
+    let path = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/cases/naca0012/case.toml"));
+    let case = Case::load(path, &["numerics.flux=roe".into(), "freestream.mach=0.12".into()]);
     let problem = Arc::new(Problem::new(case.unwrap()).unwrap());
     let scheme = Options::default().scheme(&problem.case).unwrap();
     let [roomy, full] = [false, true].map(|is_full| {

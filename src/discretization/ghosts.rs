@@ -1,0 +1,111 @@
+//! Fills the ghosts of a rank's blocks: by copies from its own blocks, and by the halo exchange from other ranks.
+
+use super::halo::{Halo, HaloExchange};
+use super::part::{Order, Part};
+use crate::Result;
+use crate::backend::{Device, Field};
+use crate::math::{Mat3, Row};
+use crate::mesh::connectivity::adjacency::{Adjacency, Neighbour};
+use crate::ops::copy_rows::CopyRows;
+use crate::ranks::Ranks;
+
+/// The ghosts of one block that come from one block, maybe the same.
+#[derive(Clone, Copy)]
+struct Link {
+    source: usize,
+    target: usize,
+    /// The number of the target's ghosts from the first of these on.
+    from_end: usize,
+    picks: Field,
+}
+
+pub struct GhostExchange {
+    ranks: Ranks,
+    /// For each [`Order`].
+    links: Vec<Vec<Link>>,
+    images: usize,
+    pub halo: Option<Halo>,
+    /// The rotation of each periodic or mirror image, unless no ghost is rotated.
+    pub rotations: Option<Field>,
+}
+
+/// The block that has a ghost's cell, and the cell's row in it.
+fn origin(parts: &[Part], ghost: &Neighbour) -> (usize, usize) {
+    let block = parts.partition_point(|part| part.cells.end <= ghost.cell as usize);
+    (block, ghost.cell as usize - parts[block].cells.start)
+}
+
+impl GhostExchange {
+    pub fn new(device: &mut Device, adjacency: &Adjacency, parts: &[Part]) -> Result<Self> {
+        let rotations: Vec<_> = adjacency.images.iter().map(|image| image.rotation).collect();
+        let mut ghosts = parts.iter().flat_map(|part| &part.ghosts);
+        let any_rotated = ghosts.any(|ghost| rotations[ghost.image as usize] != Mat3::IDENTITY);
+        let rotations =
+            any_rotated.then(|| device.reals("rotations", Row::Matrix, device.widths.real, rotations)).transpose()?;
+        let (ranks, halo) = (device.ranks.clone(), Halo::new(device, adjacency, parts)?);
+        let mut made = Self { ranks, links: Vec::new(), images: adjacency.images.len(), halo, rotations };
+        made.add_order(device, parts, &|_, row| row as u32, &|block| parts[block].cells.len())?;
+        Ok(made)
+    }
+
+    /// Adds [`Order::Slots`] for the next level. `slots` has, for each block, each cell's slot and the number of slots.
+    pub fn add_level(&mut self, device: &mut Device, parts: &[Part], slots: &[(Vec<u32>, usize)]) -> Result<()> {
+        self.add_order(device, parts, &|block, row| slots[block].0[row], &|block| slots[block].1)
+    }
+
+    fn add_order(
+        &mut self,
+        device: &mut Device,
+        parts: &[Part],
+        row_of: &dyn Fn(usize, usize) -> u32,
+        rows: &dyn Fn(usize) -> usize,
+    ) -> Result<()> {
+        let mut links = Vec::new();
+        for (target, part) in parts.iter().enumerate() {
+            let mut from_end = part.ghosts.len();
+            for ghosts in part.ghosts[..part.near_ghosts].chunk_by(|a, b| origin(parts, a).0 == origin(parts, b).0) {
+                let (source, _) = origin(parts, &ghosts[0]);
+                // A sweep reads a block's own cells in place of their images.
+                if source != target || self.links.is_empty() {
+                    let picks = ghosts.iter().map(|it| [row_of(source, origin(parts, it).1), it.image]).collect();
+                    let picks = device.indices("ghost_sources", picks, [rows(source), self.images])?;
+                    links.push(Link { source, target, from_end, picks });
+                }
+                from_end -= ghosts.len();
+            }
+        }
+        self.links.push(links);
+        self.halo.iter_mut().try_for_each(|halo| halo.add_order(device, row_of, rows))
+    }
+
+    /// For each ghost of each block: the rank and the block of its cell, and what `values` has there for that cell.
+    pub fn sources(&self, parts: &[Part], values: &[Vec<u32>]) -> Result<Vec<Vec<[u32; 3]>>> {
+        let source = |block: usize, row: usize| [self.ranks.rank() as u32, block as u32, values[block][row]];
+        let near = |part: &Part| {
+            let origins = part.ghosts[..part.near_ghosts].iter().map(|ghost| origin(parts, ghost));
+            origins.map(|(block, row)| source(block, row)).collect()
+        };
+        let mut sources: Vec<Vec<_>> = parts.iter().map(near).collect();
+        if let Some(halo) = &self.halo {
+            let far = halo.exchange_on_host(&self.ranks, source)?;
+            sources.iter_mut().zip(far).for_each(|(near, far)| near.extend(far));
+        }
+        Ok(sources)
+    }
+
+    /// Brings the ghosts of some fields up to date. Each of `sets` has a field for each block.
+    pub fn exchange(&self, device: &mut Device, sets: &[Vec<Field>], order: Order) -> Result<HaloExchange> {
+        let rotations = self.rotations.filter(|_| matches!(order, Order::Cells));
+        let between_ranks = self.halo.as_ref().map(|halo| halo.exchange(device, sets, order, rotations));
+        let mut exchange = between_ranks.transpose()?.unwrap_or_default();
+        for fields in sets {
+            for &Link { source, target, from_end, picks } in &self.links[order.index()] {
+                let (source, copies) = (fields[source], fields[target]);
+                let first_copy = copies.rows - from_end;
+                let copy = CopyRows { rows: picks.rows, source, picks: Some(picks), rotations, copies, first_copy };
+                exchange.start.extend(device.prepare(copy)?);
+            }
+        }
+        Ok(exchange)
+    }
+}
