@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 Elements = list[NDArray[np.int32]]
 """Blocks of elements: one shape in a block, and in each row an element's nodes, counted from 0."""
 
-TYPE_BY_NODE_COUNT = {3: 2, 4: 3, 6: 6, 8: 5}  # Triangle, quadrilateral, prism, hexahedron.
+# By dimension and number of nodes: triangle, quadrilateral, tetrahedron, prism, hexahedron.
+TYPES = {(2, 3): 2, (2, 4): 3, (3, 4): 4, (3, 6): 6, (3, 8): 5}
 
 
 def write_msh(path: Path, nodes: NDArray[np.float64], cells: Elements, boundaries: dict[str, Elements]) -> None:
@@ -23,11 +24,11 @@ def write_msh(path: Path, nodes: NDArray[np.float64], cells: Elements, boundarie
         count = sum(len(block) for _, _, blocks in groups for block in blocks)
         file.write(f"\n$EndNodes\n$Elements\n{count}\n".encode())
         first = 1
-        for tag, (_, _, blocks) in enumerate(groups, 1):
+        for tag, (dimension, _, blocks) in enumerate(groups, 1):
             for block in blocks:
                 rows = np.full((len(block), 3 + block.shape[1]), tag, np.int32)
                 rows[:, 0], rows[:, 3:] = np.arange(first, first + len(block)), block + 1
-                file.write(np.array([TYPE_BY_NODE_COUNT[block.shape[1]], len(block), 2], np.int32).tobytes())
+                file.write(np.array([TYPES[dimension, block.shape[1]], len(block), 2], np.int32).tobytes())
                 file.write(rows.data)
                 first += len(block)
         file.write(b"\n$EndElements\n")

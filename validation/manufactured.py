@@ -12,28 +12,33 @@ TITLE = "Manufactured solutions"
 TEXT = """\
 Source terms make a chosen flow exact in a periodic channel between isothermal walls, one of which moves at Mach 0.29.
 The Reynolds number is 100 for laminar flow, and 1000 for SA. The grids are smoothly distorted, and there is no limiter.
-Errors are L2 norms in SI units, with the order from the grid above in brackets. The turbulence variable is carried
-to first order, so it converges at that order, and holds back what depends on it. On triangles, SA's error in pressure
-hardly falls over these grids."""
+Errors are L2 norms in SI units, with the order from the grid above in brackets. Prisms and tetrahedra fill a slab
+three cells deep. `sa2` is SA with `numerics.turbulence_order = 2`. Without that, the turbulence variable is carried
+to first order, so it converges at that order, and holds back what depends on it."""
 
-MODELS, SHAPES = ["laminar", "sa"], ["quad", "tri"]
+STYLES = {"quad": "s-", "tri": "^:", "prism": "o--", "tet": "v-."}
+SLABS = ["prism", "tet"]
+SLAB_SEAMS = '{ pair = ["back", "front"] }, '
+MODELS = {"laminar": list(STYLES), "sa": ["quad", "tri"], "sa2": list(STYLES)}
 QUANTITIES = {"density": "Density", "velocity": "Velocity", "pressure": "Pressure", "nu_tilde": "`nu_tilde`"}
 
 
 def runs(arguments: Namespace, folder: Path) -> list[Run]:
     from manufactured_solution import case_text  # Here, so that the other studies need no sympy.
 
-    cases = {model: folder / f"{model}.toml" for model in MODELS}
-    for model, case in cases.items():
-        case.write_text(case_text(model))
-    return [
-        Run(
-            {"model": model, "shape": shape, "side": side},
-            ["channel.py", "--cells", side, "--shape", shape],
-            cases[model],
-        )
-        for model, shape, side in product(MODELS, SHAPES, [16, 32] if arguments.quick else [16, 32, 64])
-    ]
+    texts = {"laminar": case_text("laminar"), "sa": case_text("sa")}
+    texts["sa2"] = "numerics.turbulence_order = 2\n" + texts["sa"]
+    found = []
+    for model, shapes in MODELS.items():
+        for shape, side in product(shapes, [16, 32, 64]):
+            if side == 64 and (arguments.quick or shape in SLABS):
+                continue
+            case, seams = folder / f"{model}-{shape}.toml", SLAB_SEAMS if shape in SLABS else ""
+            case.write_text(texts[model].replace("periodic = [", f"periodic = [{seams}"))
+            mesh: list[str | float] = ["channel.py", "--cells", side, "--shape", shape]
+            labels: dict[str, str | float] = {"model": model, "shape": shape, "side": side}
+            found.append(Run(labels, mesh, case, mesh_format="msh" if shape in SLABS else "su2"))
+    return found
 
 
 def errors(record: Record) -> dict[str, float]:
@@ -56,16 +61,16 @@ def rows(family: list[Record]) -> list[list[str]]:
 
 
 def section(records: list[Record], figure_path: Path) -> list[str]:
-    figure = new_figure(9, 3.4)
+    figure = new_figure(11, 3.4)
     body = []
-    for model, axes in zip(MODELS, figure.subplots(1, 2), strict=True):
-        for shape, style in zip(SHAPES, ["s-", "^:"], strict=True):
+    for model, axes in zip(MODELS, figure.subplots(1, len(MODELS)), strict=True):
+        for shape in MODELS[model]:
             family = [record for record in records if (record["model"], record["shape"]) == (model, shape)]
             body += rows(family)
             good = converged(family)
             for colour, quantity in enumerate(errors(good[0]) if good else []):
                 points = [record["side"] for record in good], [errors(record)[quantity] for record in good]
-                axes.plot(*points, style, color=f"C{colour}", label=quantity if shape == "quad" else None)
+                axes.plot(*points, STYLES[shape], color=f"C{colour}", label=quantity if shape == "quad" else None)
         if axes.get_legend_handles_labels()[0]:
             axes.set(xscale="log", yscale="log")
             axes.set_xticks(sides := sorted({record["side"] for record in records}), map(str, sides))
@@ -74,5 +79,5 @@ def section(records: list[Record], figure_path: Path) -> list[str]:
         axes.set(title=model, xlabel="Cells along a side", ylabel="L2 error")
     return [
         table(["Model", "Grid", *EFFORT, *QUANTITIES.values()], body),
-        picture(figure, figure_path, "Errors on quadrilaterals (solid) and triangles (dotted)"),
+        picture(figure, figure_path, "Errors on quadrilaterals (solid), triangles (dotted), prisms and tetrahedra"),
     ]

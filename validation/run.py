@@ -12,11 +12,12 @@ import m6
 import mach
 import manufactured
 import plate
+import prisms
 import y_plus
 from page import converged, hardware
 from runner import ROOT, Runner
 
-STUDIES = {"manufactured": manufactured, "blasius": blasius, "plate": plate, "mach": mach, "y_plus": y_plus, "m6": m6}
+STUDIES = {study.__name__: study for study in [manufactured, blasius, plate, mach, y_plus, prisms, m6]}
 
 INTRODUCTION = """\
 # Validation
@@ -25,7 +26,7 @@ This page is written by a script, which also makes the meshes:
 
 ```sh
 pip install -r validation/requirements.txt
-validation/run.py                  # or name some of: manufactured blasius plate mach y_plus m6
+validation/run.py                  # or name some of: manufactured blasius plate mach y_plus prisms m6
 validation/run.py --quick          # coarse grids only
 ```
 
@@ -41,7 +42,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--adapter", metavar="NAME", help="the GPU whose name holds this text")
     parser.add_argument("--work", type=Path, default=ROOT / "results/validation", metavar="DIR", help="for results")
     parser.add_argument("--docs", type=Path, default=ROOT / "docs", metavar="DIR", help="for the page and figures")
-    parser.add_argument("--jobs", type=int, default=1, metavar="N", help="2D runs at a time; wings run alone")
+    parser.add_argument("--jobs", type=int, default=1, metavar="N", help="runs at a time; wings run alone")
     parser.add_argument("--m6-sizes", type=sizes, metavar="A,B", help="sizes of the wing's grid (default: 40,80,160)")
     parser.add_argument("--quick", action="store_true", help="coarse grids only")
     parser.add_argument("--report-only", action="store_true", help="run nothing")
