@@ -132,17 +132,26 @@ impl Problem {
             wall_distances,
             scales,
         };
-        let has_loads = (0..problem.mesh.boundaries.len()).any(|boundary| problem.counts_towards_loads(boundary));
-        if matches!(problem.case.march, March::Steady { loads_within: Some(_), .. }) && !has_loads {
-            let message = "`steady.loads_within` is given, but no boundary has loads";
-            let error = problem.case.error_at(&["steady", "loads_within"], message.to_owned());
-            return Err(error.with_help("remove it, or name some in `reference.boundaries`").into());
-        }
+        problem.check_loads_within()?;
         // An exact solution that cannot be evaluated should not come to light only after the run.
         let end = if let March::Unsteady { end_time, .. } = problem.case.march { end_time } else { 0.0 };
         problem.exact_flow(end)?;
         problem.nu_tilde_at_centres(problem.case.exact.as_ref(), end)?;
         Ok(problem)
+    }
+
+    fn check_loads_within(&self) -> Result<()> {
+        let (lack, help) = if !matches!(self.case.march, March::Steady { loads_within: Some(_), .. }) {
+            return Ok(());
+        } else if !(0..self.mesh.boundaries.len()).any(|boundary| self.counts_towards_loads(boundary)) {
+            ("no boundary has loads", "remove it, or name some in `reference.boundaries`")
+        } else if self.case.dynamic_pressure().is_none() {
+            ("the case has no coefficients", "remove it, or give `reference.pressure`, `density` and `speed`")
+        } else {
+            return Ok(());
+        };
+        let message = format!("`steady.loads_within` is given, but {lack}");
+        Err(self.case.error_at(&["steady", "loads_within"], message).with_help(help).into())
     }
 
     /// The case.

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::convergence::progress::Progress;
 use super::{Averaged, ControllerState, EQUATIONS, Problem, Sample, Solver, Stepper, View};
 use crate::backend::Values;
-use crate::case::{Case, March};
+use crate::case::{Case, March, Precision};
 use crate::math::{Vec3, row};
 use crate::mesh::interpolation::Place;
 use crate::physics::gas::Primitive;
@@ -242,7 +242,9 @@ impl Solver {
 
         let probes = checkpoint.probes_for(&problem.case, history.len());
         self.progress = Progress { first_own: history.len() - 1, history, probes, ..Progress::new(problem.case.march) };
-        self.progress.judged_from = if is_exact { checkpoint.judged_from } else { self.progress.latest().iteration };
+        // Steps in another precision say nothing of what this one can gain.
+        let is_alike = is_exact && [Precision::Auto, self.precision()].contains(&checkpoint.case.numerics.precision);
+        self.progress.judged_from = if is_alike { checkpoint.judged_from } else { self.progress.latest().iteration };
         if is_exact {
             (self.progress.controller, self.progress.peaks) = (checkpoint.controller, checkpoint.peaks);
             self.system.residual.ports.write_levels(&mut self.system.device, &problem, &checkpoint.port_levels)?;

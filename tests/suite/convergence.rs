@@ -1,5 +1,7 @@
 //! What a steady run's work depends on, how it ends short of its orders, and its start from another mesh.
 
+use faceflux::solver::Problem;
+
 use crate::meshes::flat_plate;
 use crate::program::*;
 use crate::support::*;
@@ -48,6 +50,23 @@ fn a_run_ends_early_once_its_loads_are_near_enough() {
     for key in ["cl", "cd", "cm"] {
         assert!((number(&early["coefficients"][key]) - number(&whole["coefficients"][key])).abs() < 1e-3, "{early:#}");
     }
+}
+
+#[test]
+fn settled_loads_need_coefficients_and_wait_for_a_mass_flow() {
+    let text = "mesh.box = { cubes = [12, 8], shape = 'tri' }
+        physics.model = 'laminar'
+        gas = { gas_constant = 1, viscosity = 0.002 }
+        steady = { method = 'explicit', loads_within = 0.3 }
+        boundary.xmin = { type = 'inlet', total_pressure = 1.1, total_temperature = 1 }
+        boundary.xmax = { type = 'outlet', mass_flow = 0.3 }
+        boundary.ymin.type = 'wall'
+        boundary.ymax.type = 'symmetry'\n";
+    assert_refused(Problem::new(case(text, "")), "the case has no coefficients");
+    let text = text.to_owned() + "reference = { pressure = 1, density = 1, speed = 0.3 }";
+    let summary = converge(&problem(&text, ""), &cpu());
+    assert!(summary.residual_drop < 8.0, "{summary:#?}");
+    approx::assert_relative_eq!(summary.boundaries["xmax"].mass_flow, 0.3, max_relative = 1e-3);
 }
 
 #[test]

@@ -35,7 +35,10 @@ impl Solver {
             (orders.min(TRUSTED_ORDERS), matches!(status, Status::Running | Status::IterationLimit));
         let status = if self.progress.is_held_by_floor(&self.progress.latest(), orders) {
             self.check_floor(status, orders)?
-        } else if is_short && loads_within.is_some_and(|tolerance| self.progress.has_settled(&problem, tolerance)) {
+        } else if is_short
+            && loads_within.is_some_and(|it| self.progress.has_settled(&problem, it))
+            && !self.misses_target()?
+        {
             Status::Converged
         } else if is_short && problem.is_implicit() {
             self.check_gains()?.map_or(status, Status::Stalled)
@@ -46,13 +49,14 @@ impl Solver {
     }
 
     fn check_target(&mut self, status: Status) -> Result<Status> {
+        let has_ended = matches!(status, Status::Converged | Status::Finished);
+        Ok(if has_ended && self.misses_target()? { Status::TargetMissed } else { status })
+    }
+
+    fn misses_target(&mut self) -> Result<bool> {
         let problem = self.problem().clone();
         let has_target = problem.conditions.iter().flatten().any(|it| it.target_flow().is_some());
-        let has_ended = matches!(status, Status::Converged | Status::Finished);
-        if has_ended && has_target && !problem.conditions.missed_flows(&self.system.surface()?).is_empty() {
-            return Ok(Status::TargetMissed);
-        }
-        Ok(status)
+        Ok(has_target && !problem.conditions.missed_flows(&self.system.surface()?).is_empty())
     }
 
     /// A residual can be at its rounding floor in every cell while the flow still forms, or is far from balance.

@@ -11,10 +11,10 @@ const PROVING_ORDERS: f64 = 1.5;
 const RESTING: (f64, usize, f64) = (3.0, 20, 0.2);
 
 impl Progress {
-    /// The tolerance is on the coefficients of force and moment. A case that has none takes it as a fraction of the force.
+    /// The tolerance is on the coefficients of force and moment.
     pub fn has_settled(&self, problem: &Problem, tolerance: f64) -> bool {
         let (judged, latest, reference) = (self.judged(), self.latest(), &problem.case.reference);
-        let unit = problem.case.dynamic_pressure().map_or(latest.force.length(), |it| it * reference.area);
+        let Some(unit) = problem.case.dynamic_pressure().map(|it| it * reference.area) else { return false };
         let band = |recent: &[Sample]| {
             let of = |load: fn(&Sample) -> Vec3| {
                 let [low, high] = bounds(recent.iter().map(load));

@@ -18,7 +18,7 @@ pub enum Status {
     IterationLimit,
     /// The solution blew up.
     Diverged(Divergence),
-    /// The residuals have stopped falling, or rest on a rounding floor that leaves the answer in doubt.
+    /// The residuals fall too slowly or not at all, or rest on a rounding floor that leaves the answer in doubt.
     Stalled(Stall),
     /// It converged or finished, but not with the mass flow that was asked for.
     TargetMissed,
