@@ -5,7 +5,7 @@ use crate::Result;
 use crate::backend::Field;
 use crate::linear::tridiagonal::Layout;
 use crate::ops::copy_rows::CopyRows;
-use crate::ops::embedded::rearrange::Rearrange;
+use crate::ops::rearrange::Rearrange;
 
 impl<R: Number> Array<R> {
     /// Takes the values of an array of its shape, on the device. Either may be ragged, or both with the same lengths.

@@ -12,8 +12,8 @@ use crate::Result;
 use crate::backend::{Device, Field, Launch};
 use crate::ops::linalg::multigrid::Lists;
 use crate::ops::linalg::multigrid::galerkin::Galerkin;
-use crate::ops::linalg::multigrid::prolong::Prolong;
 use crate::ops::linalg::multigrid::restrict::Restrict;
+use crate::ops::rearrange::Rearrange;
 
 /// The under-relaxation of a sweep that is to smooth. Undamped, it would only shift the steps that prolongation leaves
 /// downstream, and the cycle would do worse than sweeps alone.
@@ -30,8 +30,9 @@ pub struct Level {
 
 /// How one block's cells make up the aggregates of the next level.
 pub struct Coarsening {
-    /// As [`Restrict`] and [`Prolong`] have them.
+    /// As [`Restrict`] has them.
     pub children: Lists,
+    /// For each fine slot, its aggregate's slot. A slot of padding has one past the last.
     pub parents: Field,
     /// For each fine group and each coarse group that it adds to: their numbers, and what [`Galerkin`] needs.
     pub terms: Vec<([usize; 2], Lists, bool)>,
@@ -89,7 +90,7 @@ impl Multigrid {
             down.splice(..0, device.prepare_each(coarsenings.len(), restrict)?);
             let guesses = fine.guesses(sweeps.len());
             let prolong =
-                |b: usize| Prolong { parents: coarsenings[b].parents, coarse: coarse.answers()[b], fine: guesses[b] };
+                |b: usize| Rearrange { source: coarse.answers()[b], picks: coarsenings[b].parents, copies: guesses[b] };
             up.extend(device.prepare_each(coarsenings.len(), prolong)?);
             up.extend(fine.sweep(device, sweeps, true)?);
         }

@@ -11,6 +11,7 @@ pub mod flow;
 pub mod implicit;
 pub mod linalg;
 pub mod monitor;
+pub mod rearrange;
 pub mod residual;
 pub mod rows;
 pub mod tables;

@@ -57,6 +57,10 @@ impl BoundaryConditions {
         self.boundaries_where(|it| matches!(it, Condition::Wall(_)))
     }
 
+    pub fn wall_area(&self) -> f64 {
+        self.walls().into_iter().map(|wall| self.mesh.area(&self.mesh.boundaries[wall])).sum()
+    }
+
     pub fn symmetry_planes(&self) -> Vec<usize> {
         self.boundaries_where(|it| matches!(it, Condition::Symmetry))
     }

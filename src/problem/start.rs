@@ -69,8 +69,7 @@ impl Start {
         let is_guessed = case.rotating_frame().is_some() && case.initial.is_none();
         let inflow =
             if first.velocity == Vec3::ZERO || is_guessed { exterior.typical_inflow(case, first) } else { first };
-        let mesh = &conditions.mesh;
-        let area: f64 = conditions.walls().into_iter().map(|wall| mesh.area(&mesh.boundaries[wall])).sum();
+        let (mesh, area) = (&conditions.mesh, conditions.wall_area());
         // The chord of a plate that has the walls' area, and in 3D a span of two chords.
         let length = if mesh.dimension == 2 { 0.5 * area } else { 0.5 * area.sqrt() };
         let has_layers = case.initial.is_none() && !case.march.is_unsteady();

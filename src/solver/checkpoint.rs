@@ -69,8 +69,7 @@ pub struct Layout {
 
 impl Layout {
     pub fn of(problem: &Problem) -> Self {
-        let mesh = &problem.mesh;
-        let wall_area = problem.conditions.walls().into_iter().map(|wall| mesh.area(&mesh.boundaries[wall])).sum();
+        let (mesh, wall_area) = (&problem.mesh, problem.conditions.wall_area());
         let place = |(cell, &centre): (usize, &Vec3)| {
             let wall_distance = problem.wall_distances.get(cell).copied().filter(|it| it.is_finite()).unwrap_or(0.0);
             Place { centre, wall_distance }

@@ -3,6 +3,5 @@
 pub mod check_gas;
 pub mod layered;
 pub mod own_fluxes;
-pub mod rearrange;
 pub mod step;
 pub mod take_sums;
