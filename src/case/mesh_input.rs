@@ -23,8 +23,21 @@ pub struct MeshInput {
 pub enum MeshSource {
     /// A file, with the case's folder already joined on.
     File(PathBuf),
+    /// Several such files, each of which is a zone.
+    Files(Vec<PathBuf>),
     /// A generated box.
     Box(BoxMesh),
+}
+
+impl MeshSource {
+    /// The files that it reads.
+    pub fn files(&self) -> &[PathBuf] {
+        match self {
+            Self::File(path) => std::slice::from_ref(path),
+            Self::Files(paths) => paths,
+            Self::Box(_) => &[],
+        }
+    }
 }
 
 impl MeshInput {
@@ -33,11 +46,20 @@ impl MeshInput {
         table.exclude(&["file", "box"], "keep one: a mesh is either read or generated")?;
         let source = match table.read("box", read_box)? {
             Some(generated) => MeshSource::Box(generated),
-            None => MeshSource::File(folder.join(table.require("file", "\"wing.su2\"")?.text()?)),
+            None => read_files(table.require("file", "\"wing.su2\"")?, folder)?,
         };
         let namings = [("conditions", Naming::Conditions), ("sections", Naming::Sections)];
         let naming = table.read("boundaries", |word| word.one_of(&namings, |it| it.0))?.unwrap_or(namings[0]).1;
         Ok(Self { source, scale: table.read("scale", Node::positive)?, naming })
+    }
+}
+
+fn read_files(node: &Node, folder: &Path) -> Checked<MeshSource> {
+    let paths = node.items().iter().map(|item| Ok(folder.join(item.text()?))).collect::<Checked<Vec<_>>>()?;
+    match &paths[..] {
+        [] => Err(node.must_be("a file's name, or a list of them", "write it like [\"rotor.su2\", \"stator.su2\"]")),
+        [path] => Ok(MeshSource::File(path.clone())),
+        _ => Ok(MeshSource::Files(paths)),
     }
 }
 

@@ -1,6 +1,5 @@
 //! `[output]`.
 
-use super::syntax::document::Value;
 use super::{Checked, March, Node};
 use crate::choice::choice;
 use crate::math::Vec3;
@@ -116,13 +115,8 @@ impl Output {
     }
 }
 
-/// One value may stand for a list of one.
-fn items(node: &Node) -> &[Node] {
-    if let Value::List(items) = &node.value { items } else { std::slice::from_ref(node) }
-}
-
 fn read_fields(list: &Node) -> Checked<Vec<ExtraField>> {
-    let named = items(list).iter().map(Node::choice).collect::<Checked<Vec<ExtraField>>>()?;
+    let named = list.items().iter().map(Node::choice).collect::<Checked<Vec<ExtraField>>>()?;
     Ok(ExtraField::ALL.iter().copied().filter(|field| named.contains(field)).collect())
 }
 
@@ -130,7 +124,7 @@ fn read_sections(table: &Node) -> Checked<Vec<Section>> {
     let mut sections = Vec::new();
     for list in table.children() {
         let along = *Along::ALL.iter().find(|it| it.name() == list.name).expect("the schema has the same names");
-        for item in items(list) {
+        for item in list.items() {
             let station = match along {
                 Along::Span => item.number_that("a fraction between 0 and 1", |it| it > 0.0 && it < 1.0)?,
                 Along::X | Along::Y | Along::Z => item.finite()?,

@@ -1,6 +1,7 @@
 //! A case written out again with its settings and defaults, as results keep it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use toml::{Table, Value as Toml};
 
@@ -80,8 +81,12 @@ impl Case {
                 table.entry("viscosity_ratio").or_insert(number(levels.viscosity_ratio));
             }
         }
-        if let MeshSource::File(path) = &self.mesh.source {
-            root["mesh"]["file"] = std::path::absolute(path).as_ref().unwrap_or(path).to_string_lossy().as_ref().into();
+        let whole =
+            |path: &PathBuf| std::path::absolute(path).as_ref().unwrap_or(path).to_string_lossy().as_ref().into();
+        match &self.mesh.source {
+            MeshSource::File(path) => root["mesh"]["file"] = whole(path),
+            MeshSource::Files(paths) => root["mesh"]["file"] = Toml::Array(paths.iter().map(whole).collect()),
+            MeshSource::Box(_) => {}
         }
         root
     }

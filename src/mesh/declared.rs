@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Mesh;
+use super::{Mesh, Zones};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Declared {
@@ -10,6 +10,7 @@ pub(crate) struct Declared {
     pub unit: Option<f64>,
     /// Degrees that SU2 adds to the angles of attack and of sideslip.
     pub angle_offsets: [f64; 2],
+    pub zones: Zones,
     /// Choices that the reader made, which the user should hear of.
     pub notes: Vec<String>,
 }

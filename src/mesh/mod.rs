@@ -29,6 +29,7 @@ mod verdict;
 mod wall_distance;
 mod weld;
 mod write;
+mod zones;
 
 use std::ops::Range;
 
@@ -42,7 +43,7 @@ pub(crate) use partition::{Part, PartitionedFile};
 pub use periodic::PeriodicPair;
 pub use plane::Plane;
 pub use quality::{Extreme, Quality};
-pub(crate) use read::Naming;
+pub(crate) use read::{Naming, stem};
 pub use role::Role;
 pub(crate) use role::{Hint, has_word};
 pub use shape::Shape;
@@ -51,6 +52,7 @@ pub use write::vtk::CellField;
 #[doc(hidden)]
 pub use write::vtk::VtkCells;
 pub(crate) use write::vtk::{Grid, GridArrays};
+pub(crate) use zones::Zones;
 
 use crate::math::{Ragged, Vec3};
 use crate::ranks::Collation;

@@ -3,7 +3,7 @@
 use hdf5::Group;
 use serde::{Deserialize, Serialize};
 
-use super::{FaceGroup, Mesh, MeshData, Plane, Role, Shape};
+use super::{FaceGroup, Mesh, MeshData, Plane, Role, Shape, Zones};
 use crate::hdf::{self, Format};
 use crate::math::Ragged;
 
@@ -39,6 +39,10 @@ pub(super) fn write(mesh: &Mesh, file: &Group) -> hdf5::Result<()> {
         mesh.boundaries.iter().map(|it| Heading { name: it.name.clone(), role: it.role, faces: it.faces.len() });
     let headings = serde_json::to_string(&headings.collect::<Vec<_>>()).map_err(|error| error.to_string())?;
     hdf::store_text(file, "boundaries", &headings)?;
+    if !mesh.zone_names().is_empty() {
+        let zones = serde_json::to_string(&mesh.declared.zones).map_err(|error| error.to_string())?;
+        hdf::store_text(file, "zones", &zones)?;
+    }
     store_rows(file, "boundary_nodes", mesh.boundaries.iter().flat_map(|boundary| mesh.faces_of(boundary)))
 }
 
@@ -63,7 +67,16 @@ pub(super) fn read(file: &Group) -> hdf5::Result<MeshData> {
     }
 
     data.groups = groups(file, &fetch_rows(file, "boundary_nodes")?)?;
+    data.declared.zones = zones(file)?;
     Ok(data)
+}
+
+pub(super) fn zones(file: &Group) -> hdf5::Result<Zones> {
+    if !file.link_exists("zones") {
+        return Ok(Zones::default());
+    }
+    let zones: Zones = serde_json::from_str(&hdf::fetch_text(file, "zones")?).map_err(|error| error.to_string())?;
+    Ok(Some(zones).filter(Zones::is_sound).ok_or(INCONSISTENT)?)
 }
 
 pub(super) fn plane(file: &Group) -> hdf5::Result<Plane> {

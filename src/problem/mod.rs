@@ -270,11 +270,12 @@ fn unscaled_mesh(case: &Case) -> Result<Mesh> {
             let help = "set `mesh.file` or `mesh.box`, or give a mesh to `Problem::with_mesh`";
             Err(InputError::new("the case names no mesh").with_help(help).into())
         }
-        MeshSource::File(path) if !path.exists() => {
+        source if let Some(path) = source.files().iter().find(|path| !path.exists()) => {
             let error = case.error_at(&["mesh", "file"], format!("there is no mesh file {}", path.display()));
             Err(error.with_help("a path in a case starts from the case file's folder").into())
         }
         MeshSource::File(path) => Mesh::read_unscaled(path, case.mesh.naming),
+        MeshSource::Files(paths) => Mesh::read_joined(paths, case.mesh.naming),
         MeshSource::Box(shape) => shape.build().map_err(|error| match error {
             Error::Input(error) if error.file.is_none() => placed(case, &["mesh", "box"], error).into(),
             other => other,

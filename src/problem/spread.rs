@@ -40,12 +40,12 @@ impl Problem {
         let mut mesh = ranks.together(|| {
             let file = PartitionedFile::open(&path)?;
             let mut surface = file.surface()?;
-            surface.declared = declared.clone();
+            surface.declared.unit = declared.unit;
             let pairs = scale(&case, &mut surface).and_then(|()| pair_up(&case, &mut surface))?;
             file.part(ranks, &surface, &pairs)
         })?;
         drop(converted);
-        mesh.declared = declared;
+        mesh.declared = Declared { zones: mesh.declared.zones, ..declared };
         scale(&case, &mut mesh)?;
         Ok(Self { scratch: scratch.to_owned(), was_converted, ..Self::with_scaled_mesh(case, mesh)? })
     }

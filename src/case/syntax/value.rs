@@ -124,6 +124,11 @@ impl Node {
         }
     }
 
+    /// The items of a list. One value may stand for a list of one.
+    pub fn items(&self) -> &[Self] {
+        if let Value::List(items) = &self.value { items } else { std::slice::from_ref(self) }
+    }
+
     /// A list of two or three. With two, the third is `z`.
     pub fn components<T>(&self, z: T, convert: impl Fn(&Self) -> Checked<T>) -> Checked<[T; 3]> {
         let items = self.list_that("a list of 2 or 3", "[x, y, z]", |length| length == 2 || length == 3)?;

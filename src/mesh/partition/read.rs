@@ -11,7 +11,7 @@ use super::{FROM_CENTRES, GROUP, Part};
 use crate::hdf;
 use crate::math::{Ragged, Vec3};
 use crate::mesh::native::{self, INCONSISTENT};
-use crate::mesh::{Mesh, MeshData, PeriodicPair, Shape};
+use crate::mesh::{Declared, Mesh, MeshData, PeriodicPair, Shape};
 use crate::ranks::Numbering;
 use crate::{Error, Ranks, Result};
 
@@ -216,6 +216,7 @@ impl PartitionedFile {
             shapes: shapes.collect::<Option<_>>().ok_or("a cell's type is unknown")?,
             cell_nodes: picks.iter().map(|&pick| cell_nodes[pick].iter().copied()).collect(),
             groups: native::groups(&self.file, &faces)?,
+            declared: Declared { zones: native::zones(&self.file)?, ..Declared::default() },
             ..MeshData::default()
         };
         if data.shapes.contains(&Shape::Polyhedron) {

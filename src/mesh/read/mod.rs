@@ -51,6 +51,25 @@ impl Mesh {
     pub(crate) fn read_unscaled(path: &Path, naming: Naming) -> Result<Self> {
         load(path, naming).and_then(|(data, lines)| Self::assemble(data, &lines)).map_err(|error| error.in_file(path))
     }
+
+    /// Likewise for several files. Each is a zone, which its [`stem`] names.
+    pub(crate) fn read_joined(paths: &[PathBuf], naming: Naming) -> Result<Self> {
+        let part = |path: &PathBuf| {
+            let checked = load(path, naming).and_then(|(data, lines)| Ok(data.check(&lines).map(|()| data)?));
+            Ok((stem(path), checked.map_err(|error| error.in_file(path))?))
+        };
+        Self::new(MeshData::join(paths.iter().map(part).collect::<Result<_>>()?)?)
+    }
+}
+
+/// A file's name, without the endings of its format.
+pub(crate) fn stem(path: &Path) -> String {
+    const INNER_ENDINGS: [&str; 7] = ["msh", "cas", "b8", "lb8", "r8", "lr8", "b4"];
+    let mut name = unpacked_name(path).with_extension("");
+    if name.extension().is_some_and(|ending| INNER_ENDINGS.iter().any(|it| ending.eq_ignore_ascii_case(it))) {
+        name.set_extension("");
+    }
+    name.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// Contents count for more than the name: Gmsh and Fluent both call their files `.msh`.

@@ -14,16 +14,25 @@ type Result<T> = std::result::Result<T, InputError>;
 
 const WRONG_COUNT: &str = "check the count at the head of this section, and that the file is complete";
 
+/// Each `NDIME=` begins a zone, which `IZONE=` numbers.
 pub(super) fn parse(text: &str) -> Parsed {
-    let mut reader = Reader { rest: text, ..Reader::default() };
-    reader.read_sections().map_err(|error| error.at_line(reader.line))?;
-    reader.drop_halos()?;
-    let missing = [("NELEM", reader.data.shapes.is_empty(), "cells"), ("NPOIN", reader.data.nodes.is_empty(), "nodes")];
-    if let Some((key, _, what)) = missing.iter().find(|section| section.1) {
-        let help = format!("an SU2 mesh lists them after `{key}=`; check that the file is a mesh, and complete");
-        return Err(InputError::new(format!("the mesh has no {what}")).with_help(help));
+    let (mut zones, mut reader) = (Vec::new(), Reader { rest: text, ..Reader::default() });
+    loop {
+        reader.read_zone()?;
+        let Reader { rest, line, zones: stated, number, data, lines, .. } = reader;
+        if zones.is_empty() && rest.is_empty() && stated < 2 {
+            return Ok((data, lines));
+        }
+        data.check(&lines)?;
+        zones.push((number.unwrap_or(zones.len() + 1).to_string(), data));
+        if rest.is_empty() && zones.len() < stated {
+            let message = format!("the file ends after {} of its {stated} zones", zones.len());
+            return Err(InputError::new(message).with_help("check `NZONE=`, and that the file is complete"));
+        } else if rest.is_empty() {
+            return Ok((MeshData::join(zones)?, SourceLines::default()));
+        }
+        reader = Reader { rest, line, zones: stated, ..Reader::default() };
     }
-    Ok((reader.data, reader.lines))
 }
 
 #[derive(Default)]
@@ -31,6 +40,9 @@ struct Reader<'a> {
     rest: &'a str,
     /// The number of the line last taken.
     line: usize,
+    /// How many zones the file has, and the number of this one, if it says.
+    zones: usize,
+    number: Option<usize>,
     data: MeshData,
     lines: SourceLines,
     /// The nodes that a `SEND_RECEIVE` marker fills, each with the number of its periodic transformation.
@@ -40,11 +52,21 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
+    fn read_zone(&mut self) -> Result<()> {
+        self.read_sections().map_err(|error| error.at_line(self.line))?;
+        self.drop_halos()?;
+        let missing = [("NELEM", self.data.shapes.is_empty(), "cells"), ("NPOIN", self.data.nodes.is_empty(), "nodes")];
+        let Some((key, _, what)) = missing.iter().find(|section| section.1) else { return Ok(()) };
+        let help = format!("an SU2 mesh lists them after `{key}=`; check that the file is a mesh, and complete");
+        Err(InputError::new(format!("the mesh has no {what}")).with_help(help))
+    }
+
+    /// Stops before the next zone.
     fn read_sections(&mut self) -> Result<()> {
         let (mut markers, mut found) = (0, 0);
         // Periodic transforms and deformation boxes bring numbers that are of no use here.
         let mut in_other_section = false;
-        while let Some(line) = self.next_line() {
+        while let (before, Some(line)) = ((self.rest, self.line), self.next_line()) {
             let Some((key, value)) = line.split_once('=') else {
                 if in_other_section {
                     continue;
@@ -56,8 +78,12 @@ impl<'a> Reader<'a> {
             };
             in_other_section = false;
             match key.trim() {
-                "NDIME" if self.data.dimension != 0 => return Err(several_zones()),
-                "NZONE" if self.count(value)? > 1 => return Err(several_zones()),
+                "IZONE" | "NDIME" if self.data.dimension != 0 => {
+                    (self.rest, self.line) = before;
+                    break;
+                }
+                "NZONE" => self.zones = self.count(value)?,
+                "IZONE" => self.number = Some(integer(value.split_ascii_whitespace().next(), "a zone's number")?),
                 "NDIME" => self.read_dimension(value)?,
                 "NELEM" => self.read_cells(value)?,
                 "NPOIN" => self.read_nodes(value)?,
@@ -220,10 +246,6 @@ fn retain<T>(items: &mut Vec<T>, is_kept: &[bool]) {
 
 fn angle(value: &str) -> Result<f64> {
     real(value.trim()).ok_or_else(|| expected("an angle", Some(value)))
-}
-
-fn several_zones() -> InputError {
-    InputError::new("the mesh has several zones").with_help("export it as one zone")
 }
 
 fn shape(kind: u32) -> Result<Shape> {

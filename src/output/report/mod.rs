@@ -21,7 +21,7 @@ use super::chart::short;
 use super::loads::sections::WallFlow;
 use super::{Station, Summary};
 use crate::Result;
-use crate::case::{March, MeshSource};
+use crate::case::March;
 use crate::mesh::{CellField, Quality};
 use crate::solver::{Problem, View};
 
@@ -42,10 +42,8 @@ impl Report<'_> {
 
     pub fn write(&self, path: &Path) -> Result<()> {
         let (problem, case, history) = (self.problem(), &self.problem().case, self.view.history());
-        let mesh = match &case.mesh.source {
-            MeshSource::File(path) => path.file_name().unwrap_or_default().to_string_lossy(),
-            MeshSource::Box(_) => "box".into(),
-        };
+        let files = case.mesh.source.files().iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy());
+        let mesh = files.reduce(|all, next| all + ", " + next).unwrap_or("box".into());
         let stream = self.summary.freestream.map(|it| format!(", Mach {}, α {}°", short(it.mach), short(it.alpha)));
         let title = format!("{mesh}: {}{}", case.model.name(), stream.unwrap_or_default());
         let cuts = wall_plots::cuts(self.walls);
