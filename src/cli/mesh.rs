@@ -13,7 +13,7 @@ use super::{print, tell};
 /// What to do with a mesh.
 #[derive(Subcommand)]
 pub enum MeshCommand {
-    /// Print a mesh's counts, boundaries, worst cells and a verdict
+    /// Print a mesh's counts, zones, boundaries, worst cells and a verdict
     Check {
         /// A mesh file, or an OpenFOAM folder
         mesh: PathBuf,
@@ -107,7 +107,7 @@ fn notes(mesh: &Mesh) -> Vec<String> {
 
 fn write(mesh: &Mesh, path: &Path) -> Result<()> {
     mesh.write(path)?;
-    notes(mesh).into_iter().for_each(|note| tell("warning", note));
+    notes(mesh).into_iter().chain(mesh.lost_in(path)).for_each(|note| tell("warning", note));
     print(|out| writeln!(out, "wrote {} cells to {}", mesh.cells(), path.display()))
 }
 
@@ -136,10 +136,21 @@ fn per_axis<T: Copy>(option: &str, values: &[T], shape: BoxShape) -> Result<[T; 
     }
 }
 
+/// Each zone's name and count of cells.
+fn zones(mesh: &Mesh) -> Vec<(&String, usize)> {
+    let mut zones: Vec<_> = mesh.zone_names().iter().map(|name| (name, 0)).collect();
+    if !zones.is_empty() {
+        (0..mesh.cells()).for_each(|cell| zones[mesh.zone_of(cell)].1 += 1);
+    }
+    zones
+}
+
 fn print_json(out: &mut dyn Write, mesh: &Mesh, verdict: &str, faults: &[String]) -> io::Result<()> {
     let boundaries: serde_json::Map<_, _> = (mesh.boundaries().iter())
         .map(|boundary| (boundary.name.clone(), json!({ "faces": boundary.faces.len(), "area": mesh.area(boundary) })))
         .collect();
+    let zones: serde_json::Map<_, _> =
+        zones(mesh).into_iter().map(|(name, cells)| (name.clone(), json!({ "cells": cells }))).collect();
     let report = json!({
         "dimension": mesh.dimension(),
         "plane": (mesh.dimension() == 2).then(|| mesh.plane().name()),
@@ -148,6 +159,7 @@ fn print_json(out: &mut dyn Write, mesh: &Mesh, verdict: &str, faults: &[String]
         "nodes": mesh.nodes().len(),
         "volume": mesh.volume(),
         "bounds": mesh.bounds(),
+        "zones": zones,
         "boundaries": boundaries,
         "quality": mesh.quality(),
         "notes": notes(mesh),
@@ -170,7 +182,12 @@ fn print_report(out: &mut dyn Write, mesh: &Mesh) -> io::Result<()> {
     let [low, high] = mesh.bounds();
     writeln!(out, "  {:<14} {:.6e}\n  {:<14} {low} to {high}", "volume", mesh.volume(), "bounds")?;
 
-    let width = mesh.boundaries().iter().map(|boundary| boundary.name.chars().count()).fold(26, usize::max);
+    let names = mesh.boundaries().iter().map(|boundary| &boundary.name).chain(mesh.zone_names());
+    let width = names.map(|name| name.chars().count()).fold(26, usize::max);
+    if !mesh.zone_names().is_empty() {
+        writeln!(out, "\n{:<width$}   {:>12}", "Zone", "cells")?;
+        zones(mesh).iter().try_for_each(|(name, cells)| writeln!(out, "  {name:<width$} {cells:>12}"))?;
+    }
     writeln!(out, "\n{:<width$}   {:>12}  {:>12}", "Boundary", "faces", "area")?;
     for boundary in mesh.boundaries() {
         writeln!(out, "  {:<width$} {:>12}  {:>12.6e}", boundary.name, boundary.faces.len(), mesh.area(boundary))?;

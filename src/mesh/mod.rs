@@ -45,7 +45,7 @@ pub use plane::Plane;
 pub use quality::{Extreme, Quality};
 pub(crate) use read::{Naming, stem};
 pub use role::Role;
-pub(crate) use role::{Hint, has_word};
+pub(crate) use role::{Hint, has_word, names_interface};
 pub use shape::Shape;
 pub use transform::{Motion, Transform};
 pub use write::vtk::CellField;

@@ -21,6 +21,8 @@ pub enum Role {
     Periodic,
     /// Of an axisymmetric model.
     Axis,
+    /// One side of a surface on which two meshes meet.
+    Interface,
 }
 
 impl Role {
@@ -61,9 +63,12 @@ const DUCTS: &[&str] = &["duct", "pipe", "tube", "nozzle", "diffuser", "channel"
 /// Parts of the fluid, which may be named after a solid beside them.
 const FLUID: &[&str] = &["wake", "gap$", "interface", "cut$", "clearance"];
 
+const INTERFACES: &[&str] =
+    &["interface", "mixing", "mixplane", "inmix", "outmix", "sliding", "frozen", "ami$", "ggi$"];
+
 /// What a word of a name may begin with, the first that fits counting. A `$` ends the word.
 #[rustfmt::skip]
-const WORDS: [(Hint, &[&str]); 12] = [
+const WORDS: [(Hint, &[&str]); 13] = [
     (Hint::Named(Role::Wall), &["noslip", "nonslip"]),
     (Hint::Named(Role::Slip), &["slip", "freeslip", "inviscid", "euler", "tangency"]),
     (Hint::Named(Role::Wall), &["wall", "bcwall"]),
@@ -74,6 +79,7 @@ const WORDS: [(Hint, &[&str]); 12] = [
     (Hint::Named(Role::Outlet), &["outlet", "outflow", "exit"]),
     (Hint::Named(Role::Axis), &["axis$"]),
     (Hint::Named(Role::Wall), PARTS),
+    (Hint::Named(Role::Interface), INTERFACES),
     (Hint::Placed(Role::Inlet), &["in$", "upstream"]),
     (Hint::Placed(Role::Outlet), &["out$", "downstream"]),
 ];
@@ -85,6 +91,11 @@ pub(crate) fn has_word(name: &str, starts: &[&str]) -> bool {
     let both = format!("{name} {spaced}").to_lowercase().replace(|letter: char| !letter.is_alphabetic(), " ");
     let both = both.replace("no slip", "noslip").replace("non slip", "noslip");
     both.split(' ').map(|word| format!("{word}$")).any(|word| starts.iter().any(|start| word.starts_with(start)))
+}
+
+/// Whether it has a word for an interface, whatever others it has.
+pub(crate) fn names_interface(name: &str) -> bool {
+    has_word(name, INTERFACES)
 }
 
 /// Meshers call every boundary a wall until told otherwise, so that counts only in a file that `tells_apart` others.
@@ -103,6 +114,7 @@ fn hint(boundary: &Boundary, tells_apart: bool) -> Hint {
         other => other,
     };
     match (boundary.role, named) {
+        (Some(Role::Interface), _) => Hint::Stated(Role::Interface),
         // Fluent has no type for a slip wall.
         (Some(Role::Wall), Hint::Named(Role::Slip)) => named,
         (Some(Role::Wall), Hint::Named(Role::Wall)) => Hint::Stated(Role::Wall),
@@ -119,7 +131,8 @@ fn hint(boundary: &Boundary, tells_apart: bool) -> Hint {
 impl Mesh {
     /// One for each boundary.
     pub(crate) fn hints(&self) -> Vec<Hint> {
-        let tells_apart = self.boundaries.iter().any(|it| it.role.is_some_and(|role| role != Role::Wall));
+        let tells_apart =
+            self.boundaries.iter().any(|it| it.role.is_some_and(|role| !matches!(role, Role::Wall | Role::Interface)));
         self.boundaries.iter().map(|boundary| hint(boundary, tells_apart)).collect()
     }
 

@@ -52,16 +52,20 @@ impl MeshData {
         cells.map(|(cell, side)| cell.nodes_at(cell.side(side))).collect()
     }
 
-    /// Merges the nodes of those `free` faces that coincide, and takes them out of their groups. Gives a pair of nodes
-    /// for each weld, as they were numbered before, and the faces that found no partner.
-    pub(super) fn weld<'a>(&mut self, free: &[&'a [u32]]) -> (Vec<[u32; 2]>, Vec<&'a [u32]>) {
+    /// For each face, the nodes under its own of another face that coincides with it.
+    pub(super) fn twins(&self, free: &[&[u32]]) -> Vec<Option<Vec<u32>>> {
         let tree = self.index(free);
         let partner = |&face: &&[u32]| {
             let mut near = tree.nearest_neighbor_iter(&self.middle(face).to_array());
             self.overlay(face, near.find(|other| other.data != face)?.data)
         };
-        let overlays: Vec<Option<Vec<u32>>> = free.par_iter().map(partner).collect();
+        free.par_iter().map(partner).collect()
+    }
 
+    /// Merges the nodes of those `free` faces that coincide, and takes them out of their groups. Gives a pair of nodes
+    /// for each weld, as they were numbered before, and the faces that found no partner.
+    pub(super) fn weld<'a>(&mut self, free: &[&'a [u32]]) -> (Vec<[u32; 2]>, Vec<&'a [u32]>) {
+        let overlays = self.twins(free);
         let (mut nodes, mut welded, mut welds) = (Unions::new(self.nodes.len()), HashSet::new(), Vec::new());
         for (face, twins) in free.iter().zip(overlays).filter_map(|(face, twins)| Some((face, twins?))) {
             face.iter().zip(&twins).for_each(|(&node, &twin)| nodes.join(node, twin));
@@ -81,6 +85,15 @@ impl MeshData {
         faces: &[&'a [u32]],
         may_meet: impl Fn(&[u32], &[u32]) -> bool + Sync,
     ) -> Option<[&'a [u32]; 2]> {
+        self.all_lying_on_each_other(faces, may_meet).first().copied()
+    }
+
+    /// Such a pair for each face that has one.
+    pub(super) fn all_lying_on_each_other<'a>(
+        &self,
+        faces: &[&'a [u32]],
+        may_meet: impl Fn(&[u32], &[u32]) -> bool + Sync,
+    ) -> Vec<[&'a [u32]; 2]> {
         let holds = |face: &[u32], point: Vec3| {
             let (normal, centre) = measure_face(&self.nodes, face);
             let (normal, at) = (normal.unit(), |node: u32| self.nodes[node as usize] - point);
@@ -92,11 +105,12 @@ impl MeshData {
             is_within && (point - centre).dot(normal).abs() < 0.02 * shortest
         };
         let tree = self.index(faces);
-        faces.par_iter().find_map_first(|&face| {
+        let pairs = faces.par_iter().filter_map(|&face| {
             let middle = self.middle(face);
             let mut near = tree.nearest_neighbor_iter(&middle.to_array()).take(8).map(|other| other.data);
             near.find(|other| may_meet(face, other) && holds(other, middle)).map(|other| [face, other])
-        })
+        });
+        pairs.collect()
     }
 
     fn index<'a>(&self, faces: &[&'a [u32]]) -> RTree<GeomWithData<[f64; 3], &'a [u32]>> {

@@ -1,9 +1,8 @@
-//! Zones: the named sets of cells that a mesh is made of, and the joining of several meshes into one.
+//! Zones: the named sets of cells that a mesh is made of.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Mesh, MeshData, Shape};
-use crate::InputError;
+use super::Mesh;
 
 /// Which zone each cell is in. A mesh in one piece has no names.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -28,6 +27,20 @@ impl Zones {
         }
         runs.iter_mut().for_each(|[_, zone]| *zone = used.partition_point(|it| it < zone));
         Self { names: used.into_iter().map(|zone| names[zone].clone()).collect(), runs }
+    }
+
+    /// From named sets of cells, which may overlap. A cell is in the smallest that has it, and else in `unnamed`.
+    pub(super) fn of_sets(cells: usize, sets: &[(String, Vec<usize>)]) -> Self {
+        let names: Vec<_> = sets.iter().map(|set| set.0.clone()).chain(["unnamed".to_owned()]).collect();
+        let first_called = |set: usize| names.iter().position(|name| *name == names[set]).unwrap_or(set);
+        let mut by_size: Vec<_> = (0..sets.len()).collect();
+        by_size.sort_by_key(|&set| sets[set].1.len());
+        let mut zones = vec![first_called(sets.len()); cells];
+        for set in by_size.into_iter().rev() {
+            let zone = first_called(set);
+            sets[set].1.iter().for_each(|&cell| zones[cell] = zone);
+        }
+        Self::new(&names, zones.into_iter())
     }
 
     /// Whether every cell has one of its names, as a damaged file's may not.
@@ -57,52 +70,9 @@ impl Mesh {
     pub fn zone_of(&self, cell: usize) -> usize {
         self.declared.zones.of(self.cell_number(cell))
     }
-}
 
-impl MeshData {
-    /// One mesh, in which each of the checked `parts` is a zone of that name, unless it has zones of its own. They share
-    /// no nodes. A boundary or a zone whose name is in several parts becomes `PART/NAME`.
-    pub(super) fn join(parts: Vec<(String, Self)>) -> Result<Self, InputError> {
-        let (first_name, Self { dimension, plane, declared, .. }) = &parts[0];
-        let mut whole = Self { dimension: *dimension, plane: *plane, ..Self::default() };
-        let has_one_unit = parts.iter().all(|(_, part)| part.declared.unit == declared.unit);
-        whole.declared.unit = if has_one_unit { declared.unit } else { Some(1.0) };
-        whole.declared.angle_offsets = declared.angle_offsets;
-        let (mut names, mut zones) = (Vec::new(), Vec::new());
-        for (index, (name, part)) in parts.iter().enumerate() {
-            if (part.dimension, part.plane) != (whole.dimension, whole.plane) {
-                let message = format!("the zones `{first_name}` and `{name}` differ in their dimension or plane");
-                return Err(InputError::new(message).with_help("mesh them in the same coordinates"));
-            }
-            if parts[..index].iter().any(|(other, _)| other == name) {
-                return Err(InputError::new(format!("two zones are called `{name}`")).with_help("rename one"));
-            }
-            let distinct = |own: &String, has: fn(&Self, &String) -> bool| {
-                let is_shared = parts.iter().any(|(other, part)| other != name && has(part, own));
-                if is_shared { format!("{name}/{own}") } else { own.clone() }
-            };
-            let (first_node, own_zones) = (whole.nodes.len() as u32, &part.declared.zones);
-            let unit = part.declared.unit.filter(|_| !has_one_unit).unwrap_or(1.0);
-            whole.nodes.extend(part.nodes.iter().map(|&node| node * unit));
-            for (number, cell) in part.cells().enumerate() {
-                if cell.shape == Shape::Polyhedron {
-                    whole.polyhedra.push(whole.shapes.len(), cell.sides()).expect("it had room in its own part");
-                }
-                whole.shapes.push(cell.shape);
-                whole.cell_nodes.push(cell.nodes.iter().map(|node| node + first_node));
-                zones.push(names.len() + own_zones.of(number));
-            }
-            let has_zone = |part: &Self, name: &String| part.declared.zones.names().contains(name);
-            names.extend(own_zones.names().iter().map(|own| distinct(own, has_zone)));
-            names.extend(own_zones.names().is_empty().then(|| name.clone()));
-            for mut group in part.groups.iter().cloned() {
-                group.name = distinct(&group.name, |part, name| part.groups.iter().any(|it| it.name == *name));
-                group.faces.items_mut().iter_mut().for_each(|node| *node += first_node);
-                whole.groups.push(group);
-            }
-            whole.declared.notes.extend(part.declared.notes.iter().map(|note| format!("in `{name}`, {note}")));
-        }
-        whole.declared.zones = Zones::new(&names, zones.into_iter());
-        Ok(whole)
+    /// The zone of the cell on a boundary face.
+    pub(crate) fn zone_beside(&self, face: usize) -> usize {
+        self.zone_of(self.face_cells[face][0] as usize)
     }
 }

@@ -85,7 +85,9 @@ fn condition(guess: &Guess, mach: f64) -> String {
         Some(Role::Outlet) => ("outlet", "pressure = 101325.0\n"),
         Some(Role::SupersonicInlet) => ("supersonic_inlet", ""),
         Some(Role::SupersonicOutlet) => ("supersonic_outlet", ""),
-        Some(Role::Periodic | Role::Axis) | None => return format!("type = {OPEN_TYPE:?}  # fill this in: {reason}\n"),
+        Some(Role::Periodic | Role::Axis | Role::Interface) | None => {
+            return format!("type = {OPEN_TYPE:?}  # fill this in: {reason}\n");
+        }
     };
     format!("type = \"{kind}\"  # guessed {reason}\n{keys}")
 }

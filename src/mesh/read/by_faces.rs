@@ -49,6 +49,14 @@ pub fn push_face(faces: &mut Ragged<u32>, nodes: &[u32], reversed: bool) {
 }
 
 impl FaceMesh {
+    /// The file's number for each cell of the mesh, in rising order.
+    pub fn cell_numbers(&self) -> Vec<u32> {
+        let mut numbers: Vec<_> = self.face_cells.as_flattened().iter().copied().filter(|&it| it != NO_CELL).collect();
+        numbers.par_sort_unstable();
+        numbers.dedup();
+        numbers
+    }
+
     pub fn into_data(mut self) -> Result<MeshData> {
         let cells = faces_by_cell(&mut self.face_cells);
         let mut data = MeshData { dimension: self.dimension, nodes: self.nodes, ..MeshData::default() };

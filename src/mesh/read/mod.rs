@@ -4,6 +4,7 @@ mod by_faces;
 pub(super) mod cgns;
 mod fluent;
 mod gmsh;
+mod join;
 mod openfoam;
 mod plot3d;
 mod scanner;

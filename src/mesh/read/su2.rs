@@ -27,7 +27,9 @@ pub(super) fn parse(text: &str) -> Parsed {
         zones.push((number.unwrap_or(zones.len() + 1).to_string(), data));
         if rest.is_empty() && zones.len() < stated {
             let message = format!("the file ends after {} of its {stated} zones", zones.len());
-            return Err(InputError::new(message).with_help("check `NZONE=`, and that the file is complete"));
+            return Err(InputError::new(message)
+                .with_help("check `NZONE=`, and that the file is complete")
+                .at_line(line));
         } else if rest.is_empty() {
             return Ok((MeshData::join(zones)?, SourceLines::default()));
         }

@@ -133,7 +133,7 @@ fn faults_are_named_with_their_line() {
         (SU2, "\n0 1.0", "\n1.8 0.1", 4, "overlap"),
         (SU2, "3 1 2", "3 1 3", 17, "`rest`"),
         (SU2, "NMARK= 2", "NMARK= 3", 18, "2 of its 3 markers"),
-        (SU2, "NDIME", "NZONE= 2\nNDIME", 1, "several zones"),
+        (SU2, "NDIME", "NZONE= 2\nNDIME", 19, "1 of its 2 zones"),
         (GMSH, "2.2 0", "4 0", 2, "version `4`"),
         (GMSH, "$Nodes\n4", "$Nodes\n4000000000", 9, "4000000000"),
         (GMSH, "$Nodes\n4", "$Nodes\n3", 13, "$EndNodes"),

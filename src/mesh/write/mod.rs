@@ -6,7 +6,7 @@ pub(super) mod vtk;
 
 use std::path::Path;
 
-use super::{Boundary, Grid, Mesh};
+use super::{Boundary, CellField, Grid, Mesh};
 use crate::{InputError, Result};
 
 type Writer = fn(&Mesh, &Path) -> Result<()>;
@@ -14,7 +14,7 @@ type Writer = fn(&Mesh, &Path) -> Result<()>;
 const WRITERS: [(&str, Writer); 4] = [
     ("su2", su2::write),
     ("cgns", cgns::write),
-    ("vtu", |mesh, path| Grid::of_mesh(mesh).write_vtu(path, &[])),
+    ("vtu", write_vtu),
     ("h5", |mesh, path| mesh.write_partitioned(path, &mesh.likely_walls())),
 ];
 
@@ -27,6 +27,16 @@ impl Mesh {
         writer_for(path)?(self, path)
     }
 
+    /// What a file of this name does not keep of the zones.
+    pub(crate) fn lost_in(&self, path: &Path) -> Vec<String> {
+        match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+            _ if self.zone_names().is_empty() => Vec::new(),
+            "su2" => su2::losses(self),
+            "cgns" => vec!["the zones are lost, since CGNS is written as one zone: .h5 keeps them".to_owned()],
+            _ => Vec::new(),
+        }
+    }
+
     /// Refuses a name that [`write`](Self::write) would, before there is a mesh.
     #[doc(hidden)]
     pub fn check_writable_format(path: &Path) -> Result<()> {
@@ -36,6 +46,11 @@ impl Mesh {
     pub(super) fn faces_of(&self, boundary: &Boundary) -> impl ExactSizeIterator<Item = &[u32]> + Clone {
         boundary.faces.clone().map(|face| &self.face_nodes[face])
     }
+}
+
+fn write_vtu(mesh: &Mesh, path: &Path) -> Result<()> {
+    let zone = || CellField::scalars("zone", mesh.cells(), |cell| mesh.zone_of(cell) as f64);
+    Grid::of_mesh(mesh).write_vtu(path, (!mesh.zone_names().is_empty()).then(zone).as_slice())
 }
 
 fn writer_for(path: &Path) -> Result<Writer> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use faceflux::mesh::{Mesh, Role};
 
+use super::zones::{interfaces, zones};
 use super::{assert_refused, cube};
 use crate::program::{faceflux_in, number, words};
 
@@ -30,9 +31,10 @@ fn every_layout_gives_two_cubes_with_an_inlet_and_walls() {
 }
 
 #[test]
-fn zones_that_do_not_match_are_refused() {
-    assert_refused(Mesh::read(&fixture("zones_apart")), "`right` and `left` do not match");
-    assert_refused(Mesh::read(&fixture("zones_slipped")), "do not match near (1.0, 0.5, 0.5)");
+fn zones_that_do_not_match_are_read_unless_the_file_says_that_they_do() {
+    let [apart, slipped] = ["zones_apart", "zones_slipped"].map(|name| Mesh::read(&fixture(name)).unwrap());
+    assert_eq!((zones(&apart).as_str(), apart.interior_faces(), interfaces(&apart)), ("left right", 0, vec![]));
+    assert_eq!(interfaces(&slipped), [("faces", 1), ("left/interface_right", 1)]);
     assert_refused(Mesh::read(&fixture("structured_apart")), "do not match at `left/joint`");
 }
 

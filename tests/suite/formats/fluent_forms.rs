@@ -35,7 +35,7 @@ pub fn binary(mesh: &Mesh, big_endian: bool, wide: bool) -> Files {
         ]
         .concat()
     };
-    let (dimension, nodes, cells) = (mesh.dimension(), mesh.nodes().len(), mesh.cells());
+    let (dimension, nodes) = (mesh.dimension(), mesh.nodes().len());
     let machine = if big_endian { "23 1" } else { "60 0" };
     let mut bytes =
         format!("(0 machine (and) more)\n(4 ({machine} 0 1 2 4 4 4 8 4 8))\n(2 {dimension})\n(10 (0 1 {nodes:x} 0))\n")
@@ -48,7 +48,10 @@ pub fn binary(mesh: &Mesh, big_endian: bool, wide: bool) -> Files {
     ));
     // Its body is all brackets and quotes.
     bytes.extend(section(41, "1 3".into(), b"))((\")\\(()))"));
-    bytes.extend(format!("(2012 (3 1 {cells:x} 1 7)\nEnd of Binary Section   2012)\n(45 (3 fluid gas)())\n").bytes());
+    for (id, name, cells) in writers::cell_zones(mesh) {
+        let header = format!("{id} {:x} {:x} 1 7", cells.start + 1, cells.end);
+        bytes.extend(format!("(2012 ({header})\nEnd of Binary Section   2012)\n(45 ({id} fluid {name})())\n").bytes());
+    }
     for (id, code, kind, name, faces) in face_zones(mesh) {
         let sizes = || faces.clone().map(|face| mesh.face_nodes()[face].len() as u32);
         let form = sizes().next().filter(|&first| first <= 4 && sizes().all(|size| size == first)).unwrap_or(0);
@@ -98,7 +101,8 @@ fn fill(file: &Group, mesh: &Mesh, is_case: bool, units: Option<&str>) {
     units.into_iter().for_each(|units| _ = root.new_attr_builder().with_data(&text(units)).create("units").unwrap());
 
     let (zones, mut settings) = (face_zones(mesh), String::new());
-    for (of, zones) in [("cells", &[(3, 1, "fluid", "gas", 0..mesh.cells())][..]), ("faces", &zones)] {
+    let cells: Vec<_> = writers::cell_zones(mesh).into_iter().map(|it| (it.0, 1, "fluid", it.1, it.2)).collect();
+    for (of, zones) in [("cells", &cells), ("faces", &zones)] {
         let table = group(&format!("{of}/zoneTopology"));
         put(&table, "id", &zones.iter().map(|it| it.0 as i32).collect::<Vec<_>>());
         put(&table, "zoneType", &zones.iter().map(|it| it.1 as i32).collect::<Vec<_>>());

@@ -111,6 +111,15 @@ fn su2() {
 }
 
 #[test]
+fn zones_of_each_format() {
+    let stage = zones::stage();
+    let mut samples =
+        vec![written(&stage, "a.su2"), openfoam(&stage, 0, &[]), openfoam(&stage, 4, &[]), fluent(&stage)];
+    samples.extend(fixtures("two_groups_22.msh cgns/zones_slipped.cgns cgns/zones_apart.cgns"));
+    fuzz_meshes(samples);
+}
+
+#[test]
 fn su2_with_halos() {
     fuzz_meshes(vec![su2_halos::periodic()]);
 }

@@ -1,11 +1,13 @@
 //! Every format gives the mesh that was put in it.
 
 mod cgns;
+mod cgns_zones;
 mod fluent_forms;
 mod fuzz;
 mod plot3d;
 mod su2_halos;
 mod writers;
+pub mod zones;
 
 use std::fs;
 use std::io::Write;
@@ -265,7 +267,6 @@ fn what_cannot_be_used_is_refused_by_name() {
         (&foam, "xmax { type patch", "xmax { type overset", "do not match"),
         (&foam, "12\n(", "4000000000\n(", "4000000000"),
         (&foam, "startFace 1;", "startFace 99;", "`xmin`"),
-        (&case, "wall xmax", "interface xmax", "`xmax` is an interface"),
         (&case, "(45 (3 fluid gas)())", "(45 (3 fluid gas)())(12 (4 3 3 1))(45 (4 solid fin)())", "`fin` is solid"),
         (&case, "(10 (1", "(4010 (1", "binary"),
         (&case, "wall xmax", "overset xmax", "`xmax` is an interface"),

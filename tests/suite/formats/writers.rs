@@ -1,6 +1,7 @@
 //! Writes a mesh in the formats that faceflux only reads, from their specifications.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use faceflux::mesh::{Mesh, Shape};
 
@@ -9,6 +10,15 @@ pub type Files = Vec<(String, Vec<u8>)>;
 
 fn joined<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(" ")
+}
+
+/// Each one's number in Fluent, name and cells, which must be in a run.
+pub fn cell_zones(mesh: &Mesh) -> Vec<(u32, &str, Range<usize>)> {
+    let start = |zone: usize| (0..mesh.cells()).filter(|&cell| mesh.zone_of(cell) < zone).count();
+    let name = |zone: usize| mesh.zone_names().get(zone).map_or("gas", String::as_str);
+    (0..mesh.zone_names().len().max(1))
+        .map(|zone| (3 + zone as u32, name(zone), start(zone)..start(zone + 1)))
+        .collect()
 }
 
 /// `label_bytes` of 0 makes it text.
@@ -46,18 +56,24 @@ pub fn openfoam(mesh: &Mesh, label_bytes: usize, empty: &[&str]) -> Files {
             it.faces.start
         )
     });
+    let zones = cell_zones(mesh);
+    let zone = |(_, name, cells): &(u32, &str, Range<usize>)| {
+        let head = format!("{name}\n{{ type cellZone; cellLabels List<label> ");
+        [head.as_bytes(), labels(cells.clone().collect()).trim_ascii_end(), b";\n}\n"].concat()
+    };
     let bodies = [
         ("points", "vectorField", list(nodes.len(), &points)),
         ("faces", class, faces),
         ("owner", "labelList", cells(0, mesh.faces())),
         ("neighbour", "labelList", cells(1, mesh.interior_faces())),
         ("boundary", "polyBoundaryMesh", list(mesh.boundaries().len(), joined(patches).as_bytes())),
+        ("cellZones", "regIOobject", list(zones.len(), &zones.iter().flat_map(zone).collect::<Vec<_>>())),
     ];
     let file = |(name, class, body): (&str, &str, Vec<u8>)| {
         let header = format!("/* a */\nFoamFile\n{{\n format {format};\n class {class};\n note \"a; b\";\n}}\n// b\n");
         (format!("case/constant/polyMesh/{name}"), [header.as_bytes(), &body, b"\n// end\n"].concat())
     };
-    bodies.map(file).into()
+    bodies.into_iter().map(file).filter(|file| zones.len() > 1 || !file.0.ends_with("cellZones")).collect()
 }
 
 /// The second half of the nodes comes first, and every third face is wound the wrong way.
@@ -69,7 +85,9 @@ pub fn fluent(mesh: &Mesh) -> Files {
         writeln!(text, "(10 ({zone} {:x} {:x} 1 {dimension})(\n{}))", nodes.start + 1, nodes.end, joined(rows))
             .unwrap();
     }
-    writeln!(text, "(12 (3 1 {:x} 1 7))\n(45 (3 fluid gas)())", mesh.cells()).unwrap();
+    for (id, name, cells) in cell_zones(mesh) {
+        writeln!(text, "(12 ({id} {:x} {:x} 1 7))\n(45 ({id} fluid {name})())", cells.start + 1, cells.end).unwrap();
+    }
     let zones = mesh.boundaries().iter().map(|it| (3, "wall", it.name.as_str(), it.faces.clone()));
     for (zone, (code, kind, name, faces)) in
         (10..).zip([(2, "interior", "inside", 0..mesh.interior_faces())].into_iter().chain(zones))

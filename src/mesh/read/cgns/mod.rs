@@ -2,6 +2,8 @@
 
 mod adf;
 mod hdf;
+mod joints;
+mod parts;
 mod section;
 mod tree;
 mod units;
@@ -19,7 +21,7 @@ use super::{Naming, structured};
 use crate::InputError;
 use crate::math::Ragged;
 use crate::mesh::data::SourceLines;
-use crate::mesh::weld::{Unions, key};
+use crate::mesh::weld::key;
 use crate::mesh::{FaceGroup, MeshData, Role};
 
 /// The descriptor in which we keep a name that CGNS does not allow.
@@ -43,8 +45,6 @@ pub const ROLES: [(&str, Role); 14] = [
     ("BCTunnelOutflow", Role::Outlet),
 ];
 
-const MATCH_THEM: &str = "mesh the zones so that their faces match node for node";
-
 pub(super) fn read_hdf5(file: &hdf5::Group, naming: Naming) -> crate::Result<MeshData> {
     Ok(mesh(&hdf::children(file, "").map_err(crate::hdf::damaged)?, naming)?)
 }
@@ -62,17 +62,20 @@ fn mesh(bases: &[Node], naming: Naming) -> Result<MeshData> {
     units::convert(base, &zones, &mut data);
     data.check(&SourceLines::default())?;
 
-    // Joints come last, so that their groups can be taken off again.
+    // Joints come last, so that a condition on the same faces names them.
     let mut patches = if naming == Naming::Conditions { conditions(base, &zones)? } else { Vec::new() };
     let mut joints = Vec::new();
     for zone in &zones {
         for joint in zone.node.labelled("ZoneGridConnectivity_t").flat_map(|all| &all.children) {
-            let is_periodic = joint.labelled("GridConnectivityProperty_t").any(|it| !it.children.is_empty());
+            let has = |label| joint.labelled("GridConnectivityProperty_t").any(|it| it.text_of(label).is_some());
+            let (is_periodic, kind) = (has("Periodic_t"), joint.text_of("GridConnectivityType_t"));
             let name = if zones.len() > 1 { format!("{}/{}", zone.node.name, joint.name) } else { joint.name.clone() };
-            if joint.text_of("GridConnectivityType_t") == Some("Overset") {
-                return Err(InputError::new(format!("the zones overlap at `{name}`")).with_help(MATCH_THEM));
+            if kind == Some("Overset") {
+                return Err(InputError::new(format!("the zones overlap at `{name}`"))
+                    .with_help("mesh the zones so that they abut"));
             }
-            let patch = (name, is_periodic.then_some(Role::Periodic), zone.select(joint)?);
+            let interface = (kind == Some("Abutting") || has("AverageInterface_t")).then_some(Role::Interface);
+            let patch = (name, is_periodic.then_some(Role::Periodic).or(interface), zone.select(joint)?);
             match (is_periodic, naming) {
                 (false, _) => joints.push(patch),
                 (true, Naming::Conditions) => patches.push(patch),
@@ -94,7 +97,7 @@ fn mesh(bases: &[Node], naming: Naming) -> Result<MeshData> {
         data.groups.push(FaceGroup { name, role, faces });
     }
     let stated = data.groups.len();
-    add_face_sections(&mut data, &zones);
+    add_face_sections(&mut data, &zones, naming);
 
     let is_structured = zones.iter().any(|zone| matches!(zone.layout, Layout::Structured(_)));
     if is_structured {
@@ -103,17 +106,7 @@ fn mesh(bases: &[Node], naming: Naming) -> Result<MeshData> {
     if must_weld || is_structured {
         data.check(&SourceLines::default())?;
         data.mend_collapsed();
-        // A file that states its joints means its conditions. One that does not may have them on both sides of a joint.
-        let conditions = data.groups[..stated - joint_count]
-            .iter()
-            .filter(|it| joint_count > 0 || it.role.is_some_and(Role::is_solid));
-        let (closed, joined) = (keys(conditions), keys(data.groups[stated - joint_count..stated].iter()));
-        let open = data.open_faces();
-        let free: Vec<_> =
-            open.iter().filter(|face| joined.contains(&key(face)) || !closed.contains(&key(face))).collect();
-        let (welds, left) = data.weld(&free);
-        let joints: Vec<_> = data.groups.drain(stated - joint_count..stated).collect();
-        refuse_gaps(&data, &zones, &joints, &welds, &left)?;
+        joints::weld(&mut data, &zones, stated - joint_count..stated)?;
     }
     Ok(data)
 }
@@ -167,13 +160,14 @@ fn keys<'a>(groups: impl Iterator<Item = &'a FaceGroup>) -> HashSet<u128> {
 }
 
 /// It may be a path.
-fn family_name(condition: &Node) -> &str {
-    condition.text_of("FamilyName_t").and_then(|path| path.rsplit('/').next()).unwrap_or_default()
+fn family_name(member: &Node) -> &str {
+    member.text_of("FamilyName_t").and_then(|path| path.rsplit('/').next()).unwrap_or_default()
 }
 
 /// Faces that no condition covers go by their section's name.
-fn add_face_sections(data: &mut MeshData, zones: &[Zone]) {
-    let covered = keys(data.groups.iter());
+fn add_face_sections(data: &mut MeshData, zones: &[Zone], naming: Naming) {
+    let covered =
+        keys(data.groups.iter().filter(|it| naming == Naming::Conditions || it.role != Some(Role::Interface)));
     for zone in zones {
         if let Layout::Unstructured(elements) = &zone.layout {
             for group in elements.face_sections() {
@@ -182,40 +176,5 @@ fn add_face_sections(data: &mut MeshData, zones: &[Zone]) {
                 data.groups.push(FaceGroup { faces, ..group });
             }
         }
-    }
-}
-
-/// Refuses a joint with faces that found no partner, a face that was `left` lying on another zone, and a zone that
-/// nothing joins to the first.
-fn refuse_gaps(
-    data: &MeshData,
-    zones: &[Zone],
-    joints: &[FaceGroup],
-    welds: &[[u32; 2]],
-    left: &[&[u32]],
-) -> Result<()> {
-    // A joint given by nodes can also span a face of the boundary beside it.
-    let bounding = keys(data.groups.iter());
-    for joint in joints {
-        if let Some(face) = joint.faces.iter().find(|face| !bounding.contains(&key(face))) {
-            let message = format!("the zones do not match at `{}`, near {}", joint.name, data.middle(face));
-            return Err(InputError::new(message).with_help(MATCH_THEM));
-        }
-    }
-    let mut joined = Unions::new(zones.len());
-    let zone_of = |node: u32| zones.partition_point(|zone| zone.first_node <= node as usize) as u32 - 1;
-    if let Some([face, other]) = data.lying_on_each_other(left, |a, b| zone_of(a[0]) != zone_of(b[0])) {
-        let [first, second] = [face, other].map(|face| &zones[zone_of(face[0]) as usize].node.name);
-        let message = format!("the zones `{first}` and `{second}` do not match near {}", data.middle(face));
-        return Err(InputError::new(message).with_help(MATCH_THEM));
-    }
-    welds.iter().for_each(|&[a, b]| joined.join(zone_of(a), zone_of(b)));
-    match (0..zones.len()).find(|&zone| joined.lowest(zone as u32) != 0) {
-        Some(zone) => {
-            let (apart, first) = (&zones[zone].node.name, &zones[0].node.name);
-            Err(InputError::new(format!("the zones `{apart}` and `{first}` do not match: no common face joins them"))
-                .with_help(MATCH_THEM))
-        }
-        None => Ok(()),
     }
 }

@@ -8,7 +8,19 @@ const WANTED: &[(&str, &[&str])] = &[
     ("", &["CGNSBase_t"]),
     ("CGNSBase_t", &["Zone_t", "Family_t", CLASS, UNITS]),
     ("Family_t", &["FamilyBC_t", "FamilyName_t"]),
-    ("Zone_t", &["ZoneType_t", "GridCoordinates_t", "Elements_t", "ZoneBC_t", "ZoneGridConnectivity_t", CLASS, UNITS]),
+    (
+        "Zone_t",
+        &[
+            "ZoneType_t",
+            "GridCoordinates_t",
+            "Elements_t",
+            "ZoneBC_t",
+            "ZoneGridConnectivity_t",
+            "FamilyName_t",
+            CLASS,
+            UNITS,
+        ],
+    ),
     ("GridCoordinates_t", &["DataArray_t", "Rind_t", CLASS, UNITS]),
     ("DataArray_t", &["DataConversion_t", CLASS, UNITS]),
     ("Elements_t", &["IndexRange_t", "DataArray_t"]),
@@ -17,7 +29,7 @@ const WANTED: &[(&str, &[&str])] = &[
     ("ZoneGridConnectivity_t", &["GridConnectivity_t", "GridConnectivity1to1_t"]),
     ("GridConnectivity_t", JOINT),
     ("GridConnectivity1to1_t", JOINT),
-    ("GridConnectivityProperty_t", &["Periodic_t"]),
+    ("GridConnectivityProperty_t", &["Periodic_t", "AverageInterface_t"]),
 ];
 pub const CLASS: &str = "DataClass_t";
 pub const UNITS: &str = "DimensionalUnits_t";

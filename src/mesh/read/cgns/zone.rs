@@ -19,6 +19,8 @@ pub enum Layout<'a> {
 pub struct Zone<'a> {
     pub node: &'a Node,
     pub first_node: usize,
+    /// How many it has.
+    pub cells: usize,
     pub layout: Layout<'a>,
 }
 
@@ -31,7 +33,7 @@ pub enum Selection {
 impl<'a> Zone<'a> {
     /// Appends its nodes and cells.
     pub fn read(node: &'a Node, claimed_dimension: usize, data: &mut MeshData) -> Result<Self> {
-        let first_node = data.nodes.len();
+        let (first_node, first_cell) = (data.nodes.len(), data.shapes.len());
         push_nodes(node, &mut data.nodes)?;
         let (nodes, sizes) = (first_node..data.nodes.len(), node.integers());
         let (layout, dimension) = if node.text_of("ZoneType_t") == Some("Unstructured") {
@@ -64,7 +66,7 @@ impl<'a> Zone<'a> {
             Layout::Structured(lattice) => lattice.push_cells(data),
             Layout::Unstructured(elements) => elements.push_cells(data)?,
         }
-        Ok(Self { node, first_node, layout })
+        Ok(Self { node, first_node, cells: data.shapes.len() - first_cell, layout })
     }
 
     /// What a boundary condition or a joint applies to.
@@ -81,6 +83,11 @@ impl<'a> Zone<'a> {
         };
         selection.ok_or_else(unsound)
     }
+}
+
+/// The zone that listed a node.
+pub fn zone_of(zones: &[Zone], node: u32) -> usize {
+    zones.partition_point(|zone| zone.first_node <= node as usize) - 1
 }
 
 fn push_nodes(zone: &Node, nodes: &mut Vec<Vec3>) -> Result<()> {

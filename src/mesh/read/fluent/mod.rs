@@ -13,7 +13,7 @@ use super::damaged;
 use super::scanner::Result;
 use crate::InputError;
 use crate::math::Vec3;
-use crate::mesh::{MeshData, Role};
+use crate::mesh::{self, MeshData, Role};
 
 /// The kind of a zone whose faces or cells have been split, and are there again in their children.
 const PARENT_FACES: u32 = 31;
@@ -36,7 +36,7 @@ const KINDS: [(u32, &[&str], Option<Role>); 16] = [
     (14, &["fan", "porous-jump", "radiator"], None),
     (20, &["mass-flow-inlet", "recirculation-inlet"], Some(Role::Inlet)),
     (20, &["mass-flow-outlet", "recirculation-outlet"], Some(Role::Outlet)),
-    (24, &["interface"], None),
+    (24, &["interface"], Some(Role::Interface)),
     (25, &["overset"], None),
     (36, &["outflow"], Some(Role::Outlet)),
     (37, &["axis"], Some(Role::Axis)),
@@ -71,7 +71,8 @@ pub(super) fn parse(bytes: &[u8]) -> Result<MeshData> {
 impl Zones {
     fn push_face(&mut self, zone: &Zone, nodes: &[u32], cells: [u32; 2]) {
         // Fluent Meshing also keeps the facets of the geometry, which have no cell.
-        if zone.kind != PARENT_FACES && cells != [0, 0] {
+        // An interface's own faces bound its cells, so the pieces in which its two sides intersect are not needed.
+        if zone.kind != PARENT_FACES && zone.kind <= INTERSECTED && cells != [0, 0] {
             self.mesh.faces.push(nodes.iter().copied());
             self.mesh.face_cells.push(cells);
         }
@@ -91,7 +92,24 @@ impl Zones {
         self.refuse_solids()?;
         self.renumber()?;
         self.name_patches()?;
-        self.mesh.into_data()
+        let zones = self.zones_of_cells();
+        let mut data = self.mesh.into_data()?;
+        data.declared.zones = zones;
+        Ok(data)
+    }
+
+    fn zones_of_cells(&self) -> mesh::Zones {
+        // Zone 0 only declares a total.
+        let zones: Vec<_> = self.cell_zones.iter().filter(|zone| zone.id != 0).collect();
+        if zones.len() < 2 {
+            return mesh::Zones::default();
+        }
+        let numbers = self.mesh.cell_numbers();
+        let set = |zone: &Zone| {
+            let first = numbers.partition_point(|it| it < zone.numbers.start());
+            (self.kind_and_name(zone, "").1, (first..numbers.partition_point(|it| it <= zone.numbers.end())).collect())
+        };
+        mesh::Zones::of_sets(numbers.len(), &zones.into_iter().map(set).collect::<Vec<_>>())
     }
 
     /// The name of the kind is finer than its number, and so comes first.
@@ -145,10 +163,9 @@ impl Zones {
             let numbered = KINDS.iter().find(|kind| kind.0 == zone.kind).map_or("", |kind| kind.1[0]);
             let (kind, name) = self.kind_and_name(&zone, numbered);
             let is_open = self.mesh.face_cells[faces.clone()].iter().any(|cells| cells.contains(&NO_CELL));
-            if (["interface", "overset"].contains(&kind.as_str()) && is_open) || zone.kind > INTERSECTED {
-                let error =
-                    InputError::new(format!("the zone `{name}` is an interface between meshes that do not match"));
-                return Err(error.with_help("mesh the parts so that they share their faces, or fuse the two sides"));
+            if kind == "overset" && is_open {
+                let error = InputError::new(format!("the zone `{name}` is an interface between overset meshes"));
+                return Err(error.with_help("mesh the parts so that they abut"));
             }
             if ["fan", "porous-jump", "radiator"].contains(&kind.as_str()) {
                 let error = InputError::new(format!("the zone `{name}` is a {kind}, which faceflux lacks"));

@@ -11,7 +11,7 @@ use crate::InputError;
 use crate::math::{Ragged, Vec3};
 use crate::mesh::data::SourceLines;
 use crate::mesh::read::Parsed;
-use crate::mesh::{FaceGroup, MeshData, Shape};
+use crate::mesh::{FaceGroup, MeshData, Shape, Zones};
 
 /// The elements of one dimension.
 #[derive(Default)]
@@ -98,13 +98,20 @@ impl Model {
             cells.drop_repeats();
         }
         let faces = &self.elements[dimension - 1];
+        let name = |dimension: usize, tag: u64| {
+            self.names
+                .get(&(dimension, tag))
+                .filter(|name| !name.is_empty())
+                .cloned()
+                .unwrap_or_else(|| tag.to_string())
+        };
         let group = |(&tag, members): (&u64, &Vec<usize>)| {
-            let name = self.names.get(&(dimension - 1, tag)).filter(|name| !name.is_empty());
             let (corners, lines) = faces.select(members);
-            (FaceGroup::new(name.cloned().unwrap_or_else(|| tag.to_string()), corners), lines)
+            (FaceGroup::new(name(dimension - 1, tag), corners), lines)
         };
         let (groups, face_lines) = faces.groups.iter().map(group).unzip();
-        let data = MeshData {
+        let sets: Vec<_> = cells.groups.into_iter().map(|(tag, members)| (name(dimension, tag), members)).collect();
+        let mut data = MeshData {
             dimension,
             nodes: self.nodes,
             shapes: cells.shapes,
@@ -112,6 +119,7 @@ impl Model {
             groups,
             ..MeshData::default()
         };
+        data.declared.zones = Zones::of_sets(data.shapes.len(), &sets);
         Ok((data, SourceLines { cells: cells.lines, faces: face_lines }))
     }
 }
@@ -123,12 +131,16 @@ impl Elements {
         (corners, chosen.iter().filter_map(|&element| self.lines.get(element).copied()).collect())
     }
 
-    /// Keeps the first of all cells with the same corners.
+    /// Keeps the first of all cells with the same corners, and puts it in the groups of the others.
     fn drop_repeats(&mut self) {
         let mut kept: Vec<usize> = (0..self.shapes.len()).collect();
         kept.par_sort_unstable_by_key(|&cell| (&self.corners[cell], cell));
-        kept.dedup_by_key(|cell| &self.corners[*cell]);
-        kept.par_sort_unstable();
+        let mut first = vec![0; kept.len()];
+        for same in kept.chunk_by(|&a, &b| self.corners[a] == self.corners[b]) {
+            same.iter().for_each(|&cell| first[cell] = same[0]);
+        }
+        kept = (0..first.len()).filter(|&cell| first[cell] == cell).collect();
+        self.groups.values_mut().flatten().for_each(|cell| *cell = kept.partition_point(|&it| it < first[*cell]));
         self.shapes = kept.iter().map(|&cell| self.shapes[cell]).collect();
         (self.corners, self.lines) = self.select(&kept);
     }

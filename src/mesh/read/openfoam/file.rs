@@ -34,16 +34,35 @@ fn dictionary(scanner: &mut Scanner) -> Result<Dictionary> {
     scanner.require(b'{')?;
     while !scanner.accept(b'}') {
         let key: String = scanner.parse("a key")?;
-        let (is_nested, mut depth) = (scanner.peek() == Some(b'{'), 0usize);
-        let mut is_over = key == ";";
-        while !is_over {
-            let word = scanner.word().ok_or_else(|| expected("`;`", None))?;
-            depth = (depth + usize::from(word == "{")).saturating_sub(usize::from(word == "}"));
-            is_over = depth == 0 && (is_nested || word == ";");
-            entries.entry(key.clone()).or_insert_with(|| word.into_owned());
+        if key != ";" {
+            let word = value(scanner)?;
+            entries.entry(key).or_insert(word);
         }
     }
     Ok(entries)
+}
+
+/// Passes over an entry's value, and gives its first word.
+fn value(scanner: &mut Scanner) -> Result<String> {
+    let (is_nested, mut depth, mut first) = (scanner.peek() == Some(b'{'), 0usize, None);
+    loop {
+        let word = scanner.word().ok_or_else(|| expected("`;`", None))?;
+        depth = (depth + usize::from(word == "{")).saturating_sub(usize::from(word == "}"));
+        let is_over = depth == 0 && (is_nested || word == ";");
+        let first = first.get_or_insert(word);
+        if is_over {
+            return Ok(first.to_string());
+        }
+    }
+}
+
+fn name(scanner: &mut Scanner, what: &str) -> Result<String> {
+    let mut name: String = scanner.parse(what)?;
+    // A name may hold brackets, as in `wall(2)`.
+    while scanner.rest.first().is_some_and(|&byte| byte != b'{' && byte != b'/' && !byte.is_ascii_whitespace()) {
+        name += &scanner.word().unwrap_or_default();
+    }
+    Ok(name)
 }
 
 impl FoamFile<'_, '_> {
@@ -80,7 +99,7 @@ impl FoamFile<'_, '_> {
         }
         self.scanner.require(b'(')?;
         let after_narrow = self.scanner.rest.get(count.saturating_mul(4 * each) as usize..).unwrap_or_default();
-        let is_narrow = matches!(after_narrow, [b')'] | [b')', b'\n' | b'\r' | b' ', ..]);
+        let is_narrow = matches!(after_narrow, [b')'] | [b')', b'\n' | b'\r' | b' ' | b';', ..]);
         let wide = match (each, self.header.contains_key("arch")) {
             (1, true) => self.states("arch", "label=64"),
             (_, true) => !self.states("arch", "scalar=32"),
@@ -136,14 +155,31 @@ impl FoamFile<'_, '_> {
 
     pub fn patches(&mut self) -> Result<Vec<(String, Dictionary)>> {
         let count = self.count()?;
-        self.list(count, |FoamFile { scanner, .. }| {
-            let mut name: String = scanner.parse("a patch's name")?;
-            // A name may hold brackets, as in `wall(2)`.
-            while scanner.rest.first().is_some_and(|&byte| byte != b'{' && byte != b'/' && !byte.is_ascii_whitespace())
-            {
-                name += &scanner.word().unwrap_or_default();
+        self.list(count, |FoamFile { scanner, .. }| Ok((name(scanner, "a patch's name")?, dictionary(scanner)?)))
+    }
+
+    /// Each one's name and cells.
+    pub fn cell_zones(&mut self) -> Result<Vec<(String, Vec<i64>)>> {
+        let count = self.count()?;
+        if count == Some(0) {
+            return Ok(Vec::new());
+        }
+        self.list(count, |file| {
+            let (name, mut cells) = (name(file.scanner, "a zone's name")?, Vec::new());
+            file.scanner.require(b'{')?;
+            while !file.scanner.accept(b'}') {
+                match file.scanner.parse::<String>("a key")?.as_str() {
+                    "cellLabels" => {
+                        if file.scanner.peek() == Some(b'L') {
+                            file.scanner.word_as("`List<label>`", |word| (word == "List<label>").then_some(()))?;
+                        }
+                        cells = file.labels()?;
+                    }
+                    ";" => {}
+                    _ => _ = value(file.scanner)?,
+                }
             }
-            Ok((name, dictionary(scanner)?))
+            Ok((name, cells))
         })
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::{InputError, Result};
 
-fn has(folder: &Path, file: &str) -> bool {
+pub fn has(folder: &Path, file: &str) -> bool {
     [file, &format!("{file}.gz")].iter().any(|name| folder.join(name).is_file())
 }
 

@@ -11,7 +11,7 @@ use file::{Dictionary, open};
 use super::by_faces::{FaceMesh, NO_CELL, Patch};
 use super::damaged;
 use crate::math::{Ragged, bounds};
-use crate::mesh::{MeshData, Plane, Role};
+use crate::mesh::{MeshData, Plane, Role, Zones};
 use crate::{InputError, Result};
 
 pub(super) fn read(path: &Path) -> Result<MeshData> {
@@ -30,6 +30,7 @@ pub(super) fn read(path: &Path) -> Result<MeshData> {
     let face_cells = (0..faces.len()).map(|face| [cell(owners.get(face)), cell(neighbours.get(face))]).collect();
 
     let (mut mesh, mut empty) = (FaceMesh { dimension: 3, nodes, faces, face_cells, patches: Vec::new() }, Vec::new());
+    let mut originals = Vec::new();
     for (name, entries) in open(folder, "boundary", |file| file.patches())? {
         let first = mesh.patches.last().map_or(0, |last| last.faces.end);
         let patch =
@@ -37,12 +38,37 @@ pub(super) fn read(path: &Path) -> Result<MeshData> {
         if entries.get("type").is_some_and(|kind| kind == "empty") {
             empty.extend(patch.faces.clone());
         }
+        originals.extend(entries.get("originalPatch").cloned().zip(patch.role));
         mesh.patches.push(patch);
     }
+    // A non-conformal couple has no faces in these files: they are those of its original patch.
+    for (name, role) in originals {
+        mesh.patches.iter_mut().filter(|it| it.name == name && it.role.is_none()).for_each(|it| it.role = Some(role));
+    }
+    let zones = zones(folder, &mesh)?;
     let flat = Plane::ALL.into_iter().find_map(|plane| flattened(&mesh, &empty, plane));
     let mut data = flat.unwrap_or(mesh).into_data()?;
+    data.declared.zones = zones;
     data.declared.notes.extend(note);
     Ok(data)
+}
+
+fn zones(folder: &Path, mesh: &FaceMesh) -> Result<Zones> {
+    if !folder::has(folder, "cellZones") {
+        return Ok(Zones::default());
+    }
+    let numbers = mesh.cell_numbers();
+    let set = |(name, labels): (String, Vec<i64>)| {
+        let place = |label: i64| {
+            u32::try_from(label).ok().and_then(|number| numbers.binary_search(&number).ok()).ok_or_else(|| {
+                InputError::new(format!("the zone `{name}` names cell {label}, which the mesh lacks"))
+                    .with_help("the file may be left from another mesh: make the zones again, or remove it")
+            })
+        };
+        labels.into_iter().map(place).collect::<std::result::Result<_, _>>().map(|cells| (name, cells))
+    };
+    let sets: Vec<_> = open(folder, "cellZones", |file| file.cell_zones()?.into_iter().map(set).collect())?;
+    Ok(Zones::of_sets(numbers.len(), &sets))
 }
 
 /// Its faces are among those that are `left`.
@@ -59,13 +85,22 @@ fn patch(name: String, entries: &Dictionary, left: Range<usize>) -> std::result:
     let refusal = |what: &str, help: &str| {
         Err(InputError::new(format!("the patch `{name}` is `{kind}`, {what}")).with_help(help))
     };
+    let transform = entries.get("transform").or(entries.get("transformType")).map_or("", String::as_str);
     let role = match kind {
         "wall" | "mappedWall" => Some(Role::Wall),
         "symmetry" | "symmetryPlane" | "empty" | "wedge" => Some(Role::Symmetry),
-        "cyclic" | "cyclicAMI" => Some(Role::Periodic),
-        _ if kind.starts_with("processor") => return refusal("so this is one part of a mesh", "use the whole mesh"),
-        _ if kind.starts_with("nonConformal") || kind == "cyclicACMI" || kind == "overset" => {
-            return refusal("which joins meshes that do not match", "mesh the parts so that they share their faces");
+        "cyclicAMI" if matches!(transform, "none" | "noOrdering" | "coincidentFullMatch") => Some(Role::Interface),
+        "nonConformalCyclic" if matches!(transform, "rotational" | "translational") => Some(Role::Periodic),
+        "cyclic" | "cyclicAMI" | "cyclicGgi" => Some(Role::Periodic),
+        "nonConformalCyclic" | "cyclicPeriodicAMI" | "cyclicRepeatAMI" | "ggi" | "overlapGgi" | "mixingPlane" => {
+            Some(Role::Interface)
+        }
+        _ if kind.starts_with("processor") || kind == "nonConformalProcessorCyclic" => {
+            return refusal("so this is one part of a mesh", "use the whole mesh");
+        }
+        "cyclicACMI" => return refusal("which is partly a wall", "make it `cyclicAMI`, if its sides cover each other"),
+        "overset" => {
+            return refusal("which joins meshes that overlap and do not match", "mesh the parts so that they abut");
         }
         _ => None,
     };
