@@ -20,6 +20,7 @@ mod formats;
 mod hot_gas;
 mod implicit;
 mod init;
+mod init_zones;
 mod invariance;
 mod kept;
 mod kernels;

@@ -9,7 +9,7 @@ use crate::case::Up;
 use crate::case::syntax::hint::as_key;
 use crate::case::wind_axes::default_up;
 use crate::math::{Vec3, bounds};
-use crate::mesh::{Mesh, Role};
+use crate::mesh::{Mesh, Motion, Role};
 
 pub fn guess(path: &Path) -> Result<Draft> {
     let mut mesh = Mesh::read(path)?;
@@ -37,11 +37,13 @@ temperature = 288.15
 pressure = 101325.0  # or, for viscous flow, reynolds = 6e6
 ",
         mesh.cells(),
-        mesh_table(path),
+        mesh_table(&[path.to_owned()]),
         model(&roles),
         up.name(),
     );
-    for (boundary, guess) in mesh.boundaries.iter().zip(&roles.guesses).filter(|it| it.1.role != Some(Role::Periodic)) {
+    text += &zones(&mesh, &roles);
+    let is_paired = |guess: &Guess| matches!(guess.role, Some(Role::Periodic | Role::Interface));
+    for (boundary, guess) in mesh.boundaries.iter().zip(&roles.guesses).filter(|it| !is_paired(it.1)) {
         let (name, faces) = (as_key(&boundary.name), boundary.faces.len());
         text += &format!("\n[boundary.{name}]  # {faces} faces\n{}", condition(guess, mach));
     }
@@ -49,6 +51,7 @@ pressure = 101325.0  # or, for viscous flow, reynolds = 6e6
         let [first, second] = pair.map(|boundary| quoted(&mesh.boundaries[boundary].name));
         text += &format!("\n[[periodic]]\npair = [{first}, {second}]  # guessed: their faces match\n");
     }
+    text.extend(roles.interfaces.iter().map(|&pair| interface(&mesh, &roles, pair)));
     text += &reference(&mesh, &roles, up);
 
     let mut warnings = vec!["the boundary types are guessed, and the numbers are examples: check them".to_owned()];
@@ -56,6 +59,38 @@ pressure = 101325.0  # or, for viscous flow, reynolds = 6e6
     let open: Vec<_> = roles.with(None).map(|it| format!("`{}`", mesh.boundaries[it].name)).collect();
     warnings.extend((!open.is_empty()).then(|| format!("fill in the type of {}: it cannot be told", open.join(", "))));
     Ok(Draft { text, warnings })
+}
+
+/// A commented table for each, with a motion that the periodic pairs allow.
+fn zones(mesh: &Mesh, roles: &Roles) -> String {
+    // Adding zero turns -0 into 0.
+    let rounded = |vector: Vec3| vector.to_array().map(|part| (1e9 * part).round() / 1e9 + 0.0);
+    let motion = match roles.pitches.first() {
+        Some(&Motion::Translation(shift)) => format!("velocity = {:?}", rounded(shift.unit() * 100.0)),
+        Some(&Motion::Rotation { axis, origin, .. }) => {
+            format!("rotation = {{ axis = {:?}, origin = {:?}, rpm = 3000 }}", rounded(axis), rounded(origin))
+        }
+        None => "rotation = { axis = [0, 0, 1], origin = [0, 0, 0], rpm = 3000 }".to_owned(),
+    };
+    let table = |name: &String| format!("# [zone.{}]\n# {motion}\n", as_key(name).replace(char::is_control, " "));
+    match mesh.zone_names() {
+        [] => String::new(),
+        names => {
+            let tables: String = names.iter().map(table).collect();
+            format!("\n# A zone is at rest unless it has a motion. Its walls move with it.\n{tables}")
+        }
+    }
+}
+
+fn interface(mesh: &Mesh, roles: &Roles, pair: [usize; 2]) -> String {
+    let sides = pair.map(|boundary| &mesh.boundaries[boundary]);
+    let kind = match sides.map(|side| mesh.zone_beside(side.faces.start)) {
+        [first, second] if first == second => "\"fixed\"  # guessed: both sides are in one zone",
+        _ if roles.pairs.is_empty() => "\"frozen_rotor\"  # guessed. Or fixed, mixing_plane, sliding",
+        _ => "\"mixing_plane\"  # guessed: the mesh is periodic. Or fixed, frozen_rotor, sliding",
+    };
+    let [first, second] = sides.map(|side| quoted(&side.name));
+    format!("\n[[interface]]\npair = [{first}, {second}]  # guessed: they lie on each other\ntype = {kind}\n")
 }
 
 /// Viscous if some wall, or some boundary that may be one, has a boundary layer's cells.

@@ -1,11 +1,12 @@
 //! A first case file, written for the user.
 
 mod from_mesh;
+mod overlap;
 mod roles;
 mod su2;
 mod surface;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Case;
 use super::boundary::OPEN_TYPE;
@@ -43,8 +44,14 @@ fn quoted(text: &str) -> String {
     toml::Value::from(text).to_string()
 }
 
-/// With its whole path, since the case may be saved anywhere.
-fn mesh_table(path: &Path) -> String {
-    let file = quoted(&std::path::absolute(path).as_deref().unwrap_or(path).to_string_lossy());
-    format!("[mesh]\nfile = {file}  # or a path from this file's folder\n")
+/// With whole paths, since the case may be saved anywhere.
+fn mesh_table(paths: &[PathBuf]) -> String {
+    let whole = |path: &PathBuf| quoted(&std::path::absolute(path).as_ref().unwrap_or(path).to_string_lossy());
+    match paths {
+        [path] => format!("[mesh]\nfile = {}  # or a path from this file's folder\n", whole(path)),
+        _ => {
+            let files: Vec<_> = paths.iter().map(whole).collect();
+            format!("[mesh]\nfile = [{}]  # or paths from this file's folder\n", files.join(", "))
+        }
+    }
 }

@@ -1,13 +1,16 @@
 //! Guesses what each of a mesh's boundaries is, from its type in the file, its name and its shape.
 
+use super::overlap;
 use super::surface::Surface;
 use crate::math::Vec3;
-use crate::mesh::{Hint, Mesh, Motion, Role, has_word};
+use crate::mesh::{Hint, Mesh, Motion, Role, has_word, names_interface};
 
 /// Cells this many times as wide as thick are made for a boundary layer.
 pub const LAYER_STRETCHING: f64 = 8.0;
 /// A structured mesh carries a wall's thin cells on to flat boundaries that are none, so those must show more.
 const SURE_LAYER_STRETCHING: f64 = 200.0;
+/// The fraction of one side of an interface that must lie on the other.
+const MIN_OVERLAP: f64 = 0.5;
 /// Words that tell on which side of a duct a boundary lies, so that `lower_upstream` is no inlet.
 const SIDES: &[&str] = &["lower", "upper", "top", "bottom", "floor", "side", "inner", "outer"];
 const MACHINE_PARTS: &[&str] = &["hub", "shroud", "casing", "blade", "vane"];
@@ -26,19 +29,25 @@ fn open(reason: &str) -> Guess {
     Guess { role: None, reason: reason.to_owned() }
 }
 
+#[derive(Default)]
 pub struct Roles {
     pub guesses: Vec<Guess>,
     pub surfaces: Vec<Surface>,
     pub pairs: Vec<[usize; 2]>,
+    /// The motion of each periodic pair.
+    pub pitches: Vec<Motion>,
+    pub interfaces: Vec<[usize; 2]>,
 }
 
 impl Roles {
     /// Periodic pairs are made to match exactly.
     pub fn new(mesh: &mut Mesh) -> Self {
         let surfaces: Vec<_> = mesh.boundaries.iter().map(|boundary| Surface::new(mesh, boundary)).collect();
-        let (hints, mut roles) = (mesh.hints(), Self { guesses: Vec::new(), surfaces, pairs: Vec::new() });
+        let (hints, mut roles) = (mesh.hints(), Self { surfaces, ..Self::default() });
         roles.guesses = (0..hints.len()).map(|it| roles.by_hint(it, hints[it], &mesh.boundaries[it].name)).collect();
+        roles.find_interfaces(mesh, &hints, None);
         roles.pair_up(mesh, &hints);
+        roles.pitches.clone().into_iter().for_each(|pitch| roles.find_interfaces(mesh, &hints, Some(pitch)));
         let unexplained = |roles: &Self| roles.with(None).filter(|&it| hints[it] == Hint::None).collect::<Vec<_>>();
         let domain = mesh.bounds();
         unexplained(&roles).into_iter().for_each(|boundary| roles.find_wall(boundary, domain));
@@ -65,6 +74,9 @@ impl Roles {
             Hint::Doubted(Role::Periodic) | Hint::Named(Role::Periodic) | Hint::Stated(Role::Periodic) => {
                 open("it seems periodic, but no boundary matches it")
             }
+            Hint::Named(Role::Interface) | Hint::Stated(Role::Interface) => {
+                open("it seems to be an interface, but no free boundary lies on it")
+            }
             Hint::Stated(role @ (Role::Slip | Role::Symmetry)) => known(role, "from its type in the mesh file"),
             _ if surface.is_side => known(Role::Symmetry, "from its shape: it is a side of a mesh one cell thick"),
             Hint::Stated(role) => known(role, "from its type in the mesh file"),
@@ -83,6 +95,39 @@ impl Roles {
             Hint::Placed(role) => known(role, "from its name"),
             Hint::Mixed => open("its name could mean two things"),
             Hint::None => open("neither its name nor its shape tells"),
+        }
+    }
+
+    /// Pairs the boundaries that lie on each other, if they are marked as interfaces or lead from one zone into another.
+    fn find_interfaces(&mut self, mesh: &Mesh, hints: &[Hint], pitch: Option<Motion>) {
+        let is_free = |roles: &Self, it: usize| {
+            roles.guesses[it].role.is_none_or(|role| role.is_open()) && hints[it] != Hint::Named(Role::Wall)
+        };
+        // OpenFOAM has one type for periodic sides and for interfaces.
+        let is_marked = |it: usize| {
+            matches!(hints[it], Hint::Stated(Role::Interface))
+                || (hints[it] == Hint::Stated(Role::Periodic) && pitch.is_none())
+                || names_interface(&mesh.boundaries[it].name)
+        };
+        let may_meet = |pair: &[usize; 2]| {
+            let [first, second] = pair.map(|it| mesh.zone_beside(mesh.boundaries[it].faces.start));
+            let lets_through = |&it: &usize| is_marked(it) || self.guesses[it].role.is_some();
+            pair.iter().all(|&it| is_free(self, it))
+                && if first == second {
+                    pitch.is_none() && pair.iter().all(|&it| is_marked(it))
+                } else {
+                    pair.iter().any(|&it| is_marked(it)) || pair.iter().all(lets_through)
+                }
+        };
+        let pairs = (0..hints.len()).flat_map(|a| (a + 1..hints.len()).map(move |b| [a, b])).filter(may_meet);
+        let mut ranked: Vec<_> = pairs.map(|pair| (overlap::fraction(mesh, pair, pitch), pair)).collect();
+        ranked.retain(|&(fraction, _)| fraction >= MIN_OVERLAP);
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        for (_, pair) in ranked {
+            if pair.iter().all(|&it| is_free(self, it)) {
+                pair.iter().for_each(|&it| self.guesses[it] = known(Role::Interface, ""));
+                self.interfaces.push(pair);
+            }
         }
     }
 
@@ -122,6 +167,7 @@ impl Roles {
             };
             if is_called || is_passage {
                 self.pairs.push([a, b]);
+                self.pitches.push(pair.motion);
             }
             for [own, other] in [[a, b], [b, a]] {
                 self.guesses[own] = match is_called || is_passage {

@@ -2,14 +2,15 @@
 
 use super::config::{Config, Entry};
 use super::keys::refuse_other_choices;
+use super::motion::rotation;
 use super::stream::Stream;
-use super::{Source, quoted, rotation};
+use super::{Source, quoted, turbomachinery};
 use crate::case::syntax::hint::as_key;
 use crate::case::{Checked, Model};
 use crate::math::Vec3;
 
 /// Each marker, and the words that follow each of its names.
-const MARKERS: [(&str, usize); 10] = [
+const MARKERS: [(&str, usize); 9] = [
     ("MARKER_EULER", 0),
     ("MARKER_HEATFLUX", 1),
     ("MARKER_ISOTHERMAL", 1),
@@ -19,17 +20,26 @@ const MARKERS: [(&str, usize); 10] = [
     ("MARKER_OUTLET", 1),
     ("MARKER_SUPERSONIC_INLET", 5),
     ("MARKER_SUPERSONIC_OUTLET", 0),
-    ("MARKER_RIEMANN", 6),
 ];
 
-pub fn conditions(source: &Source, stream: &Stream, warnings: &mut Vec<String>) -> Checked<String> {
+/// In a case with no free stream, the inlets have its turbulence.
+pub fn conditions(source: &Source, stream: &Stream, has_stream: bool, warnings: &mut Vec<String>) -> Checked<String> {
     let (config, mut text) = (source.config, String::new());
     if source.model.is_turbulent() {
         refuse_wall_models(config)?;
     }
-    for (marker, count) in MARKERS {
-        for (entry, row) in config.rows(marker, count + 1)? {
-            let (kind, keys) = condition(source, stream, entry, row, warnings)?;
+    for (marker, width) in MARKERS.map(|(marker, count)| (marker, count + 1)).into_iter().chain(turbomachinery::MARKERS)
+    {
+        let is_characteristic = turbomachinery::MARKERS.contains(&(marker, width));
+        for (entry, row) in source.rows(marker, width)? {
+            if is_characteristic && turbomachinery::is_mixing_side(row) {
+                continue;
+            }
+            let (kind, mut keys) = condition(source, stream, entry, row, warnings)?;
+            if kind == "inlet" {
+                let own = if is_characteristic { String::new() } else { inlet_turbulence(source, &row[0])? };
+                keys += if own.is_empty() && !has_stream { &stream.turbulence } else { &own };
+            }
             text += &format!("\n[boundary.{}]\ntype = \"{kind}\"\n{keys}", as_key(source.name(&row[0])));
         }
     }
@@ -54,14 +64,14 @@ fn condition(
         };
         Checked::Ok(keys.iter().enumerate().map(line).collect::<String>())
     };
-    Ok(match (&entry.key["MARKER_".len()..], row.get(1).map(String::as_str)) {
-        ("EULER", _) if is_viscous => ("slip", String::new()),
-        ("HEATFLUX", _) if is_viscous => ("wall", fill(&["heat_flux"], &row[1..])? + &wall_motion(config, name)?),
-        ("ISOTHERMAL", _) if is_viscous => ("wall", fill(&["temperature"], &row[1..])? + &wall_motion(config, name)?),
-        ("EULER" | "HEATFLUX" | "ISOTHERMAL", _) => ("wall", String::new()),
-        ("SYM", _) => ("symmetry", String::new()),
-        ("FAR", _) => ("farfield", String::new()),
-        ("INLET", _) => {
+    Ok(match &entry.key["MARKER_".len()..] {
+        "EULER" if is_viscous => ("slip", String::new()),
+        "HEATFLUX" if is_viscous => ("wall", fill(&["heat_flux"], &row[1..])? + &wall_motion(config, name)?),
+        "ISOTHERMAL" if is_viscous => ("wall", fill(&["temperature"], &row[1..])? + &wall_motion(config, name)?),
+        "EULER" | "HEATFLUX" | "ISOTHERMAL" => ("wall", String::new()),
+        "SYM" => ("symmetry", String::new()),
+        "FAR" => ("farfield", String::new()),
+        "INLET" => {
             refuse_other_choices(config, &[("INLET_TYPE", &["TOTAL_CONDITIONS", "MASS_FLOW"])])?;
             let is_normal = config.word("INLET_USE_NORMAL") == "YES";
             let keys = match config.word("INLET_TYPE").as_str() {
@@ -77,16 +87,12 @@ fn condition(
                     &row[1..],
                 )?,
             };
-            ("inlet", keys + &inlet_turbulence(source, name)?)
+            ("inlet", keys)
         }
-        ("OUTLET", _) => ("outlet", fill(&["pressure"], &row[1..])?),
-        ("SUPERSONIC_INLET", _) => ("supersonic_inlet", fill(&["temperature", "pressure", "velocity"], &row[1..])?),
-        ("SUPERSONIC_OUTLET", _) => ("supersonic_outlet", String::new()),
-        (_, Some("TOTAL_CONDITIONS_PT")) => {
-            ("inlet", fill(&["total_pressure", "total_temperature", "direction"], &row[2..])?)
-        }
-        (_, Some("STATIC_PRESSURE")) => ("outlet", fill(&["pressure"], &row[2..3])?),
-        (_, other) => return Err(entry.lacking(&format!("has {}, a kind of boundary", other.unwrap_or_default()))),
+        "OUTLET" => ("outlet", fill(&["pressure"], &row[1..])?),
+        "SUPERSONIC_INLET" => ("supersonic_inlet", fill(&["temperature", "pressure", "velocity"], &row[1..])?),
+        "SUPERSONIC_OUTLET" => ("supersonic_outlet", String::new()),
+        _ => turbomachinery::condition(source, entry, row, warnings)?,
     })
 }
 
@@ -169,7 +175,7 @@ fn wall_motion(config: &Config, name: &str) -> Checked<String> {
 
 pub fn periodic_pairs(source: &Source) -> Checked<String> {
     let mut text = String::new();
-    for (entry, row) in source.config.rows("MARKER_PERIODIC", 11)? {
+    for (entry, row) in source.rows("MARKER_PERIODIC", 11)? {
         text +=
             &format!("\n[[periodic]]\npair = [{}, {}]\n", quoted(source.name(&row[0])), quoted(source.name(&row[1])));
         let numbers = entry.numbers(&row[2..])?;

@@ -1,23 +1,30 @@
 //! SU2's `.cfg` file: lines of `KEY= value`, which remembers the keys that were asked for.
 
 use std::cell::Cell;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use crate::InputError;
 use crate::case::Checked;
 
+#[derive(Clone)]
 pub struct Entry {
     pub key: String,
     /// Empty for `NONE`.
     pub words: Vec<String>,
+    file: PathBuf,
     line: usize,
-    is_used: Cell<bool>,
+    /// Shared by the zones that inherit it.
+    is_used: Rc<Cell<bool>>,
 }
 
+#[derive(Clone)]
 pub struct Config(Vec<Entry>);
 
 impl Entry {
     pub fn error(&self, predicate: &str) -> InputError {
-        InputError::new(format!("`{}` {predicate}", self.key)).at_line(self.line)
+        InputError::new(format!("`{}` {predicate}", self.key)).at_line(self.line).in_file(&self.file)
     }
 
     /// For something that it asks for. The predicate ends in a noun, such as `physics`.
@@ -36,7 +43,19 @@ impl Entry {
 }
 
 impl Config {
-    pub fn parse(text: &str) -> Checked<Self> {
+    pub fn read(path: &Path) -> Checked<Self> {
+        let bytes = fs::read(path).map_err(|reason| InputError::new(format!("cannot read the SU2 case: {reason}")));
+        bytes.and_then(|bytes| Self::parse(&String::from_utf8_lossy(&bytes), path)).map_err(|error| error.in_file(path))
+    }
+
+    /// With those of `main`'s options that it lacks.
+    pub fn over(mut self, main: &Self) -> Self {
+        let inherited: Vec<_> = main.0.iter().filter(|entry| self.0.iter().all(|own| own.key != entry.key)).collect();
+        self.0.extend(inherited.into_iter().cloned());
+        self
+    }
+
+    fn parse(text: &str, path: &Path) -> Checked<Self> {
         let (mut entries, mut whole): (Vec<Entry>, _) = (Vec::new(), String::new());
         for (line, content) in (1..).zip(text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r')))
         {
@@ -59,7 +78,7 @@ impl Config {
                 "MESH_FILENAME" => vec![value.trim().trim_matches('"').to_owned()],
                 _ => value.split(is_break).filter(|it| !matches!(*it, "" | "NONE")).map(str::to_owned).collect(),
             };
-            let entry = Entry { key, words, line, is_used: Cell::new(false) };
+            let entry = Entry { key, words, file: path.to_owned(), line, is_used: Rc::default() };
             if let Some(first) = entries.iter().find(|first| first.key == entry.key) {
                 return Err(entry.error(&format!("is also on line {}", first.line)).with_help("keep one"));
             }

@@ -2,60 +2,103 @@
 
 mod boundaries;
 mod config;
+mod interfaces;
 mod keys;
+mod motion;
+mod reference;
 mod stream;
+mod turbomachinery;
+mod zones;
 
-use std::fs;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use config::Config;
+use config::{Config, Entry};
 use keys::{DUAL_TIME, refuse_other_choices};
+use reference::reference;
 use stream::Stream;
+use zones::Zones;
 
 use super::{Draft, mesh_table, quoted};
 use crate::case::{Checked, Model};
-use crate::mesh::{Boundary, Mesh, Naming};
+use crate::mesh::{Boundary, Mesh};
 use crate::physics::turbulence::detached_eddy::C_DES;
 use crate::{InputError, Result};
 
 /// In m/s².
 const STANDARD_GRAVITY: f64 = 9.80665;
 
-/// What every part of the translation needs.
+/// What every part of the translation needs, for one zone.
 struct Source<'a> {
     config: &'a Config,
     model: Model,
-    path: PathBuf,
+    /// The mesh's files.
+    paths: &'a [PathBuf],
     /// As SU2 reads it, if it is there.
-    mesh: Option<Mesh>,
+    mesh: Option<&'a Mesh>,
+    /// Its place and name, in a case of several.
+    zone: Option<(usize, &'a str)>,
 }
 
 pub fn translate(path: &Path) -> Result<Draft> {
-    let bytes = fs::read(path).map_err(|reason| InputError::new(format!("cannot read the SU2 case: {reason}")))?;
-    let config = &Config::parse(&String::from_utf8_lossy(&bytes))?;
-    let (model, path) = (model(config)?, mesh_path(config, path));
-    let mut mesh = path.is_file().then(|| Mesh::read_unscaled(&path, Naming::Sections)).transpose()?;
-    mesh.iter_mut().for_each(|mesh| mesh.set_revolved(mesh.dimension == 2 && config.word("AXISYMMETRIC") == "YES"));
-    let (source, mut warnings) = (Source { config, model, path, mesh }, Vec::new());
-    let stream = Stream::new(&source)?;
+    let Zones { configs, paths, mut mesh } = Zones::read(path)?;
+    mesh.iter_mut().for_each(|mesh| mesh.set_revolved(mesh.dimension == 2 && configs[0].word("AXISYMMETRIC") == "YES"));
+    let (mut sources, mesh) = (Vec::new(), mesh.as_ref());
+    for (place, config) in configs.iter().enumerate() {
+        let zone = mesh.filter(|_| configs.len() > 1).map(|mesh| (place, mesh.zone_names()[place].as_str()));
+        sources.push(Source { config, model: model(config)?, paths: &paths, mesh, zone });
+    }
+    let streams: Vec<_> = sources.iter().map(Stream::new).collect::<Checked<_>>()?;
+    // A machine's free stream is only SU2's first guess, which it turns along the passage.
+    let has_far_field = configs.iter().any(|config| config.entry("MARKER_FAR").is_some_and(|it| !it.words.is_empty()));
+    let (has_stream, mut warnings) = (has_far_field || !sources[0].is_turbomachine(), Vec::new());
 
     let mut text = "# Translated from SU2. What was left out is listed at the end.\n\n".to_owned();
-    text += &source.mesh_table(&mut warnings);
-    text += &source.physics(&mut warnings)?;
-    text += &stream.tables;
-    text += &frame(config)?;
-    text += &boundaries::conditions(&source, &stream, &mut warnings)?;
-    text += &boundaries::periodic_pairs(&source)?;
-    text += &source.reference(&stream)?;
-    text += &time(config)?;
+    text += &sources[0].mesh_table(&mut warnings);
+    text += &common("physics", sources.iter().map(|source| source.physics(&mut warnings)))?;
+    text += &common("gas", streams.iter().map(|stream| Ok(stream.gas_table.clone())))?;
+    if has_stream {
+        text += &common("free stream", streams.iter().map(|stream| Ok(stream.table.clone() + &stream.turbulence)))?;
+    }
+    let mut conditions = String::new();
+    for (source, stream) in sources.iter().zip(&streams) {
+        conditions += &boundaries::conditions(source, stream, has_stream, &mut warnings)?;
+    }
+    let needs_axis = ["\ndirection = {", "\nradial_equilibrium"].iter().any(|line| conditions.contains(line));
+    text += &motion::tables(&sources, needs_axis)?;
+    text += &conditions;
+    text += &sources.iter().map(boundaries::periodic_pairs).collect::<Checked<String>>()?;
+    text += &interfaces::tables(&sources)?;
+    text += &turbomachinery::machine(&sources)?;
+    text += &reference(&sources, streams.iter().find_map(|stream| stream.reference_speed))?;
+    text += &common("time stepping", configs.iter().map(time))?;
 
-    let left_out = keys::left_out(config)?;
+    let left_out = distinct(configs.iter().map(keys::left_out).collect::<Checked<Vec<_>>>()?.concat());
     if !left_out.is_empty() {
         text += "\n# Left out, since faceflux chooses its own numerics and output, or they have no effect here:\n";
         text.extend(left_out.iter().map(|key| format!("#   {key}\n")));
         warnings.push(format!("these keys are left out: {}", left_out.join(", ")));
     }
-    Ok(Draft { text, warnings })
+    Ok(Draft { text, warnings: distinct(warnings) })
+}
+
+/// Tables that all zones must have alike.
+fn common(what: &str, tables: impl Iterator<Item = Checked<String>>) -> Checked<String> {
+    match &distinct(tables.collect::<Checked<_>>()?)[..] {
+        [first, second, ..] => {
+            let differing = first.lines().zip(second.lines()).find(|(a, b)| a != b);
+            let example = differing.map(|(a, b)| format!(": one has `{a}`, and another `{b}`")).unwrap_or_default();
+            Err(InputError::new(format!("the zones differ in their {what}{example}"))
+                .with_help("a case has one for all zones: give those options in the main .cfg file only"))
+        }
+        alike => Ok(alike.concat()),
+    }
+}
+
+fn distinct(mut items: Vec<String>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    items.retain(|item| seen.insert(item.clone()));
+    items
 }
 
 fn model(config: &Config) -> Checked<Model> {
@@ -80,26 +123,37 @@ fn model(config: &Config) -> Checked<Model> {
     }
 }
 
-/// SU2 lets the name lack its ending.
-fn mesh_path(config: &Config, path: &Path) -> PathBuf {
-    let name = config.entry("MESH_FILENAME").map_or("mesh.su2", |entry| &entry.words[0]);
-    let given = path.parent().unwrap_or(path).join(name);
-    let ended = given.with_added_extension(if config.word("MESH_FORMAT") == "CGNS" { "cgns" } else { "su2" });
-    if !given.is_file() && ended.is_file() { ended } else { given }
-}
-
-impl Source<'_> {
+impl<'a> Source<'a> {
     fn is_planar(&self) -> bool {
-        self.mesh.as_ref().is_some_and(|mesh| mesh.dimension == 2)
+        self.mesh.is_some_and(|mesh| mesh.dimension == 2)
     }
 
-    /// SU2 takes the blanks out of a mesh's names.
-    fn boundary(&self, marker: &str) -> Option<&Boundary> {
-        self.mesh.iter().flat_map(|mesh| &mesh.boundaries).find(|it| it.name.replace(' ', "") == marker)
+    fn is_turbomachine(&self) -> bool {
+        self.config.entry(turbomachinery::ROWS).is_some_and(|entry| !entry.words.is_empty())
+    }
+
+    /// That of this zone. SU2 takes the blanks out of a mesh's names.
+    fn boundary(&self, marker: &str) -> Option<&'a Boundary> {
+        let mesh = self.mesh?;
+        mesh.boundaries.iter().find(|boundary| {
+            let own = self.zone.and_then(|(_, zone)| boundary.name.strip_prefix(zone)?.strip_prefix('/'));
+            [own, Some(&boundary.name)].into_iter().flatten().any(|name| name.replace(' ', "") == marker)
+                && self.zone.is_none_or(|(zone, _)| mesh.zone_beside(boundary.faces.start) == zone)
+        })
+    }
+
+    /// Whether a marker is this zone's. A zone's options may name those of the others too.
+    fn has(&self, marker: &str) -> bool {
+        self.zone.is_none() || self.boundary(marker).is_some()
+    }
+
+    /// Those of a key that begin with a marker of this zone.
+    fn rows(&self, key: &str, width: usize) -> Checked<Vec<(&'a Entry, &'a [String])>> {
+        Ok(self.config.rows(key, width)?.into_iter().filter(|(_, row)| self.has(&row[0])).collect())
     }
 
     /// What the mesh calls a marker.
-    fn name<'a>(&'a self, marker: &'a str) -> &'a str {
+    fn name<'b>(&'b self, marker: &'b str) -> &'b str {
         self.boundary(marker).map_or(marker, |boundary| &boundary.name)
     }
 
@@ -110,21 +164,18 @@ impl Source<'_> {
 
     /// For a key that cannot be translated without it.
     fn mesh_for(&self, key: &str) -> Checked<&Mesh> {
-        self.mesh.as_ref().ok_or_else(|| {
-            InputError::new(format!("`{key}` needs the mesh, and there is no file {}", self.path.display()))
-                .with_help("a path in `MESH_FILENAME` starts from the folder of the .cfg file")
-        })
+        self.mesh.ok_or_else(|| zones::no_mesh(key, &self.paths[0]))
     }
 
     fn mesh_table(&self, warnings: &mut Vec<String>) -> String {
-        let mut text = mesh_table(&self.path);
+        let mut text = mesh_table(self.paths);
         if self.config.word("MESH_FORMAT") == "CGNS" {
             text += "boundaries = \"sections\"  # which are SU2's markers\n";
         }
-        match self.mesh.as_ref().map(Mesh::file_unit) {
+        match self.mesh.map(Mesh::file_unit) {
             None => warnings.push(format!(
                 "there is no mesh file {}: translate the case again beside it, since it may turn the free stream",
-                self.path.display()
+                self.paths[0].display()
             )),
             Some(Some(unit)) if unit != 1.0 => {
                 text += "scale = 1  # SU2 ignores the file's unit\n";
@@ -191,62 +242,6 @@ impl Source<'_> {
         text.extend((gravity != [0.0; 3]).then(|| format!("gravity = {gravity:?}\n")));
         Ok(text)
     }
-
-    fn reference(&self, stream: &Stream) -> Checked<String> {
-        let config = self.config;
-        let monitored = config.entry("MARKER_MONITORING").map_or(&[][..], |entry| &entry.words);
-        let mut area = config.number("REF_AREA", 1.0)?;
-        if area == 0.0 {
-            // SU2 then takes the area that the monitored markers show from above.
-            let mesh = self.mesh_for("REF_AREA")?;
-            let faces = monitored.iter().filter_map(|marker| self.boundary(marker)).flat_map(|it| it.faces.clone());
-            area = faces
-                .map(|face| (-mesh.face_normals[face].to_array()[mesh.dimension - 1]).max(0.0) / mesh.face_depth(face))
-                .sum();
-        }
-        let mut origin = Vec::new();
-        for axis in ["X", "Y", "Z"] {
-            let key = format!("REF_ORIGIN_MOMENT_{axis}");
-            let places = config.numbers(&key)?;
-            if let Some(entry) = config.entry(&key).filter(|_| places.iter().any(|&place| place != places[0])) {
-                return Err(entry.lacking("gives each marker an origin of its own, a kind of moment"));
-            }
-            origin.push(places.first().copied().unwrap_or(0.0));
-        }
-        let (length, origin) = (config.number("REF_LENGTH", 1.0)?, self.vector(&origin));
-        let mut text = format!("\n[reference]\narea = {area:?}\nlength = {length:?}\norigin = {origin:?}\n");
-        text.extend(stream.reference_speed.map(|speed| format!("speed = {speed:?}  # MACH_MOTION\n")));
-        if !monitored.is_empty() {
-            let names: Vec<_> = monitored.iter().map(|marker| quoted(self.name(marker))).collect();
-            text += &format!("boundaries = [{}]\n", names.join(", "));
-        }
-        Ok(text)
-    }
-}
-
-/// The `rotation` line of a case, for an angular velocity.
-fn rotation(angular_velocity: &[f64], origin: &[f64]) -> String {
-    let rate = angular_velocity.iter().fold(0.0, |length: f64, &part| length.hypot(part));
-    format!("rotation = {{ axis = {angular_velocity:?}, origin = {origin:?}, rate = {rate:?} }}\n")
-}
-
-fn frame(config: &Config) -> Checked<String> {
-    if config.word("GRID_MOVEMENT") != "ROTATING_FRAME" {
-        return Ok(String::new());
-    }
-    let is_zero = |key| config.numbers(key).map(|parts| parts.iter().all(|&part| part == 0.0));
-    if let Some(entry) = config.entry("TRANSLATION_RATE")
-        && !is_zero("TRANSLATION_RATE")?
-    {
-        return Err(entry.lacking("moves the frame along, a motion"));
-    }
-    let (angular_velocity, origin) = (config.numbers("ROTATION_RATE")?, config.numbers("MOTION_ORIGIN")?);
-    let origin = if origin.is_empty() { vec![0.0; 3] } else { origin };
-    Ok(if is_zero("ROTATION_RATE")? {
-        String::new()
-    } else {
-        format!("\n[frame]\n{}", rotation(&angular_velocity, &origin))
-    })
 }
 
 fn time(config: &Config) -> Checked<String> {

@@ -6,8 +6,10 @@ use crate::case::gas::SUTHERLAND_OF_AIR;
 use crate::case::{Checked, Gas, Model, Viscosity};
 
 pub struct Stream {
-    /// `[gas]` and `[freestream]`.
-    pub tables: String,
+    pub gas_table: String,
+    /// `[freestream]`, less the lines of its `turbulence`.
+    pub table: String,
+    pub turbulence: String,
     pub gas: Gas,
     pub pressure: f64,
     /// That of the Reynolds number and the coefficients, if it is not the stream's: `MACH_MOTION`, where anything moves.
@@ -24,7 +26,7 @@ fn lines(config: &Config, keys: &[(&str, &str, f64)]) -> Checked<String> {
 impl Stream {
     pub fn new(source: &Source) -> Checked<Self> {
         let (config, model) = (source.config, source.model);
-        let (gas, mut tables) = gas(config, model)?;
+        let (gas, gas_table) = gas(config, model)?;
         let given_pressure = config.number("FREESTREAM_PRESSURE", 101325.0)?;
         let temperature = match config.word("FREESTREAM_OPTION").as_str() {
             "DENSITY_FS" => given_pressure / (gas.gas_constant * config.number("FREESTREAM_DENSITY", -1.0)?),
@@ -46,17 +48,17 @@ impl Stream {
             false => format!("pressure = {pressure:?}\n"),
         };
 
-        tables +=
-            &format!("\n[freestream]\nmach = {mach:?}\n{}temperature = {temperature:?}\n{level}", angles(source)?);
+        let table =
+            format!("\n[freestream]\nmach = {mach:?}\n{}temperature = {temperature:?}\n{level}", angles(source)?);
         let mut turbulence = vec![
             ("nu_tilde_ratio", "FREESTREAM_NU_FACTOR", 3.0),
             ("turbulence_intensity", "FREESTREAM_TURBULENCEINTENSITY", 0.05),
             ("viscosity_ratio", "FREESTREAM_TURB2LAMVISCRATIO", 10.0),
         ];
         turbulence.retain(|(key, ..)| model.reads(key));
-        tables += &lines(config, &turbulence)?;
+        let turbulence = lines(config, &turbulence)?;
         let reference_speed = (reference_mach != mach).then(|| reference_mach * gas.sound_speed(temperature));
-        Ok(Self { tables, gas, pressure, reference_speed })
+        Ok(Self { gas_table, table, turbulence, gas, pressure, reference_speed })
     }
 }
 
@@ -94,7 +96,7 @@ fn gas(config: &Config, model: Model) -> Checked<(Gas, String)> {
 
 /// SU2 adds the offsets of the mesh file, and its angle of attack always rotates the stream towards z.
 fn angles(source: &Source) -> Checked<String> {
-    let (config, offsets) = (source.config, source.mesh.as_ref().map_or([0.0; 2], |mesh| mesh.declared.angle_offsets));
+    let (config, offsets) = (source.config, source.mesh.map_or([0.0; 2], |mesh| mesh.declared.angle_offsets));
     if let Some(entry) =
         config.entry("DISCARD_INFILES").filter(|_| config.word("DISCARD_INFILES") == "YES" && offsets != [0.0; 2])
     {
