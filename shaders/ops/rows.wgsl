@@ -13,6 +13,30 @@ struct PortFace {
     outer: real,
 }
 
+struct FaceSample {
+    state: Primitive,
+    scalars: Scalars,
+    reference_mach: real,
+}
+
+struct StripPiece {
+    basis: mat3x3<real>,
+    normal: vec3<real>,
+    speed: real,
+    frame_speed: real,
+    of_face: real,
+    of_strip: real,
+    area_ratio: real,
+    half_phase: array<real, 2>,
+    core_squared: real,
+}
+
+struct MortarGap {
+    normal: vec3<real>,
+    swept: real,
+    face_area: real,
+}
+
 struct Load {
     force: vec3<real>,
     moment: vec3<real>,

@@ -17,6 +17,10 @@ fn flow_part(all: Unknowns) -> Primitive {
     return Primitive(all[0], vec3(all[1], all[2], all[3]), all[4]);
 }
 
+fn flux_part(all: Unknowns) -> Conserved {
+    return Conserved(all[0], vec3(all[1], all[2], all[3]), all[4]);
+}
+
 fn scalar_part(all: Unknowns) -> Scalars {
     var scalars: Scalars;
     @unroll for (var i = 0u; i < SCALARS; i++) {

@@ -1,7 +1,7 @@
 //! The checks that need the mesh.
 
 use super::syntax::document::Value;
-use super::{Case, Checked, Node, hint};
+use super::{Case, Checked, Condition, Node, Zone, hint, stands_for};
 use crate::Result;
 use crate::mesh::Plane;
 
@@ -20,6 +20,9 @@ const ZERO_IN_2D: &[&str] = &[
     "boundary.*.direction.axial",
     "frame.rotation.axis.0",
     "frame.rotation.axis.1",
+    "zone.*.rotation.axis.0",
+    "zone.*.rotation.axis.1",
+    "zone.*.velocity.2",
     "boundary.*.rotation.axis.0",
     "boundary.*.rotation.axis.1",
     "source.momentum.2",
@@ -46,6 +49,8 @@ const VECTORS: &[&str] = &[
     "boundary.*.direction",
     "boundary.*.rotation.origin",
     "frame.rotation.origin",
+    "zone.*.rotation.origin",
+    "zone.*.velocity",
     "source.momentum",
     "periodic.*.translation",
     "periodic.*.rotation.origin",
@@ -54,10 +59,11 @@ const VECTORS: &[&str] = &[
 ];
 
 impl Case {
-    /// Checks that each of the mesh's boundaries gets one condition or one periodic partner, that the case
+    /// Checks that each of the mesh's boundaries gets one condition or one partner, that the case
     /// names no others, and that on a 2D mesh nothing leaves the plane.
     pub(crate) fn check_against(&self, dimension: usize, plane: Plane, boundary_names: &[&str]) -> Result<()> {
-        check_names(&self.document, boundary_names)?;
+        self.check_names(boundary_names)?;
+        self.check_machine(boundary_names)?;
         if dimension == 2 {
             check_renamed_axes(&self.document, plane)?;
             if !self.is_axisymmetric {
@@ -66,40 +72,79 @@ impl Case {
         }
         Ok(())
     }
-}
 
-fn check_names(root: &Node, in_mesh: &[&str]) -> Checked<()> {
-    let mut assigned: Vec<(String, &Node)> = Vec::new();
-    for table in root.select("boundary.*") {
-        add_name(&mut assigned, table.name.clone(), table, in_mesh)?;
-    }
-    let conditions = assigned.len();
-    for item in root.select("periodic.*.pair.*") {
-        add_name(&mut assigned, item.boundary_name()?, item, in_mesh)?;
-    }
-
-    let mut loaded = Vec::new();
-    for item in root.select("reference.boundaries.*") {
-        let name = item.boundary_name()?;
-        if assigned[conditions..].iter().any(|(periodic, _)| *periodic == name) {
-            let error = item.error(format!("`reference.boundaries` names `{name}`, which is periodic"));
-            return Err(error.with_help("remove it: a periodic boundary carries no load"));
+    fn check_names(&self, in_mesh: &[&str]) -> Checked<()> {
+        let (root, mut assigned) = (&self.document, Vec::new());
+        for table in root.select("boundary.*") {
+            let takes = |name: &&&str| self.boundary(name).is_some_and(|it| it.name == table.name);
+            let names: Vec<_> = in_mesh.iter().filter(takes).map(|&name| name.to_owned()).collect();
+            for name in if names.is_empty() { vec![table.name.clone()] } else { names } {
+                add_name(&mut assigned, name, table, in_mesh)?;
+            }
         }
-        add_name(&mut loaded, name, item, in_mesh)?;
+        let conditions = assigned.len();
+        for (list, periodic) in root.select("periodic.*.pair").into_iter().zip(&self.periodic) {
+            let pairs = periodic.pairs_among(in_mesh).into_iter().map(|pair| pair.map(|it| in_mesh[it].to_owned()));
+            let pairs: Vec<_> = pairs.collect();
+            for names in if pairs.is_empty() { vec![periodic.names.clone()] } else { pairs } {
+                let mut items = names.into_iter().zip(list.children());
+                items.try_for_each(|(name, item)| add_name(&mut assigned, name, item, in_mesh))?;
+            }
+        }
+        for item in root.select("interface.*.pair.*") {
+            add_name(&mut assigned, item.boundary_name()?, item, in_mesh)?;
+        }
+
+        let mut loaded = Vec::new();
+        for item in root.select("reference.boundaries.*") {
+            let name = item.boundary_name()?;
+            if assigned[conditions..].iter().any(|(paired, _)| *paired == name) {
+                let message = format!("`reference.boundaries` names `{name}`, which is periodic or an interface");
+                return Err(item.error(message).with_help("remove it: such a boundary carries no load"));
+            }
+            let first = in_mesh.iter().find(|it| !in_mesh.contains(&&name[..]) && stands_for(&name, it));
+            add_name(&mut loaded, first.map_or(name, |&it| it.to_owned()), item, in_mesh)?;
+        }
+
+        let missing: Vec<_> = in_mesh.iter().filter(|&name| assigned.iter().all(|(given, _)| given != name)).collect();
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let names: Vec<_> = missing.iter().map(|name| format!("`{name}`")).collect();
+        let lines: Vec<_> = (missing.iter())
+            .map(|name| format!("\n    [boundary.{}]\n    type = \"wall\"", hint::as_key(name)))
+            .collect();
+        let noun = if missing.len() == 1 { "boundary" } else { "boundaries" };
+        let help = "add a [[periodic]] pair or an [[interface]], or these lines with the right type:";
+        Err(root
+            .deepest(&["boundary"])
+            .error(format!("no condition is given for the mesh's {noun} {}", names.join(", ")))
+            .with_help(format!("{help}{}", lines.concat())))
     }
 
-    let missing: Vec<_> = in_mesh.iter().filter(|&name| assigned.iter().all(|(given, _)| given != name)).collect();
-    if missing.is_empty() {
-        return Ok(());
+    fn check_machine(&self, in_mesh: &[&str]) -> Checked<()> {
+        for (key, names) in [("inlet", &self.machine.inlets), ("outlet", &self.machine.outlets)] {
+            let is_of_kind = |it: &Condition| if key == "inlet" { it.is_inlet() } else { it.is_outlet() };
+            let is_port = |name: &&str| self.boundary(name).is_some_and(|it| is_of_kind(&it.condition));
+            let ports: Vec<_> = in_mesh.iter().copied().filter(is_port).collect();
+            if let Some(name) = names.iter().find(|name| !ports.iter().any(|port| stands_for(name, port))) {
+                let error =
+                    self.error_at(&["machine", key], format!("`machine.{key}` names `{name}`, which is no {key}"));
+                return Err(error.with_help(hint::choose(name, &format!("the {key}s are"), &ports)));
+            }
+        }
+        Ok(())
     }
-    let names: Vec<_> = missing.iter().map(|name| format!("`{name}`")).collect();
-    let lines: Vec<_> =
-        missing.iter().map(|name| format!("\n    [boundary.{}]\n    type = \"wall\"", hint::as_key(name))).collect();
-    let noun = if missing.len() == 1 { "boundary" } else { "boundaries" };
-    Err(root
-        .deepest(&["boundary"])
-        .error(format!("no condition is given for the mesh's {noun} {}", names.join(", ")))
-        .with_help(format!("add a [[periodic]] pair, or these lines with the right type:{}", lines.concat())))
+
+    /// Refuses a `[zone]` that the mesh lacks.
+    pub(crate) fn check_zones(&self, in_mesh: &[String]) -> Checked<()> {
+        let Some(Zone { name, .. }) = self.zones.iter().find(|zone| !in_mesh.contains(&zone.name)) else {
+            return Ok(());
+        };
+        let names: Vec<_> = in_mesh.iter().map(String::as_str).collect();
+        let error = self.error_at(&["zone", name], format!("the mesh has no zone `{name}`"));
+        Err(error.with_help(hint::choose(name, "its zones are", &names)))
+    }
 }
 
 /// Adds a name that `node` gives, which must be in the mesh and not yet in the list.

@@ -36,8 +36,10 @@ impl Case {
         if let Some(node) = numbers.find(|node| matches!(node.value, Value::Number(number) if number != 0.0)) {
             return Err(node.must_be("0 in axisymmetric flow", "the axis is x, and y is the radius"));
         }
-        let others = [("frame", "give each turning wall a `rotation` about [1, 0, 0]"), ("freestream.cl", "remove it")];
-        match others.into_iter().find_map(|(key, help)| Some((root.get(key)?, help))) {
+        let turning = "give each turning wall a `rotation` about [1, 0, 0]";
+        let others = [("frame", turning), ("zone.*.rotation", turning)].into_iter();
+        let mut others = others.chain(["zone.*.velocity", "freestream.cl"].map(|key| (key, "remove it")));
+        match others.find_map(|(key, help)| Some((root.get(key)?, help))) {
             Some((node, help)) => {
                 Err(node.error(format!("`{}` does not work in axisymmetric flow", node.key)).with_help(help))
             }
@@ -65,7 +67,9 @@ impl Case {
     /// On a revolved mesh, refuses an `axis` that leaves the axis, and any other condition on it but a mirror's.
     pub(crate) fn check_axis(&self, mesh: &Mesh) -> Checked<()> {
         for (table, given) in self.document.select("boundary.*").into_iter().zip(&self.boundaries) {
-            let faces = mesh.boundaries.iter().filter(|it| it.name == given.name).flat_map(|it| it.faces.clone());
+            let faces =
+                mesh.boundaries.iter().filter(|it| self.boundary(&it.name).is_some_and(|it| it.name == given.name));
+            let faces = faces.flat_map(|it| it.faces.clone());
             let may_be_on_axis = matches!(given.condition, Condition::Symmetry | Condition::Slip);
             let is_axis = is_of_type(table, "axis");
             for face in faces {

@@ -1,8 +1,7 @@
 //! Warnings of conditions that contradict each other, or that leave no steady state.
 
-use super::{Case, Checked, Condition, Freestream, March, SteadyMethod, Wall, WallHeat, WallMotion};
+use super::{Case, Checked, Condition, Freestream, March, RigidMotion, SteadyMethod, Wall, WallHeat};
 use crate::InputError;
-use crate::math::Vec3;
 
 const MACH_TOLERANCE: f64 = 0.02;
 /// Where an inlet feeds the free stream, an outlet's pressure may differ from it by the losses or the diffusion between.
@@ -21,13 +20,12 @@ impl Case {
 
     /// Whether no energy can either.
     pub(crate) fn is_isolated(&self) -> bool {
-        let is_still =
-            |motion: WallMotion| motion.angular_velocity() == Vec3::ZERO && motion.at(Vec3::ZERO) == Vec3::ZERO;
-        let is_idle = |wall: &Wall| matches!(wall.heat, WallHeat::Flux(0.0)) && is_still(wall.motion);
+        let is_idle =
+            |wall: &Wall| matches!(wall.heat, WallHeat::Flux(0.0)) && !wall.motion.is_some_and(RigidMotion::is_moving);
         self.is_closed()
             && self.source.is_none()
             && (self.periodic.is_empty() || !self.has_volume_forces())
-            && self.rotating_frame().is_none()
+            && !self.has_moving_frame()
             && self.viscous_walls().all(is_idle)
     }
 
@@ -57,7 +55,7 @@ impl Case {
             }
             _ if !self.has_far_field() => ("with no far field", "make the outer boundary a `farfield`, or remove it"),
             _ if self.freestream.is_some_and(|it| it.mach == 0.0) => ("in still air", "remove it"),
-            _ if self.rotating_frame().is_some() => ("in a rotating frame", "remove it, and give `alpha`"),
+            _ if self.has_moving_frame() => ("in a rotating frame", "remove it, and give `alpha`"),
             March::Steady { .. } => return Ok(()),
         };
         Err(self.error_at(&["freestream", "cl"], format!("`freestream.cl` does not work {fault}")).with_help(help))
@@ -76,7 +74,7 @@ impl Case {
             March::Steady { method: SteadyMethod::Explicit, .. } => "with the explicit method",
             _ if self.freestream.is_some_and(|it| it.mach == 0.0 || it.mach >= 1.0) => "unless the stream is subsonic",
             _ if self.is_axisymmetric => "in axisymmetric flow",
-            _ if self.rotating_frame().is_some() => "in a rotating frame",
+            _ if self.has_moving_frame() => "in a rotating frame",
             _ if self.has_volume_forces() => "with a body force or gravity",
             _ if !self.periodic.is_empty() || has(|it| matches!(it, Condition::Symmetry)) => {
                 "with a periodic pair or a symmetry plane"
@@ -119,7 +117,7 @@ impl Case {
         // Still air is what a jet blows into, and says nothing of the jet.
         let mut warnings = match self.freestream.filter(|stream| stream.mach > 0.0) {
             // A rotor changes the totals on the way.
-            _ if self.rotating_frame().is_some() => Vec::new(),
+            _ if self.has_moving_frame() => Vec::new(),
             Some(stream) => self.inlets_against(stream),
             None => self.inlets_that_draw(),
         };
@@ -168,7 +166,7 @@ impl Case {
     /// Where an outlet holds another pressure than a far field that it touches, by enough to change the Mach number.
     /// With only walls between the two, it is the end of a duct.
     pub(crate) fn outlets_against_far_field(&self, touches_far_field: impl Fn(&str) -> bool) -> Vec<String> {
-        let stream = self.freestream.filter(|stream| stream.mach > 0.0 && self.rotating_frame().is_none());
+        let stream = self.freestream.filter(|stream| stream.mach > 0.0 && !self.has_moving_frame());
         let Some(stream) = stream else { return Vec::new() };
         // At a fixed total pressure, ρu² times a fraction changes a low Mach number by that fraction of itself.
         let max = MACH_TOLERANCE * self.gas.density(stream.pressure, stream.temperature) * stream.speed * stream.speed;

@@ -12,6 +12,7 @@ mod draft;
 mod field;
 mod freestream;
 mod gas;
+mod machine;
 mod march;
 mod mesh_input;
 mod model;
@@ -31,8 +32,8 @@ use std::path::{Path, PathBuf};
 pub(crate) use atmosphere::SEA_LEVEL;
 pub(crate) use boundary::port::{Inlet, Outlet, SupersonicInlet, VelocityInlet};
 pub(crate) use boundary::profile::{Profile, VectorProfile};
-pub(crate) use boundary::wall::{Wall, WallHeat, WallLaw, WallMotion};
-pub(crate) use boundary::{Boundary, Condition, Periodic, Prescribed, PrescribedVelocity};
+pub(crate) use boundary::wall::{Wall, WallHeat, WallLaw};
+pub(crate) use boundary::{Boundary, Condition, Periodic, Prescribed, PrescribedVelocity, stands_for};
 pub use builder::CaseBuilder;
 pub(crate) use builder::GIVEN_MESH;
 #[doc(hidden)]
@@ -40,6 +41,7 @@ pub use draft::Draft;
 pub(crate) use field::StateField;
 pub(crate) use freestream::{Freestream, Up};
 pub(crate) use gas::{Gas, State, Viscosity};
+pub(crate) use machine::{Interface, InterfaceKind, Machine, Zone};
 #[doc(hidden)]
 pub use march::LARGEST_SAFE_CFL;
 pub use march::{March, SteadyMethod, Step, UnsteadyMethod};
@@ -48,10 +50,11 @@ pub(crate) use model::Turbulence;
 pub use numerics::{Gradient, Numerics, Precision, Scatter};
 pub(crate) use output::{Along, ExtraField, Output, Probe, Section, Volume};
 pub(crate) use reference::Reference;
-pub(crate) use rotation::{Axis, Rotation};
+pub(crate) use rotation::{RigidMotion, Rotation};
 pub(crate) use source::Source;
 
 use crate::math::Vec3;
+pub(crate) use crate::mesh::Axis;
 pub use crate::physics::flux::Flux;
 pub use crate::physics::limiter::Limiter;
 pub use crate::physics::shock::ShockFix;
@@ -90,6 +93,12 @@ pub struct Case {
     pub(crate) subgrid_constant: f64,
     /// The rotating frame, in which the mesh is fixed. Velocities stay absolute.
     pub(crate) frame: Option<Rotation>,
+    /// The zones that have a frame of their own.
+    pub(crate) zones: Vec<Zone>,
+    /// In the order of the file.
+    pub(crate) interfaces: Vec<Interface>,
+    /// What a machine's figures are between.
+    pub(crate) machine: Machine,
     /// The fluid.
     pub(crate) gas: Gas,
     /// The flow far away. There is one whenever a boundary is a far field.
@@ -218,21 +227,21 @@ impl Case {
         (self.held_gravity.dot(point) / (self.gas.gas_constant * temperature)).exp()
     }
 
-    /// The rotating frame, unless its angular velocity is zero.
-    pub(crate) fn rotating_frame(&self) -> Option<Rotation> {
-        self.frame.filter(|frame| frame.rate != 0.0)
-    }
-
-    /// The velocity of a point that is fixed in the frame.
-    pub(crate) fn frame_velocity(&self, point: Vec3) -> Vec3 {
-        self.frame.map_or(Vec3::ZERO, |frame| frame.at(point))
+    /// The table that gives one of the mesh's boundaries its condition.
+    pub(crate) fn boundary(&self, in_mesh: &str) -> Option<&Boundary> {
+        let own = self.boundaries.iter().find(|it| it.name == in_mesh);
+        let is_paired = || {
+            let pairs = self.periodic.iter().map(|it| &it.names).chain(self.interfaces.iter().map(|it| &it.names));
+            pairs.flatten().any(|name| name == in_mesh)
+        };
+        own.or_else(|| self.boundaries.iter().find(|it| stands_for(&it.name, in_mesh) && !is_paired()))
     }
 
     fn read(mut document: Node, folder: &Path) -> Checked<Self> {
         schema::check(&document)?;
         boundary::profile_file::embed_tables(&mut document, folder)?;
         let (root, mut warnings) = (&document, Vec::new());
-        let frame = root.read("frame", Rotation::of_frame)?;
+        let (frame, zones) = (root.read("frame", Rotation::of_frame)?, Zone::read_all(root)?);
         let model = Model::of(root, &mut warnings)?;
         let march = March::read(root, model, &mut warnings)?;
         let mesh = MeshInput::read(root, folder)?;
@@ -253,13 +262,16 @@ impl Case {
                 .read("physics.subgrid_constant", Node::positive)?
                 .unwrap_or(model.default_subgrid_constant()),
             frame,
+            zones,
+            interfaces: Interface::read_all(root)?,
+            machine: Machine::read(root)?,
             gas,
             freestream,
             up: Up::Z,
             initial: root.read("initial", |table| StateField::read(table, model, stream, Variables::Space))?,
             exact: root.read("exact", |table| StateField::read(table, model, stream, Variables::SpaceAndTime))?,
             source: root.read("source", |table| Source::read(table, model))?,
-            boundaries: Boundary::read_all(root, model, &gas, stream, frame, &mut warnings)?,
+            boundaries: Boundary::read_all(root, model, &gas, stream, &mut warnings)?,
             periodic: Periodic::read_all(root)?,
             reference: Reference::read(root, &mut warnings)?,
             numerics: Numerics::read(root, model, &mut warnings)?,
@@ -272,6 +284,7 @@ impl Case {
         case.check_start()?;
         case.check_pressure_level()?;
         case.check_axisymmetry()?;
+        case.check_interfaces()?;
         case.check_fixed_lift()?;
         case.check_vortex()?;
         case.warnings.extend(case.contradictions());

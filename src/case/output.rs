@@ -59,6 +59,15 @@ pub struct Section {
     pub station: f64,
 }
 
+/// A plane across a machine's axis, on which the flow is averaged over the pitch.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Station {
+    /// Its name in the results.
+    pub name: String,
+    /// In metres along the axis, from its origin.
+    pub position: f64,
+}
+
 /// What to write.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -77,6 +86,8 @@ pub struct Output {
     pub fields: Vec<ExtraField>,
     /// In the order of the file.
     pub sections: Vec<Section>,
+    /// Likewise.
+    pub stations: Vec<Station>,
 }
 
 /// A point whose state is reported.
@@ -92,6 +103,7 @@ pub struct Probe {
 impl Output {
     pub(super) fn read(root: &Node, march: March, warnings: &mut Vec<String>) -> Checked<Self> {
         let probe = |entry: &Node| Ok(Probe { name: entry.name.clone(), point: entry.vector()? });
+        let station = |entry: &Node| Ok(Station { name: entry.name.clone(), position: entry.finite()? });
         let volume = root.read("output.volume", Node::choice)?.unwrap_or(Volume::Auto);
         let idle = root.get("output.every").filter(|_| volume == Volume::None);
         warnings.extend(idle.map(|entry| entry.warning("has no effect without a volume file")));
@@ -109,6 +121,7 @@ impl Output {
             every: root.read("output.every", Node::count)?,
             checkpoint_every: root.read("output.checkpoint_every", Node::count)?,
             probes: root.select("output.probes.*").into_iter().map(probe).collect::<Checked<_>>()?,
+            stations: root.select("output.stations.*").into_iter().map(station).collect::<Checked<_>>()?,
             fields: root.read("output.fields", read_fields)?.unwrap_or_default(),
             sections: root.read("output.sections", read_sections)?.unwrap_or_default(),
         })

@@ -12,6 +12,7 @@ use super::{Case, March, MeshSource, Node, Step};
 const INCIDENTAL: &[&str] = &[
     "mesh.",
     "output.",
+    "machine.",
     "steady.orders",
     "steady.loads_within",
     "steady.max_iterations",

@@ -7,13 +7,14 @@ use crate::InputError;
 const STATE: &[&str] = &["density", "pressure", "temperature", "velocity", "nu_tilde", "region"];
 const PROFILE: &[&str] = &["file", "column", "along", "points"];
 const CYLINDRICAL: &[&str] = &["radial", "tangential", "axial"];
+const ROTATION: &[&str] = &["axis", "origin", "rate", "rpm"];
 const REGION: &[&str] = &["min", "max", "density", "pressure", "temperature", "velocity"];
 
 /// Each table and its keys, outer tables first. `*` is any name or position.
 #[rustfmt::skip]
 const TABLES: &[(&str, &[&str])] = &[
-    ("", &["mesh", "physics", "gas", "freestream", "initial", "exact", "frame", "boundary", "periodic",
-           "reference", "numerics", "steady", "unsteady", "source", "output"]),
+    ("", &["mesh", "physics", "gas", "freestream", "initial", "exact", "frame", "zone", "boundary", "periodic",
+           "interface", "machine", "reference", "numerics", "steady", "unsteady", "source", "output"]),
     ("mesh", &["file", "box", "scale", "boundaries"]),
     ("mesh.box", &["cubes", "shape", "size"]),
     ("physics", &["model", "axisymmetric", "body_force", "gravity", "ft2", "rotation_correction", "variant", "sustain",
@@ -27,26 +28,31 @@ const TABLES: &[(&str, &[&str])] = &[
     ("exact", STATE),
     ("exact.region.*", REGION),
     ("frame", &["rotation"]),
-    ("frame.rotation", &["axis", "origin", "rate"]),
+    ("frame.rotation", ROTATION),
+    ("zone.*", &["rotation", "velocity"]),
+    ("zone.*.rotation", ROTATION),
     ("boundary.*", &["type", "pressure", "temperature", "velocity", "total_pressure", "total_temperature",
                      "direction", "nu_tilde_ratio", "turbulence_intensity", "viscosity_ratio", "heat_flux",
-                     "rotation", "mass_flow", "radial_equilibrium", "backflow_temperature", "wall_law", "vortex"]),
-    ("boundary.*.rotation", &["axis", "origin", "rate"]),
+                     "rotation", "mass_flow", "radial_equilibrium", "non_reflecting", "backflow_temperature",
+                     "wall_law", "vortex"]),
+    ("boundary.*.rotation", ROTATION),
     ("periodic.*", &["pair", "translation", "rotation"]),
     ("periodic.*.rotation", &["axis", "origin", "angle"]),
+    ("interface.*", &["pair", "type"]),
+    ("machine", &["inlet", "outlet"]),
     ("reference", &["area", "length", "origin", "boundaries", "pressure", "density", "speed"]),
     ("numerics", &["flux", "order", "turbulence_order", "gradient", "limiter", "limiter_threshold", "kappa",
                    "shock_fix", "scatter", "precision"]),
     ("steady", &["method", "orders", "loads_within", "max_iterations", "cfl"]),
     ("unsteady", &["method", "end_time", "cfl", "dt", "max_steps", "inner_orders", "inner_iterations"]),
     ("source", &["mass", "momentum", "energy", "nu_tilde"]),
-    ("output", &["volume", "every", "checkpoint_every", "average_from", "probes", "fields", "sections"]),
+    ("output", &["volume", "every", "checkpoint_every", "average_from", "probes", "fields", "sections", "stations"]),
     ("output.sections", &["x", "y", "z", "span"]),
 ];
 
 /// Tables whose keys are the user's own names.
-const TABLES_OF_NAMES: &[&str] = &["boundary", "output.probes"];
-const LISTS_OF_TABLES: &[&str] = &["periodic", "initial.region", "exact.region"];
+const TABLES_OF_NAMES: &[&str] = &["boundary", "zone", "output.probes", "output.stations"];
+const LISTS_OF_TABLES: &[&str] = &["periodic", "interface", "initial.region", "exact.region"];
 
 /// Values that may be written as tables, and the keys that they then take.
 const MAYBE_TABLES: &[(&str, &[&str])] = &[
@@ -95,7 +101,9 @@ fn unknown_key(entry: &Node, keys: &[&str]) -> InputError {
         .map(|&(pattern, _)| match pattern.strip_suffix(".*") {
             Some(list) if LISTS_OF_TABLES.contains(&list) => format!("[[{list}]]"),
             Some(table) => format!("[{table}.NAME]"),
-            None if pattern.starts_with("boundary.") => format!("[{}]", pattern.replace('*', "NAME")),
+            None if pattern.starts_with("boundary.") || pattern.starts_with("zone.") => {
+                format!("[{}]", pattern.replace('*', "NAME"))
+            }
             None if pattern.is_empty() => "the top level".to_owned(),
             None => format!("[{}]", pattern.replace(".*", "")),
         })

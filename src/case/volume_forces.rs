@@ -10,7 +10,8 @@ const MISALIGNMENT: f64 = 1e-4;
 impl Case {
     /// Settles `held_gravity`, and refuses a force that a rotating frame or a periodic pair would turn.
     pub(crate) fn fit_volume_forces(&mut self, pairs: &[PeriodicPair]) -> Checked<()> {
-        let (mut axes, mut shifts) = (Vec::from_iter(self.rotating_frame().map(|it| it.axis.direction)), Vec::new());
+        let turning = self.frame_motions().filter(|it| it.is_moving()).filter_map(|it| Some(it.axis()?.direction));
+        let (mut axes, mut shifts) = (Vec::from_iter(turning), Vec::new());
         let across = |vector: Vec3, shifts: &[Vec3]| shifts.iter().fold(vector, |rest, &it| rest - it * it.dot(rest));
         for pair in pairs {
             match pair.motion {

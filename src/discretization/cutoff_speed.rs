@@ -87,7 +87,10 @@ impl CutoffSpeed {
             if let Condition::Wall(wall) = condition
                 && case.model.is_viscous()
             {
-                let sliding = boundary.faces.clone().map(|face| wall.motion.at(mesh.face_centres[face]).length());
+                let sliding = boundary
+                    .faces
+                    .clone()
+                    .map(|face| problem.frames.of_wall(wall, face).at(mesh.face_centres[face]).length());
                 speed = sliding.fold(speed, f64::max);
             }
         }

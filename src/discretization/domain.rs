@@ -47,9 +47,9 @@ pub struct Domain {
 
 impl Domain {
     pub fn new(device: &mut Device, problem: &Problem, scheme: Scheme) -> Result<Self> {
-        let walls = if problem.case.model.is_viscous() { problem.conditions.walls() } else { Vec::new() };
+        let walls = if problem.case.model.is_viscous() { problem.wall_sets() } else { Vec::new() };
         let adjacency = Adjacency::new(&problem.mesh, &problem.pairs, &problem.conditions.mirrors());
-        let adjacency = adjacency.mapped_to(&walls, &problem.pairs);
+        let adjacency = adjacency.mapped_to(&walls);
         let stencils = scheme.gradient.map(|method| Stencils::new(&adjacency, method));
         let (stencils, scales, cells) = (stencils.as_ref(), problem.scales, adjacency.cells());
         let fullness = |block: &Block| {

@@ -4,14 +4,13 @@ use rayon::prelude::*;
 
 use crate::Result;
 use crate::backend::{Device, Field, TILE, Widths};
-use crate::case::Rotation;
 use crate::math::{Row, Vec3};
 use crate::mesh::connectivity::adjacency::{Adjacency, Neighbour, Side};
 use crate::mesh::connectivity::block::{Block, HeldFace, Place};
 use crate::mesh::connectivity::least_squares::Fit;
 use crate::mesh::connectivity::stencil::Stencils;
 use crate::ops::explicit::fused_fluxes::CellGroups;
-use crate::ops::flow::Atmosphere;
+use crate::ops::flow::{Atmosphere, Frame};
 use crate::ops::residual::scatter::sum_exponent;
 use crate::ops::rows::{Arms, Measure, ModelRows};
 use crate::ops::tables;
@@ -22,7 +21,7 @@ use crate::physics::elementary::smoothstep;
 use crate::physics::gas::Conserved;
 use crate::physics::reconstruction::{Gradient, arms_for_offsets};
 use crate::physics::turbulence::Model;
-use crate::problem::frame::face_speed;
+use crate::problem::frame::Frames;
 use crate::problem::scales::Scales;
 
 pub struct Geometry<'a> {
@@ -130,14 +129,24 @@ impl Geometry<'_> {
         })
     }
 
-    pub fn face_speeds(&self, device: &mut Device, frame: Rotation) -> Result<Field> {
+    pub fn frame(&self, device: &mut Device, frames: &Frames) -> Result<Frame> {
         let adjacency = self.adjacency;
         let speeds = self.for_faces(|face| {
             let (left, index) = (Block::pair(adjacency, face)[0].cell as usize, face.side.face as usize);
-            let speed = face_speed(adjacency.mesh, index, frame) / self.scales.speed;
+            let speed = frames.face_speed(index) / self.scales.speed;
             if adjacency.mesh.face_cells[index][0] == adjacency.order[left] { speed } else { -speed }
         });
-        device.reals("face_speeds", Row::Scalar, device.widths.real, speeds)
+        let of_cell = |&cell: &u32| frames.of_cell(cell as usize).angular_velocity() * self.scales.time();
+        let angular_velocities = adjacency.order[self.block.cells.clone()].par_iter().map(of_cell).collect();
+        Ok(Frame {
+            angular_velocities: device.reals(
+                "angular_velocities",
+                Row::Vector,
+                device.widths.real,
+                angular_velocities,
+            )?,
+            speeds: device.reals("face_speeds", Row::Scalar, device.widths.real, speeds)?,
+        })
     }
 
     /// `gravity` is in SI.

@@ -16,7 +16,7 @@ use crate::linear::multigrid::{Coarsening, Level};
 use crate::math::Ragged;
 use crate::mesh::connectivity::agglomeration::{Pairing, children_of};
 use crate::mesh::connectivity::graph::{Across, Graph};
-use crate::ops::linalg::multigrid::Lists;
+use crate::ops::tables::Lists;
 
 /// A level of this many cells, over all ranks, is the coarsest. A few sweeps cross it.
 const COARSEST_CELLS: usize = 150;

@@ -6,6 +6,7 @@ pub mod domain;
 mod geometry;
 pub mod ghosts;
 pub mod halo;
+pub mod interfaces;
 pub mod levels;
 mod line_plan;
 pub mod part;

@@ -10,7 +10,7 @@ use crate::math::{Row, Vec3};
 use crate::mesh::connectivity::adjacency::Neighbour;
 use crate::ops::conditions::Conditions;
 use crate::ops::explicit::fused_fluxes::CellGroups;
-use crate::ops::flow::Atmosphere;
+use crate::ops::flow::{Atmosphere, Frame};
 use crate::ops::tables;
 use crate::ops::tables::{Faces, OverlapRange, Sides};
 use crate::physics::boundary::BoundaryKind;
@@ -30,7 +30,9 @@ pub struct Part {
     pub ranges: [OverlapRange; 2],
     /// The mesh's number for each boundary face.
     pub boundary_faces: Vec<usize>,
-    /// For each of those, as [`BoundaryData`] has it.
+    /// For each of those, the row of its cell.
+    pub boundary_cells: Vec<u32>,
+    /// Likewise, as [`BoundaryData`] has it.
     hoop_dampings: Vec<f64>,
     pub faces: Faces,
     pub sides: Sides,
@@ -44,8 +46,8 @@ pub struct Part {
     /// For fixed-point sums.
     pub exponents: Option<Field>,
     pub viscous_weights: Option<Field>,
-    /// In a rotating frame: each face's speed along its normal.
-    pub face_speeds: Option<Field>,
+    /// If any zone moves.
+    pub frame: Option<Frame>,
     pub atmosphere: Option<Atmosphere>,
 }
 
@@ -73,6 +75,7 @@ impl Part {
         let boundary_faces: Vec<_> =
             geometry.block.boundary.items().iter().map(|held| held.side.face as usize).collect();
         let is_no_slip = |face: usize| boundary_data(problem, face).0.diffusion() == Diffusion::NoSlip;
+        let first_cell = geometry.block.cells.start as u32;
         let viscous = problem.case.model.is_viscous();
         let faces = geometry.faces(device, scheme.kappa)?;
         let fixed_point = scheme.atomic && device.widths.real == Element::F64;
@@ -82,6 +85,7 @@ impl Part {
             near_ghosts: geometry.block.ghosts.partition_point(|ghost| (ghost.cell as usize) < problem.mesh.cells()),
             ranges: geometry.ranges(),
             boundary_faces,
+            boundary_cells: geometry.block.boundary.items().iter().map(|held| held.cell - first_cell).collect(),
             hoop_dampings: geometry.hoop_dampings(),
             faces,
             sides: geometry.sides(device, faces, scheme.limits_at_faces(problem))?,
@@ -98,7 +102,7 @@ impl Part {
                 .filter(|&it| it != Vec3::ZERO)
                 .map(|it| geometry.atmosphere(device, it))
                 .transpose()?,
-            face_speeds: problem.case.rotating_frame().map(|frame| geometry.face_speeds(device, frame)).transpose()?,
+            frame: problem.frames.any_moves().then(|| geometry.frame(device, &problem.frames)).transpose()?,
         })
     }
 

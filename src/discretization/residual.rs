@@ -4,7 +4,7 @@
 //! 1. The halo exchange of the state and the transported scalars.
 //! 2. For each cell: the shock sensor, the reference Mach number, the limited gradients, the transport properties,
 //!    and any sources that depend on its state.
-//! 3. The pressures of controlled inlets and outlets.
+//! 3. The fluxes on interfaces, the waves of non-reflecting ports, and the pressures of controlled inlets and outlets.
 //! 4. The start of the halo exchange of those cell fields.
 //! 5. The boundary fluxes, and the interior faces that need nothing from other ranks.
 //! 6. The end of that exchange, and the other interior faces.
@@ -13,6 +13,7 @@
 use super::cutoff_speed::CutoffSpeed;
 use super::domain::{Domain, Site};
 use super::halo::HaloExchange;
+use super::interfaces::Interfaces;
 use super::part::Order;
 use super::ports::Ports;
 use super::scheme::Scheme;
@@ -25,7 +26,7 @@ use crate::ops::boundary::fluxes::BoundaryFluxes;
 use crate::ops::conditions::Conditions;
 use crate::ops::explicit::fused_fluxes::{FusedFluxes, FusedOutput};
 use crate::ops::fault::FAULT_WORDS;
-use crate::ops::flow::{EarlierStates, Flow, Frame, LowMach};
+use crate::ops::flow::{EarlierStates, Flow, LowMach};
 use crate::ops::residual::face_fluxes::FaceFluxes;
 use crate::ops::residual::gather_residual::GatherResidual;
 use crate::ops::residual::gradients::Gradients;
@@ -62,6 +63,7 @@ pub struct Residual {
     /// For implicit steps in time, and else empty.
     pub pasts: Vec<EarlierStates>,
     pub ports: Ports,
+    pub interfaces: Interfaces,
     pub faults: Field,
     /// Those of `launches` that come before the interior faces of each overlap range.
     pub preliminaries: HaloExchange,
@@ -117,7 +119,7 @@ impl Residual {
         let shocks =
             fields_if(scheme.shock_fix != ShockFix::None, "shocks", Site::CellsAndGhosts, Row::Scalar, narrow)?;
         let (preconditions, rotates) =
-            (scheme.flux == Flux::AllSpeed && problem.is_implicit(), problem.case.rotating_frame().is_some());
+            (scheme.flux == Flux::AllSpeed && problem.is_implicit(), problem.frames.any_moves());
         let reference_machs = fields_if(preconditions, "reference_machs", Site::CellsAndGhosts, Row::Scalar, real)?;
         let frame_speeds = fields_if(preconditions && rotates, "frame_speeds", Site::Cells, Row::Scalar, real)?;
         let transport = fields_if(model.is_viscous(), "transport", Site::CellsAndGhosts, rows.transport, real)?;
@@ -146,8 +148,9 @@ impl Residual {
             domain.write_cells(device, fields, |cell| surroundings::of_cell(problem, cell))?;
         }
         if let Some(fields) = &frame_speeds {
-            let velocity = |cell: usize| problem.case.frame_velocity(problem.mesh.cell_centres[cell]);
-            domain.write_cells(device, fields, |cell| velocity(cell).length() / problem.scales.speed)?;
+            domain.write_cells(device, fields, |cell| {
+                problem.frames.cell_velocity(cell).length() / problem.scales.speed
+            })?;
         }
         if let Some(fields) = &rings {
             domain.write_cells(device, fields, |cell| {
@@ -182,10 +185,7 @@ impl Residual {
                 fluid: problem.scales.fluid(&problem.case),
                 scalars: of(&scalars, block),
                 transport: of(&transport, block),
-                frame: (problem.case.frame.zip(part.face_speeds)).map(|(frame, speeds)| Frame {
-                    angular_velocity: frame.angular_velocity() * problem.scales.time(),
-                    speeds,
-                }),
+                frame: part.frame,
                 forces: problem.scales.volume_forces(&problem.case),
                 atmosphere: part.atmosphere,
                 rings: of(&rings, block),
@@ -200,6 +200,7 @@ impl Residual {
         }
 
         let ports = Ports::new(device, domain, problem, &conditions)?;
+        let interfaces = Interfaces::new(device, domain, problem, flows[0], &conditions)?;
         let (preliminaries, launches) = Default::default();
         let mut made = Self {
             states,
@@ -216,6 +217,7 @@ impl Residual {
             residuals,
             pasts,
             ports,
+            interfaces,
             faults,
             preliminaries,
             launches,
@@ -342,7 +344,8 @@ impl Residual {
                 })?);
             }
         }
-        // Ports wait for sums over the ranks, and messages keep their order, so these go before the halo.
+        // Interfaces and ports wait for other ranks, and messages keep their order, so these go before the halo.
+        launches.extend(self.interfaces.launches(device, domain, flows, scheme.kappa)?);
         launches.extend(self.ports.adjust(device, flows)?);
         let HaloExchange { start, finish } = exchange(
             device,
@@ -358,6 +361,7 @@ impl Residual {
                 faces,
                 conditions,
                 kappa,
+                interface_fluxes: of(&self.interfaces.fluxes, block),
                 net,
                 scalar_fluxes,
                 surface,

@@ -13,7 +13,7 @@ const MAX_LENGTH_SCALE: f64 = 1e12;
 
 /// It leaves out the members that the case does not read.
 pub fn row(case: &Case) -> Row {
-    let needs_frame = case.model == Model::SstTransition && case.rotating_frame().is_some();
+    let needs_frame = case.model == Model::SstTransition && case.has_moving_frame();
     Row::without_last::<Surroundings>(if needs_frame { 0 } else { 3 + usize::from(!needs_spacing(case)) })
 }
 
@@ -34,7 +34,7 @@ pub fn of_cell(problem: &Problem, cell: usize) -> Surroundings {
     Surroundings {
         length_scale: (length_scale / scales.length).min(MAX_LENGTH_SCALE),
         spacing: if needs_spacing(case) { longest_edge(mesh, cell) / scales.length } else { 0.0 },
-        frame_velocity: case.frame_velocity(mesh.cell_centres[cell]) / scales.speed,
+        frame_velocity: problem.frames.cell_velocity(cell) / scales.speed,
     }
 }
 

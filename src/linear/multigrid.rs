@@ -10,10 +10,10 @@
 use super::line_gauss_seidel::{BlockLines, LineGaussSeidel};
 use crate::Result;
 use crate::backend::{Device, Field, Launch};
-use crate::ops::linalg::multigrid::Lists;
 use crate::ops::linalg::multigrid::galerkin::Galerkin;
 use crate::ops::linalg::multigrid::restrict::Restrict;
 use crate::ops::rearrange::Rearrange;
+use crate::ops::tables::Lists;
 
 /// The under-relaxation of a sweep that is to smooth. Undamped, it would only shift the steps that prolongation leaves
 /// downstream, and the cycle would do worse than sweeps alone.

@@ -10,6 +10,7 @@ mod declared;
 mod enclose;
 mod generate;
 mod geometry;
+pub(crate) mod interface;
 pub(crate) mod interpolation;
 mod locate;
 mod native;
@@ -47,7 +48,11 @@ pub(crate) use read::{Naming, stem};
 pub use role::Role;
 pub(crate) use role::{Hint, has_word, names_interface};
 pub use shape::Shape;
+#[doc(hidden)]
+pub use transform::Axis;
 pub use transform::{Motion, Transform};
+pub(crate) use wall_distance::WallSet;
+pub(crate) use weld::Unions;
 pub use write::vtk::CellField;
 #[doc(hidden)]
 pub use write::vtk::VtkCells;

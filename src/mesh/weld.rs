@@ -13,7 +13,7 @@ use super::geometry::measure_face;
 use crate::math::{Ragged, Vec3};
 
 /// Sets of things, each known by its lowest member.
-pub(super) struct Unions(Vec<u32>);
+pub(crate) struct Unions(Vec<u32>);
 
 impl Unions {
     pub fn new(count: usize) -> Self {

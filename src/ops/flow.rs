@@ -16,10 +16,11 @@ use crate::physics::unknowns::{SCALARS, Scalars, UNKNOWNS, Unknowns, unknowns_of
 use crate::physics::viscous::Fluid;
 use crate::physics::volume_forces::{Ring, VolumeForces};
 
-/// A rotating frame of reference, in which the mesh is at rest.
+/// The moving frames of reference, in which the mesh is at rest.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Frame {
-    pub angular_velocity: Vec3,
+    /// That of each cell's frame.
+    pub angular_velocities: Field,
     /// The grid velocity of each face, along its normal.
     pub speeds: Field,
 }
@@ -105,6 +106,10 @@ impl Flow {
     pub fn face_speeds(&self) -> Option<Field> {
         self.frame.map(|frame| frame.speeds)
     }
+
+    pub fn angular_velocities(&self) -> Option<Field> {
+        self.frame.map(|frame| frame.angular_velocities)
+    }
 }
 
 /// The files that define the rows, and the physics that needs nothing from a description.
@@ -185,12 +190,8 @@ impl Description {
             .real("min_cross_diffusion", flow.options.min_cross_diffusion)
     }
 
-    /// Defines `ROTATES` and `frame_angular_velocity()`.
-    pub fn angular_velocity(self, flow: Flow) -> Self {
-        let Vec3 { x, y, z } = flow.frame.map_or(Vec3::ZERO, |frame| frame.angular_velocity);
-        let members = [("omega_x", x), ("omega_y", y), ("omega_z", z)];
-        self.parameter_struct("frame_angular_velocity", "vec3<real>", &members)
-            .constant("ROTATES", flow.frame.is_some())
+    pub fn angular_velocities(self, flow: Flow) -> Self {
+        self.may_bind("angular_velocities", flow.angular_velocities(), Row::Vector, Access::Read)
     }
 
     /// Binds `rings`, with all of `volume_forces.wgsl`, which needs the [`closure`](Self::closure).

@@ -9,6 +9,7 @@ pub mod explicit;
 pub mod fault;
 pub mod flow;
 pub mod implicit;
+pub mod interface;
 pub mod linalg;
 pub mod monitor;
 pub mod rearrange;

@@ -1,6 +1,7 @@
 //! The rows that kernels pass to each other and to the host, besides those of `physics`.
 
-use crate::math::{Row, Vec3, row};
+use crate::math::{Mat3, Row, Vec3, row};
+use crate::physics::gas::Primitive;
 use crate::physics::point::{ScalarFluxes, Transport};
 use crate::physics::turbulence::Model;
 use crate::physics::unknowns::{EQUATIONS, SCALARS, Scalars, Unknowns};
@@ -45,6 +46,46 @@ row! {
         pub inner: R,
         pub middle: R,
         pub outer: R,
+    }
+}
+
+row! {
+    /// The gas on the inside of a face that is averaged over the pitch.
+    pub struct FaceSample {
+        pub state: Primitive<R>,
+        /// These two are its cell's.
+        pub scalars: Scalars<R>,
+        pub reference_mach: R,
+    }
+}
+
+row! {
+    /// One face's part of a strip.
+    pub struct StripPiece {
+        /// The strip's axes there, as columns.
+        pub basis: Mat3<R>,
+        /// The face's own normal in those axes, and its speed along that. A facet may lean along the pitch.
+        pub normal: Vec3<R>,
+        pub speed: R,
+        /// That of the blades, along the pitch.
+        pub frame_speed: R,
+        /// Its fraction of the face's area, and of the strip's.
+        pub of_face: R,
+        pub of_strip: R,
+        /// The strip's area over the mean of the band's strips', each for a whole wheel.
+        pub area_ratio: R,
+        /// The cosine and the sine of half its phase, and the square of its core in the Hilbert transform.
+        pub half_phase: [R; 2],
+        pub core_squared: R,
+    }
+}
+
+row! {
+    /// What a face's mortars leave of its area vector, and of the volume that it sweeps.
+    pub struct MortarGap {
+        pub normal: Vec3<R>,
+        pub swept: R,
+        pub face_area: R,
     }
 }
 

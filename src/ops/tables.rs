@@ -20,6 +20,14 @@ pub struct Table {
     pub is_uniform: bool,
 }
 
+/// Lists of indices, end to end.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Lists {
+    /// Where each list starts, and then the total.
+    pub offsets: Field,
+    pub items: Field,
+}
+
 /// The cells that each gradient is formed from.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Stencils {

@@ -18,13 +18,12 @@ pub fn requested(view: &mut View, states: &Array2<f64>) -> Result<Vec<CellField>
         case.output.fields.iter().any(|it| matches!(it, ExtraField::Vorticity | ExtraField::QCriterion));
     let gradients = if needs_gradients { view.velocity_gradients()? } else { Vec::new() };
     let absolute = |cell: usize| PointState::new(&case.gas, flow_in(states, cell));
-    let relative = |cell: usize| {
-        PointState::new(&case.gas, seen_from(flow_in(states, cell), case.frame_velocity(mesh.cell_centres[cell])))
-    };
+    let relative =
+        |cell: usize| PointState::new(&case.gas, seen_from(flow_in(states, cell), problem.frames.cell_velocity(cell)));
     let totals = |names: [&'static str; 2], which: usize| {
-        let in_frame = |_| CellField::scalars(names[1], cells, |cell| relative(cell).totals(&case.gas)[which]);
+        let in_frame = || CellField::scalars(names[1], cells, |cell| relative(cell).totals(&case.gas)[which]);
         let at_rest = CellField::scalars(names[0], cells, |cell| absolute(cell).totals(&case.gas)[which]);
-        [at_rest].into_iter().chain(case.rotating_frame().map(in_frame))
+        [at_rest].into_iter().chain(problem.frames.any_moves().then(in_frame))
     };
     let mut all = Vec::new();
     for &field in &case.output.fields {
@@ -39,12 +38,12 @@ pub fn requested(view: &mut View, states: &Array2<f64>) -> Result<Vec<CellField>
             }
             ExtraField::Vorticity => all.push(CellField::vectors(name, cells, |cell| curl(gradients[cell]))),
             ExtraField::QCriterion => {
-                let of_frame = rigid_body_gradient(case.frame.map_or(Vec3::ZERO, |it| -it.angular_velocity()));
-                all.push(CellField::scalars(name, cells, |cell| q_criterion(gradients[cell] + of_frame)));
+                let of_frame = |cell| rigid_body_gradient(-problem.frames.of_cell(cell).angular_velocity());
+                all.push(CellField::scalars(name, cells, |cell| q_criterion(gradients[cell] + of_frame(cell))));
             }
             ExtraField::WallDistance => {
                 let values = match problem.wall_distances.is_empty() {
-                    true => mesh.wall_distances(&problem.conditions.walls(), &problem.pairs),
+                    true => mesh.distances_within(&problem.wall_sets()),
                     false => problem.wall_distances.clone(),
                 };
                 all.push(CellField { name, width: 1, values });

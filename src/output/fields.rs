@@ -3,7 +3,8 @@
 use ndarray::Array2;
 
 use super::loads::coefficients::pressure_coefficient;
-use super::{Cell, PointState, Station, Table};
+use super::machine::station::Inflows;
+use super::{Cell, PointState, Table};
 use crate::Result;
 use crate::case::Condition;
 use crate::math::Vec3;
@@ -69,10 +70,11 @@ pub fn y_plus(problem: &Problem, face: usize, surface: Surface, beside: &[Beside
 
 /// `surface.csv`. With nothing to refer them to, the coefficients' columns are empty.
 pub fn walls_table(problem: &Problem, surface: &[Option<Surface>], beside: &[Beside]) -> Table {
-    let (mesh, inflow) = (&problem.mesh, Station::of_passage_inflow(problem, surface));
+    let (mesh, inflow) = (&problem.mesh, Inflows::new(problem, surface));
     let names = "boundary,x,y,z,pressure,cp,cf_x,cf_y,cf_z,y_plus,heat_flux".split(',');
-    let mut table =
-        Table::new(names.chain(inflow.map(|_| "isentropic_mach")).chain(["area", "normal_x", "normal_y", "normal_z"]));
+    let mut table = Table::new(
+        names.chain(inflow.as_ref().map(|_| "isentropic_mach")).chain(["area", "normal_x", "normal_y", "normal_z"]),
+    );
     for face in problem.conditions.faces_where(|it| matches!(it, Condition::Wall(_))) {
         let Some(found) = surface[face - mesh.interior_faces] else { continue };
         let (Friction { stress, y_plus, heat_flux }, pressure) =
@@ -83,7 +85,7 @@ pub fn walls_table(problem: &Problem, surface: &[Option<Surface>], beside: &[Bes
         row.push(pressure_coefficient(problem, pressure).into());
         row.extend(stress.to_array().map(|it| Cell::from(problem.case.dynamic_pressure().map(|unit| it / unit))));
         row.extend([y_plus, heat_flux].map(Cell::from));
-        row.extend(inflow.map(|it| Cell::from(it.isentropic_mach(problem, centre, pressure))));
+        row.extend(inflow.as_ref().map(|it| Cell::from(it.isentropic_mach(face, centre, pressure))));
         row.extend([normal.length()].into_iter().chain(normal.unit().to_array()).map(Cell::from));
         table.rows.push(row);
     }
@@ -91,7 +93,8 @@ pub fn walls_table(problem: &Problem, surface: &[Option<Surface>], beside: &[Bes
 }
 
 pub fn in_volume(problem: &Problem, states: &Array2<f64>, eddy_viscosity: Option<Vec<f64>>) -> Vec<CellField> {
-    let mut fields = flow_fields(problem, problem.mesh.cell_centres(), &|cell| flow_in(states, cell));
+    let mut fields =
+        flow_fields(problem, states.nrows(), &|cell| flow_in(states, cell), &|cell| problem.frames.cell_velocity(cell));
     let columns = problem.case.model.properties().variables.iter().map(|it| it.name).zip(FLOW_UNKNOWNS..);
     fields
         .extend(columns.map(|(name, column)| CellField::scalars(name, states.nrows(), |cell| states[[cell, column]])));
@@ -126,7 +129,7 @@ pub fn averaged(problem: &Problem, states: &Array2<f64>, moments: Option<&[Momen
 pub fn on_surface(problem: &Problem, surface: &[Option<Surface>], beside: &[Beside]) -> Vec<CellField> {
     let (first, count) = (problem.mesh.interior_faces, surface.len());
     let state = |row: usize| surface[row].map_or(beside[row].state, |found| found.state);
-    let mut fields = flow_fields(problem, &problem.mesh.face_centres[first..], &state);
+    let mut fields = flow_fields(problem, count, &state, &|row| problem.frames.face_velocity(first + row));
     if problem.case.model.is_viscous() {
         let friction = |row: usize| {
             surface[row].map(|found| Friction::new(problem, first + row, found, beside)).unwrap_or_default()
@@ -141,17 +144,22 @@ pub fn on_surface(problem: &Problem, surface: &[Option<Surface>], beside: &[Besi
         fields.push(CellField::scalars("y_plus", count, |row| friction(row).y_plus));
         fields.push(CellField::scalars("heat_flux", count, |row| friction(row).heat_flux));
     }
-    if let Some(inflow) = Station::of_passage_inflow(problem, surface) {
-        let mach =
-            |row: usize| inflow.isentropic_mach(problem, problem.mesh.face_centres[first + row], state(row).pressure);
+    if let Some(inflow) = Inflows::new(problem, surface) {
+        let mach = |row: usize| {
+            inflow.isentropic_mach(first + row, problem.mesh.face_centres[first + row], state(row).pressure)
+        };
         fields.push(CellField::scalars("isentropic_mach", count, mach));
     }
     fields.push(CellField::scalars("boundary", count, |row| problem.conditions.boundary_of(first + row) as f64));
     fields
 }
 
-fn flow_fields(problem: &Problem, places: &[Vec3], state: &dyn Fn(usize) -> Primitive) -> Vec<CellField> {
-    let rows = places.len();
+fn flow_fields(
+    problem: &Problem,
+    rows: usize,
+    state: &dyn Fn(usize) -> Primitive,
+    frame_velocity: &dyn Fn(usize) -> Vec3,
+) -> Vec<CellField> {
     let point = |row: usize| PointState::new(&problem.case.gas, state(row));
     let mut fields = vec![
         CellField::scalars("density", rows, |row| state(row).density),
@@ -160,10 +168,8 @@ fn flow_fields(problem: &Problem, places: &[Vec3], state: &dyn Fn(usize) -> Prim
         CellField::scalars("temperature", rows, |row| point(row).temperature),
         CellField::scalars("mach", rows, |row| point(row).mach),
     ];
-    if problem.case.rotating_frame().is_some() {
-        let relative = |row: usize| {
-            PointState::new(&problem.case.gas, seen_from(state(row), problem.case.frame_velocity(places[row])))
-        };
+    if problem.frames.any_moves() {
+        let relative = |row: usize| PointState::new(&problem.case.gas, seen_from(state(row), frame_velocity(row)));
         fields.push(CellField::vectors("relative_velocity", rows, |row| relative(row).velocity));
         fields.push(CellField::scalars("relative_mach", rows, |row| relative(row).mach));
     }

@@ -9,9 +9,8 @@ use super::loads::sections::WallFlow;
 use super::ownership::{make_way, remove_if_ours};
 use super::report::{self, Report};
 use super::volume::VolumeFiles;
-use super::{Seconds, Summary, fields, vtkhdf};
+use super::{Seconds, Summary, fields, placement, vtkhdf};
 use crate::case::Volume;
-use crate::mesh::Grid;
 use crate::solver::{Status, View};
 use crate::{Error, Ranks, Result, file};
 
@@ -143,8 +142,8 @@ impl Results {
         }
         fields::walls_table(&problem, &surface, &beside).write(&self.folder.join("surface.csv"))?;
         tables.iter().try_for_each(|(name, table)| table.write(&self.folder.join(name)))?;
-        let (mesh, on_faces) = (&problem.mesh, fields::on_surface(&problem, &surface, &beside));
-        let grid = Grid::of_faces(mesh, mesh.interior_faces..mesh.faces());
+        let (mesh, mut on_faces) = (&problem.mesh, fields::on_surface(&problem, &surface, &beside));
+        let grid = placement::surface(&problem, view.latest().time, &mut on_faces);
         vtkhdf::write_surface(&self.folder.join("surface.vtkhdf"), mesh, &grid, &on_faces)?;
         if has_vtu {
             grid.write_vtu(&self.folder.join("surface.vtu"), &on_faces)?;

@@ -51,6 +51,8 @@ pub struct Summary {
     pub coefficients: Option<Coefficients>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub turbomachinery: Option<Turbomachinery>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub rows: BTreeMap<String, Turbomachinery>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub averages: Option<MeanLoads>,
     pub boundaries: BTreeMap<String, BoundarySummary>,
@@ -163,7 +165,12 @@ impl Summary {
         let states_at_probes =
             view.probes_at(view.history().len() - 1).iter().map(|&it| PointState::new(&problem.case.gas, it));
         let probes = problem.case.output.probes.iter().map(|probe| probe.name.clone()).zip(states_at_probes).collect();
-        let not_periodic = problem.mesh.boundaries.iter().enumerate().filter(|it| problem.conditions[it.0].is_some());
+        let not_periodic = problem
+            .mesh
+            .boundaries
+            .iter()
+            .enumerate()
+            .filter(|it| problem.conditions[it.0].is_some() || problem.interface_at(it.0).is_some());
         let boundaries: BTreeMap<_, _> = not_periodic
             .map(|(index, it)| (it.name.clone(), BoundarySummary::new(&problem, &latest, index, surface, beside)))
             .collect();
@@ -211,7 +218,8 @@ impl Summary {
                 FreestreamSummary { alpha, beta, mach, reynolds, up, speed, pressure, temperature, density }
             }),
             coefficients: Coefficients::of(&problem, &latest),
-            turbomachinery: Turbomachinery::of(&problem, surface, &boundaries),
+            turbomachinery: Turbomachinery::of(&problem, surface),
+            rows: Turbomachinery::of_rows(&problem, surface),
             averages: view.averaged_since().map(|since| MeanLoads::new(&problem, view.history(), since)),
             shortfalls,
             boundaries,

@@ -5,9 +5,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::ownership::{is_ours, make_way, remove_if_ours};
-use super::{extra_fields, fields, vtkhdf};
+use super::{extra_fields, fields, placement, vtkhdf};
 use crate::case::{March, Volume};
-use crate::mesh::{CellField, Grid, Shape};
+use crate::mesh::{CellField, Shape};
 use crate::solver::{Problem, Status, View};
 use crate::{Error, Result, file};
 
@@ -130,7 +130,8 @@ impl VolumeFiles {
         if !is_wanted || self.written_step.replace(step) == Some(step) {
             return Ok(());
         }
-        let (fields, grid) = (fields_of(view)?, || Grid::of_mesh(&problem.mesh));
+        let mut fields = fields_of(view)?;
+        let grid = placement::volume(&problem, latest.time, &mut fields);
         let time = time_axis(&problem, step, latest.time);
         let mut place_for = |name: &str| {
             let path = self.folder.join(name);
@@ -138,7 +139,7 @@ impl VolumeFiles {
         };
         match (self.format, &mut self.series) {
             (Volume::Vtu, Some(_)) => {
-                grid().write_vtu(&place_for(&vtu_name(step))?, &fields)?;
+                grid.write_vtu(&place_for(&vtu_name(step))?, &fields)?;
                 place_for(INDEX)?;
                 if ranks.is_first() { self.write_index(step, time) } else { Ok(()) }
             }
@@ -148,15 +149,15 @@ impl VolumeFiles {
                 let put = |path: &Path| {
                     vtkhdf::put_in_series(path, steps.len(), (step, time), &problem.mesh.cell_numbering(), &fields)
                 };
-                vtkhdf::Twin::extend(self.twin.as_ref(), &path, steps.is_empty().then(grid).as_ref(), put)?;
+                vtkhdf::Twin::extend(self.twin.as_ref(), &path, steps.is_empty().then_some(&grid), put)?;
                 steps.push(step);
                 Ok(())
             }
-            (Volume::Vtkhdf, None) => vtkhdf::write_volume(&place_for(VTKHDF)?, &grid(), &fields),
+            (Volume::Vtkhdf, None) => vtkhdf::write_volume(&place_for(VTKHDF)?, &grid, &fields),
             _ if self.format == Volume::Vtu || ranks.any(problem.mesh.shapes().contains(&Shape::Polyhedron))? => {
-                grid().write_vtu(&place_for(VTU)?, &fields)
+                grid.write_vtu(&place_for(VTU)?, &fields)
             }
-            _ => vtkhdf::write_volume(&place_for(VTKHDF)?, &grid(), &fields),
+            _ => vtkhdf::write_volume(&place_for(VTKHDF)?, &grid, &fields),
         }
     }
 

@@ -6,7 +6,7 @@ use super::StallSummary;
 use super::backflow;
 use super::chart::short;
 use super::fields::flow_in;
-use super::turbomachinery::passages;
+use super::machine::station::passages_of;
 use crate::Result;
 use crate::case::{March, Precision};
 use crate::physics::boundary::data::Surface;
@@ -100,9 +100,11 @@ pub(super) fn of_status(view: &View, stall: Option<&StallSummary>) -> Option<Str
 
 fn missed_flows(problem: &Problem, surface: &[Option<Surface>]) -> Vec<String> {
     let cause = if problem.case.march.is_unsteady() { "choked, or has yet to get there" } else { "choked" };
-    let passages = Some(passages(problem)).filter(|&count| count > 1.0);
-    let note = passages.map(|count| format!(". That key is for one passage of {}", short(count))).unwrap_or_default();
     let text = |(name, found, wanted)| {
+        let passages = passages_of(problem.row_of_boundary(problem.conditions.index_of(name)));
+        let is_sector = problem.axis().is_some() && passages > 1.0;
+        let note =
+            if is_sector { format!(". That key is for one passage of {}", short(passages)) } else { String::new() };
         format!(
             "`{name}` passes {} kg/s, not its `mass_flow` of {}: the flow is {cause}{note}",
             short(found),

@@ -13,6 +13,7 @@ pub mod gas;
 pub mod heat_capacity_curve;
 pub mod limiter;
 pub mod low_mach;
+pub mod pitchwise;
 pub mod point;
 pub mod pseudo_time;
 pub mod reconstruction;

@@ -38,6 +38,11 @@ pub fn flow_part<R>([density, x, y, z, pressure, ..]: Unknowns<R>) -> Primitive<
 }
 
 #[inline(always)]
+pub fn flux_part<R>([mass, x, y, z, energy, ..]: Unknowns<R>) -> Conserved<R> {
+    Conserved { mass, momentum: Vec3::new(x, y, z), energy }
+}
+
+#[inline(always)]
 pub fn scalar_part<R>([_, _, _, _, _, scalars @ ..]: Unknowns<R>) -> Scalars<R> {
     scalars
 }

@@ -1,9 +1,8 @@
 //! Turns the case's condition on a boundary face into the kind and the scaled data that the kernels take.
 
 use super::Problem;
-use super::frame::face_speed;
 use super::start::scalars_in;
-use crate::case::{Condition, PrescribedVelocity, WallHeat, WallLaw};
+use crate::case::{Condition, InterfaceKind, PrescribedVelocity, WallHeat, WallLaw};
 use crate::math::Vec3;
 use crate::physics::boundary::BoundaryKind;
 use crate::physics::boundary::data::BoundaryData;
@@ -19,15 +18,18 @@ const SWEEP_COSINE: f64 = 0.05;
 
 /// A boundary face's type and data, in the solver's units.
 pub fn boundary_data(problem: &Problem, face: usize) -> (BoundaryKind, BoundaryData) {
-    let Problem { case, mesh, scales, conditions, exterior, .. } = problem;
+    let Problem { case, mesh, scales, conditions, exterior, frames, .. } = problem;
     let (boundary, outside) = (conditions.boundary_of(face), exterior.on_face(face));
     let per_kelvin = case.gas.gas_constant / scales.speed.powi(2);
-    let speed = case.rotating_frame().map_or(0.0, |frame| face_speed(mesh, face, frame) / scales.speed);
+    let speed = frames.face_speed(face) / scales.speed;
     let mut data = BoundaryData { speed, temperature: outside.temperature * per_kelvin, ..BoundaryData::default() };
     if outside.pressure > 0.0 {
         data.state = scales.scaled(outside.state(&case.gas));
     }
-    let Some(condition) = &conditions[boundary] else { return (BoundaryKind::Slip, data) };
+    let Some(condition) = &conditions[boundary] else {
+        let is_mixing_plane = problem.interface_at(boundary) == Some(InterfaceKind::MixingPlane);
+        return (if is_mixing_plane { BoundaryKind::MixingPlane } else { BoundaryKind::Interface }, data);
+    };
     data.scalars = scales.scaled_scalars(inflow_scalars(problem, face, condition));
 
     if let (.., PrescribedVelocity::Direction(_)) = condition.exterior() {
@@ -41,10 +43,10 @@ pub fn boundary_data(problem: &Problem, face: usize) -> (BoundaryKind, BoundaryD
         && case.model.is_viscous()
     {
         // A wall can only slide over its face, which moves with the frame.
-        let outward = mesh.face_normals[face].unit();
-        let velocity = wall.motion.at(mesh.face_centres[face]) / scales.speed;
+        let (outward, motion) = (mesh.face_normals[face].unit(), frames.of_wall(wall, face));
+        let velocity = motion.at(mesh.face_centres[face]) / scales.speed;
         data.state.velocity = velocity - outward * (velocity.dot(outward) - speed);
-        data.angular_velocity = wall.motion.angular_velocity() * scales.time();
+        data.angular_velocity = motion.angular_velocity() * scales.time();
         data.wall_law = f64::from(wall.law == WallLaw::Auto && case.model.properties().wall_law.is_some());
         if let WallHeat::Flux(flux) = wall.heat {
             data.heat_flux = flux / (scales.pressure() * scales.speed);
@@ -98,8 +100,7 @@ fn inflow_scalars(problem: &Problem, face: usize, condition: &Condition) -> Scal
 fn far_field_outflow(problem: &Problem, face: usize, stream: Vec3, speed: f64) -> f64 {
     if stream == Vec3::ZERO {
         // Still air takes gas in and gives it off at its own pressure, unless the face sweeps it up.
-        let sweep =
-            speed / problem.case.frame_velocity(problem.mesh.face_centres[face]).length().max(f64::MIN_POSITIVE);
+        let sweep = speed / problem.frames.face_velocity(face).length().max(f64::MIN_POSITIVE);
         return 1.0 - smoothstep(0.0, SWEEP_COSINE, sweep);
     }
     let leaving = (stream.dot(problem.mesh.face_normals[face].unit()) - speed) / stream.length();

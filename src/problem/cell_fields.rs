@@ -3,21 +3,37 @@
 use rayon::prelude::*;
 
 use crate::case::{Case, StateField};
-use crate::math::Vec3;
-use crate::mesh::Mesh;
-use crate::physics::gas::Primitive;
+use crate::math::{Mat3, Vec3};
+use crate::mesh::{Mesh, Transform};
+use crate::physics::gas::{Primitive, rotated_state};
 use crate::{InputError, Result};
 
-pub(super) fn flow_at_centres(case: &Case, mesh: &Mesh, field: &StateField, time: f64) -> Result<Vec<Primitive>> {
-    at_centres(mesh, |point| field.at(point, time, &case.gas, mesh.flow_dimension()).map(Primitive::from))
+/// With the `placements` of zones that have moved, it is found where each cell then is, and turned into its zone's axes.
+pub(super) fn flow_at_centres(
+    case: &Case,
+    mesh: &Mesh,
+    field: &StateField,
+    time: f64,
+    placements: Option<&[Transform]>,
+) -> Result<Vec<Primitive>> {
+    at_centres(mesh, placements, |point, rotation| {
+        let state = field.at(point, time, &case.gas, mesh.flow_dimension())?.into();
+        Ok(rotation.map_or(state, |it| rotated_state(state, it.transpose())))
+    })
 }
 
+/// `at` gets a cell's centre, and the rotation of its zone if there are `placements`.
 pub(super) fn at_centres<T: Send>(
     mesh: &Mesh,
-    at: impl Fn(Vec3) -> std::result::Result<T, InputError> + Sync,
+    placements: Option<&[Transform]>,
+    at: impl Fn(Vec3, Option<Mat3>) -> std::result::Result<T, InputError> + Sync,
 ) -> Result<Vec<T>> {
-    let centres = mesh.cell_centres().par_iter();
+    let in_cell = |cell: usize| match placements.map(|all| all[mesh.zone_of(cell)]) {
+        Some(placement) => at(placement.apply(mesh.cell_centres[cell]), Some(placement.rotation)),
+        None => at(mesh.cell_centres[cell], None),
+    };
+    let cells = (0..mesh.cells()).into_par_iter();
     // Which failure a parallel loop meets first is a matter of chance, so the first is looked for again.
-    let values: std::result::Result<_, _> = centres.clone().map(|&point| at(point)).collect();
-    values.map_err(|any| centres.find_map_first(|&point| at(point).err()).unwrap_or(any).into())
+    let values: std::result::Result<_, _> = cells.clone().map(in_cell).collect();
+    values.map_err(|any| cells.find_map_first(|cell| in_cell(cell).err()).unwrap_or(any).into())
 }

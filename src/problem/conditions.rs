@@ -12,7 +12,7 @@ use crate::physics::boundary::data::Surface;
 /// The fraction by which a mass flow may miss its target.
 const FLOW_TOLERANCE: f64 = 1e-3;
 
-/// The condition on each of the mesh's boundaries. A periodic one has none.
+/// The condition on each of the mesh's boundaries. A periodic one or an interface has none.
 #[derive(Debug, Clone)]
 pub struct BoundaryConditions {
     pub(super) mesh: Arc<Mesh>,
@@ -29,13 +29,18 @@ impl Deref for BoundaryConditions {
 
 impl BoundaryConditions {
     pub(super) fn new(case: &Case, mesh: Arc<Mesh>) -> Self {
-        let condition = |name: &str| case.boundaries.iter().find(|it| it.name == name).map(|it| it.condition.clone());
+        let condition = |name: &str| case.boundary(name).map(|it| it.condition.clone());
         Self { all: mesh.boundaries.iter().map(|boundary| condition(&boundary.name)).collect(), mesh }
     }
 
     /// The boundary that a boundary face is in.
     pub fn boundary_of(&self, face: usize) -> usize {
         self.mesh.boundaries.partition_point(|boundary| boundary.faces.end <= face)
+    }
+
+    /// The boundary of a name that the case was checked to have.
+    pub fn index_of(&self, name: &str) -> usize {
+        self.mesh.boundaries.iter().take_while(|boundary| boundary.name != name).count()
     }
 
     pub fn has(&self, is_wanted: fn(&Condition) -> bool) -> bool {

@@ -1,6 +1,7 @@
 //! The state beyond each open boundary face, as the case prescribes it, and what that suggests of the flow.
 
 use super::conditions::BoundaryConditions;
+use super::frame::Frames;
 use super::radial_equilibrium::is_in_radial_equilibrium;
 use crate::Result;
 use crate::case::{Axis, Case, Condition, Gas, Prescribed, PrescribedVelocity, Turbulence, VectorProfile};
@@ -48,7 +49,12 @@ pub struct Exterior {
 }
 
 impl Exterior {
-    pub(super) fn new(case: &Case, conditions: &BoundaryConditions, axis: Option<Axis>) -> Result<Self> {
+    pub(super) fn new(
+        case: &Case,
+        conditions: &BoundaryConditions,
+        frames: &Frames,
+        axis: Option<Axis>,
+    ) -> Result<Self> {
         let mesh = &conditions.mesh;
         let mut faces = prescribed_states(case, conditions, axis)?;
         let [pressure, temperature] = levels(case, conditions, &means_of(mesh, &faces))?;
@@ -73,7 +79,7 @@ impl Exterior {
             turbulence: (mesh.interior_faces..mesh.faces()).map(turbulence).collect::<std::result::Result<_, _>>()?,
             mean_speeds: mesh.boundaries.iter().map(mean_speed).collect(),
             drains_into_vacuum: needs_vacuum(case, conditions, &means),
-            inlet_speed: suggested_inlet_speed(case, conditions, &faces),
+            inlet_speed: suggested_inlet_speed(case, conditions, frames, &faces),
             conditions: conditions.clone(),
             faces,
             means,
@@ -288,14 +294,19 @@ fn starts_by_itself(case: &Case, conditions: &BoundaryConditions, means: &[Exter
     states.any(|it| it.pressure < sonic || it.velocity != Vec3::ZERO)
 }
 
-/// The speed through the inlets that a given mass flow suggests, or else half that of the frame there.
-fn suggested_inlet_speed(case: &Case, conditions: &BoundaryConditions, faces: &[ExteriorState]) -> f64 {
+/// The speed through the inlets that a given mass flow suggests, or else half that of the fastest frame there.
+fn suggested_inlet_speed(
+    case: &Case,
+    conditions: &BoundaryConditions,
+    frames: &Frames,
+    faces: &[ExteriorState],
+) -> f64 {
     let (mesh, mut area, mut mass, mut swept) = (&conditions.mesh, 0.0, 0.0, 0.0);
     for face in conditions.faces_where(|it| matches!(it, Condition::Inlet(_))) {
         let (part, outside) = (mesh.face_normals[face].length(), faces[face - mesh.interior_faces]);
         area += part;
         mass += part * outside.state(&case.gas).density;
-        swept += part * case.frame_velocity(mesh.face_centres[face]).length();
+        swept += part * frames.motions.iter().map(|it| it.at(mesh.face_centres[face]).length()).fold(0.0, f64::max);
     }
     match conditions.iter().flatten().find_map(Condition::target_flow) {
         _ if area == 0.0 => 0.0,

@@ -2,7 +2,7 @@
 
 use super::Problem;
 use crate::Result;
-use crate::case::{Condition, Freestream, March};
+use crate::case::{Condition, Freestream, March, stands_for};
 use crate::math::Vec3;
 
 /// Unit vectors. Drag, side force and lift are a right-handed set.
@@ -19,7 +19,7 @@ impl Problem {
     /// Whether a boundary's load is part of the coefficients.
     pub(crate) fn counts_towards_loads(&self, boundary: usize) -> bool {
         match &self.case.reference.boundaries {
-            Some(names) => names.contains(&self.mesh.boundaries[boundary].name),
+            Some(names) => names.iter().any(|name| stands_for(name, &self.mesh.boundaries[boundary].name)),
             None => matches!(self.conditions[boundary], Some(Condition::Wall(_))),
         }
     }

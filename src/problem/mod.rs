@@ -2,11 +2,13 @@
 //!
 //! Each part is built from those before it, and [`Problem`] from them all.
 
+pub mod blade_rows;
 pub mod boundary_data;
 mod cell_fields;
 pub mod conditions;
 pub mod exterior;
 pub mod frame;
+pub mod interfaces;
 mod loads;
 mod model_range;
 pub mod radial_equilibrium;
@@ -25,15 +27,16 @@ use rayon::prelude::*;
 
 use crate::case::{Axis, Case, Condition, ExtraField, GIVEN_MESH, March, MeshSource, StateField};
 use crate::math::Vec3;
-use crate::mesh::{Boundary, Mesh, PeriodicPair};
+use crate::mesh::{Boundary, Mesh, PeriodicPair, WallSet};
 use crate::physics::gas::Primitive;
 use crate::physics::turbulence::model::LengthScale;
 use crate::physics::unknowns::{Unknowns, unknowns_of};
 use crate::{Error, InputError, Result};
+use blade_rows::BladeRow;
 use cell_fields::{at_centres, flow_at_centres};
 use conditions::BoundaryConditions;
 use exterior::Exterior;
-use frame::{check_frame, find_axis, find_pitch, walls_that_move_through_themselves};
+use frame::{Frames, find_axis};
 use radial_equilibrium::check_radial_equilibrium;
 use scales::Scales;
 use start::{Start, initial_flow};
@@ -47,6 +50,8 @@ pub struct Problem {
     pub(crate) mesh_digest: u128,
     pub(crate) pairs: Vec<PeriodicPair>,
     axis: Option<Axis>,
+    pub(crate) frames: Frames,
+    pub(crate) rows: Vec<BladeRow>,
     pub(crate) conditions: BoundaryConditions,
     pub(crate) exterior: Exterior,
     pub(crate) start: Start,
@@ -115,26 +120,29 @@ impl Problem {
         case.fit_volume_forces(&pairs)?;
         case.fit_wind_axes(&mesh, &pairs)?;
         let probe_cells = locate_probes(&case, &mesh)?;
-        check_frame(&case, &mesh, &pairs)?;
+        let frames = Frames::new(&case, mesh.clone())?;
+        frames.check_pairs(&case, &pairs)?;
 
         let (axis, conditions) = (find_axis(&case, &pairs), BoundaryConditions::new(&case, mesh.clone()));
-        let exterior = Exterior::new(&case, &conditions, axis)?;
+        let exterior = Exterior::new(&case, &conditions, &frames, axis)?;
         check_radial_equilibrium(&case, &conditions, axis)?;
+        let pitch = blade_rows::cascade_direction(&conditions, &exterior, &pairs);
+        let rows = blade_rows::find(&case, &conditions, &frames, &pairs, (axis, pitch))?;
         let flow = initial_flow(&case, &conditions, &exterior)?;
-        let start = Start::new(&case, &conditions, &exterior, &flow)?;
+        let start = Start::new(&case, &conditions, &exterior, &frames, &flow)?;
         let scales = Scales::new(&mesh, &case, flow.into_iter().chain(exterior.states(&case.gas)))?;
 
-        let known =
-            like.filter(|like| !like.wall_distances.is_empty() && like.conditions.walls() == conditions.walls());
+        let walls: Vec<_> = rows.iter().map(|row| row.walls.clone()).collect();
+        let known = like.filter(|like| !like.wall_distances.is_empty() && like.wall_sets() == walls);
         let wall_distances = match case.model.properties().length_scale {
             None | Some(LengthScale::Mixing { fades_at_walls: false, .. }) => Vec::new(),
-            Some(_) => {
-                known.map_or_else(|| mesh.wall_distances(&conditions.walls(), &pairs), |it| it.wall_distances.clone())
-            }
+            Some(_) => known.map_or_else(|| mesh.distances_within(&walls), |it| it.wall_distances.clone()),
         };
         let problem = Self {
             vortex_centre: vortex::centre(&case, &conditions)?,
-            pitch: find_pitch(&conditions, &exterior, &pairs),
+            pitch,
+            frames,
+            rows,
             scratch: like.map(|like| like.scratch.clone()).unwrap_or_default(),
             was_converted: false,
             case,
@@ -149,6 +157,7 @@ impl Problem {
             wall_distances,
             scales,
         };
+        problem.check_interfaces()?;
         problem.check_keys_that_need_loads()?;
         problem.check_fields()?;
         problem.check_sections()?;
@@ -198,9 +207,9 @@ impl Problem {
                 .any(|face| self.mesh.face_nodes[face].iter().any(|node| own.contains(node)))
         };
         let of_conditions = self.case.outlets_against_far_field(touches_far_field);
-        walls_that_move_through_themselves(&self.case, &self.conditions)
+        (self.frames.walls_that_move_through_themselves(&self.case, &self.conditions))
             .into_iter()
-            .chain(model_range::beyond_the_model(&self.case, self.mesh.dimension))
+            .chain(model_range::beyond_the_model(&self.case, &self.conditions, &self.frames))
             .chain(of_conditions)
             .chain(of_mesh)
             .collect()
@@ -226,6 +235,19 @@ impl Problem {
         self.axis
     }
 
+    /// The walls that each blade row sees.
+    pub(crate) fn wall_sets(&self) -> Vec<WallSet> {
+        self.rows.iter().map(|row| row.walls.clone()).collect()
+    }
+
+    pub(crate) fn row_of_zone(&self, zone: usize) -> &BladeRow {
+        self.rows.iter().find(|row| row.walls.zones.contains(&zone)).expect("each zone is in a row")
+    }
+
+    pub(crate) fn row_of_boundary(&self, boundary: usize) -> &BladeRow {
+        self.row_of_zone(self.frames.zone_of_boundary(boundary))
+    }
+
     /// The initial flow, in SI and the mesh's order, as are the results of the next four methods.
     pub(crate) fn initial_flow(&self) -> Result<Vec<Primitive>> {
         initial_flow(&self.case, &self.conditions, &self.exterior)
@@ -236,7 +258,7 @@ impl Problem {
         let with_scalars = |(cell, state): (usize, Primitive)| {
             let nu = self.case.gas.kinematic_viscosity(state.density, state.pressure);
             let wall_distance = self.wall_distances.get(cell).copied().unwrap_or(f64::INFINITY);
-            let relative_speed = (state.velocity - self.case.frame_velocity(self.mesh.cell_centres[cell])).length();
+            let relative_speed = (state.velocity - self.frames.cell_velocity(cell)).length();
             let starting = self.start.cell(nu, wall_distance, relative_speed);
             let mut scalars = self.case.model.initial(self.start.ambient_scalars, starting);
             scalars[0] = nu_tilde.as_ref().map_or(scalars[0], |given| given[cell]);
@@ -246,17 +268,20 @@ impl Problem {
     }
 
     pub(crate) fn exact_flow(&self, time: f64) -> Result<Option<Vec<Primitive>>> {
-        self.case.exact.as_ref().map(|field| flow_at_centres(&self.case, &self.mesh, field, time)).transpose()
+        let placements = self.frames.placements(&self.case, time);
+        let at = |field| flow_at_centres(&self.case, &self.mesh, field, time, placements.as_deref());
+        self.case.exact.as_ref().map(at).transpose()
     }
 
     pub(crate) fn nu_tilde_at_centres(&self, field: Option<&StateField>, time: f64) -> Result<Option<Vec<f64>>> {
         let Some(field) = field else { return Ok(None) };
-        Ok(at_centres(&self.mesh, |point| field.nu_tilde(point, time))?.into_iter().collect())
+        let placements = self.frames.placements(&self.case, time);
+        Ok(at_centres(&self.mesh, placements.as_deref(), |point, _| field.nu_tilde(point, time))?.into_iter().collect())
     }
 
     /// The case's source terms, per volume.
     pub(crate) fn sources(&self) -> Result<Option<Vec<[f64; 6]>>> {
-        self.case.source.as_ref().map(|source| at_centres(&self.mesh, |point| source.at(point))).transpose()
+        self.case.source.as_ref().map(|source| at_centres(&self.mesh, None, |point, _| source.at(point))).transpose()
     }
 
     pub(crate) fn is_implicit(&self) -> bool {
@@ -290,10 +315,12 @@ fn scale(case: &Case, mesh: &mut Mesh) -> Result<()> {
 
 fn pair_up(case: &Case, mesh: &mut Mesh) -> Result<Vec<PeriodicPair>> {
     let (names, mut pairs) = (checked_names(case, mesh)?, Vec::new());
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
     for (index, periodic) in case.periodic.iter().enumerate() {
-        let [first, second] = periodic.names.each_ref().map(|name| names.iter().take_while(|it| *it != name).count());
-        let pair = mesh.pair(first, second, periodic.motion);
-        pairs.push(pair.map_err(|error| placed(case, &["periodic", &index.to_string()], error))?);
+        for [first, second] in periodic.pairs_among(&names) {
+            let pair = mesh.pair(first, second, periodic.motion);
+            pairs.push(pair.map_err(|error| placed(case, &["periodic", &index.to_string()], error))?);
+        }
     }
     Ok(pairs)
 }

@@ -1,7 +1,7 @@
 //! Cuts the loaded boundaries by a plane, or by a surface of constant span.
 
 use super::Problem;
-use super::span::{Span, meridional};
+use super::span::Span;
 use crate::Result;
 use crate::case::{Along, Axis, Condition, Section, Up};
 use crate::math::Vec3;
@@ -97,7 +97,7 @@ impl<'a> Cutter<'a> {
     fn projected(&self, point: Vec3) -> Vec3 {
         match &self.coordinate {
             Coordinate::Cartesian([_, chord]) => *chord * chord.dot(point),
-            Coordinate::Span { axis, .. } => meridional(*axis, point),
+            Coordinate::Span { axis, .. } => axis.meridional(point),
         }
     }
 

@@ -12,23 +12,20 @@ const LINES: usize = 1024;
 /// Ports count as parallel while the sine of the angle between them is below this.
 const PARALLEL: f64 = 0.5;
 
-/// Points and directions of the meridional plane have the place along the axis in x, and the radius in y.
-pub fn meridional(axis: Axis, point: Vec3) -> Vec3 {
-    Vec3::new((point - axis.origin).dot(axis.direction), axis.radius(point), 0.0)
-}
-
-/// The mean place and the mean outward normal of the boundaries of some kind, in that plane.
+/// The mean place and the mean outward normal of the boundaries of some kind: in the [meridional](Axis::meridional)
+/// plane, if there is an axis.
 pub fn meridional_mean(
     conditions: &BoundaryConditions,
-    axis: Axis,
+    axis: Option<Axis>,
     is_wanted: fn(&Condition) -> bool,
 ) -> Option<[Vec3; 2]> {
     let (mesh, mut area, [mut place, mut direction]) = (&conditions.mesh, 0.0, [Vec3::ZERO; 2]);
     for face in conditions.faces_where(is_wanted) {
         let (centre, normal) = (mesh.face_centres[face], mesh.face_normals[face]);
         area += normal.length();
-        place += meridional(axis, centre) * normal.length();
-        direction += Vec3::new(normal.dot(axis.direction), normal.dot(axis.basis(centre)[0]), 0.0);
+        place += axis.map_or(centre, |axis| axis.meridional(centre)) * normal.length();
+        direction +=
+            axis.map_or(normal, |it| Vec3::new(normal.dot(it.direction), normal.dot(it.basis(centre)[0]), 0.0));
     }
     (area > 0.0).then(|| [place / area, direction / area])
 }
@@ -49,7 +46,7 @@ enum Fan {
 impl Fan {
     fn new(conditions: &BoundaryConditions, axis: Axis) -> Self {
         let port = |is_wanted| {
-            let [place, normal] = meridional_mean(conditions, axis, is_wanted)?;
+            let [place, normal] = meridional_mean(conditions, Some(axis), is_wanted)?;
             (normal.length() > 0.1).then(|| (place, normal.unit()))
         };
         let Some(((inlet, a), (outlet, b))) = port(Condition::is_inlet).zip(port(Condition::is_outlet)) else {
@@ -94,7 +91,7 @@ impl Span {
     /// There is none without solid boundaries.
     pub fn new(conditions: &BoundaryConditions, axis: Axis) -> Option<Self> {
         let (mesh, fan) = (&conditions.mesh, Fan::new(conditions, axis));
-        let place = |node: u32| fan.coordinates(meridional(axis, mesh.nodes[node as usize]));
+        let place = |node: u32| fan.coordinates(axis.meridional(mesh.nodes[node as usize]));
         let faces = conditions.faces_where(Condition::is_solid).map(|face| &mesh.face_nodes[face]);
         let edges: Vec<_> = faces
             .flat_map(|nodes| nodes.iter().zip(nodes.iter().cycle().skip(1)).map(|(&a, &b)| [place(a), place(b)]))
@@ -114,7 +111,7 @@ impl Span {
     }
 
     pub fn at(&self, point: Vec3) -> f64 {
-        let [line, along] = self.fan.coordinates(meridional(self.axis, point));
+        let [line, along] = self.fan.coordinates(self.axis.meridional(point));
         let place = (line - self.lines[0]) / self.lines[1];
         let below = (place as usize).min(LINES - 2);
         let [hub, casing] = [0, 1].map(|end| {
@@ -125,6 +122,6 @@ impl Span {
 
     /// It grows or falls steadily through the passage.
     pub fn line_of(&self, point: Vec3) -> f64 {
-        self.fan.coordinates(meridional(self.axis, point))[0]
+        self.fan.coordinates(self.axis.meridional(point))[0]
     }
 }

@@ -5,8 +5,8 @@ use rayon::prelude::*;
 use super::cell_fields::flow_at_centres;
 use super::conditions::BoundaryConditions;
 use super::exterior::{Exterior, ExteriorState};
-use super::frame::is_transonic_rotor;
-use super::span::{meridional, meridional_mean};
+use super::frame::Frames;
+use super::span::meridional_mean;
 use crate::Result;
 use crate::case::{Axis, Case, Condition, PrescribedVelocity, State, Turbulence};
 use crate::math::Vec3;
@@ -25,17 +25,19 @@ impl From<State> for Primitive {
 /// A guess at the flow's direction through a rotor. It is interpolated from the inlets' normal to the outlets'.
 #[derive(Clone, Copy)]
 struct ThroughFlow {
-    axis: Axis,
-    /// Of the inlets and of the outlets: their mean place and direction, in the meridional plane.
+    /// A linear cascade has none.
+    axis: Option<Axis>,
+    /// Of the inlets and of the outlets: their mean place and direction, in the meridional plane if there is an axis.
     ends: [[Vec3; 2]; 2],
 }
 
 impl ThroughFlow {
     fn at(self, point: Vec3) -> Vec3 {
-        let [from_inlet, from_outlet] = self.ends.map(|[place, _]| (meridional(self.axis, point) - place).length());
+        let Some(axis) = self.axis else { return self.ends[0][1] };
+        let [from_inlet, from_outlet] = self.ends.map(|[place, _]| (axis.meridional(point) - place).length());
         let fraction = from_inlet / (from_inlet + from_outlet).max(f64::MIN_POSITIVE);
         let direction = self.ends[0][1] * (1.0 - fraction) + self.ends[1][1] * fraction;
-        self.axis.basis(point)[0] * direction.y + self.axis.direction * direction.x
+        axis.basis(point)[0] * direction.y + axis.direction * direction.x
     }
 }
 
@@ -59,10 +61,11 @@ impl Start {
         case: &Case,
         conditions: &BoundaryConditions,
         exterior: &Exterior,
+        frames: &Frames,
         flow: &[Primitive],
     ) -> Result<Self> {
         let first = conditions.mesh.of_cell(0, |cell| flow[cell])?;
-        let is_guessed = case.rotating_frame().is_some() && case.initial.is_none();
+        let is_guessed = frames.any_moves() && case.initial.is_none();
         let inflow =
             if first.velocity == Vec3::ZERO || is_guessed { exterior.typical_inflow(case, first) } else { first };
         let (mesh, area) = (&conditions.mesh, conditions.wall_area());
@@ -72,7 +75,7 @@ impl Start {
         Ok(Self {
             layers: has_layers.then_some([inflow.velocity.length(), length]),
             ambient_scalars: scalars_in(case, inflow, case.turbulence()),
-            is_transonic_rotor: is_transonic_rotor(case, conditions, first),
+            is_transonic_rotor: frames.is_transonic_rotor(case, conditions, first),
         })
     }
 
@@ -104,7 +107,7 @@ pub(super) fn initial_flow(
 ) -> Result<Vec<Primitive>> {
     let mesh = &conditions.mesh;
     if let Some(field) = &case.initial {
-        return flow_at_centres(case, mesh, field, 0.0);
+        return flow_at_centres(case, mesh, field, 0.0, None);
     }
     let (uniform, through_flow) = (uniform_start(case, mesh, exterior), through_flow(case, conditions));
     let speed = exterior.typical_inflow(case, uniform).velocity.length();
@@ -135,7 +138,7 @@ fn has_whole_state(condition: &Condition) -> bool {
 /// The guess for a rotor that a reservoir feeds. From rest, a compressor's back pressure would stall it for good.
 fn through_flow(case: &Case, conditions: &BoundaryConditions) -> Option<ThroughFlow> {
     let is_supersonic = conditions.has(has_whole_state);
-    let axis = case.rotating_frame().filter(|_| case.freestream.is_none() && !is_supersonic)?.axis;
+    let axis = case.frame_motions().find(|it| it.is_moving() && case.freestream.is_none() && !is_supersonic)?.axis();
     let end = |is_wanted: fn(&Condition) -> bool, sense: f64| {
         meridional_mean(conditions, axis, is_wanted).map(|[place, normal]| [place, normal * sense])
     };

@@ -3,7 +3,7 @@
 
 use super::{Checkpoint, Problem};
 use crate::Result;
-use crate::case::{Condition, Model};
+use crate::case::{Condition, Model, RigidMotion};
 use crate::math::Vec3;
 
 /// Keys that leave the mass of a closed domain as it is. Its energy is forgotten only if a wall has a temperature.
@@ -13,8 +13,8 @@ const KEEP_MASS: [&str; 7] =
 const DECIDE_TRANSITION: [&str; 5] =
     [".ft2", ".sustain", ".nu_tilde_ratio", ".turbulence_intensity", ".viscosity_ratio"];
 /// The operating point, along which a stalled flow may stay stalled.
-const OPERATING_POINT: [&str; 7] =
-    ["physics.gravity", "physics.body_force", "freestream.", "boundary.", "frame.", "gas.", "source."];
+const OPERATING_POINT: [&str; 8] =
+    ["zone.", "physics.gravity", "physics.body_force", "freestream.", "boundary.", "frame.", "gas.", "source."];
 /// A flow counts as stalled if it runs backwards over this much of a wall's area, or of an inlet's or outlet's.
 const MAX_REVERSED_AT_WALLS: f64 = 0.15;
 const MAX_REVERSED_AT_PORTS: f64 = 0.02;
@@ -80,7 +80,7 @@ impl Checkpoint {
         // Each boundary's area, and its area of reversed flow divided by the fraction that is allowed.
         let mut areas = vec![[0.0; 2]; mesh.boundaries.len()];
         for (boundary, [all, reversed]) in mesh.boundaries.iter().zip(&mut areas) {
-            let Some(given) = self.case.boundaries.iter().find(|it| it.name == boundary.name) else { continue };
+            let Some(given) = self.case.boundary(&boundary.name) else { continue };
             for (face, cell) in boundary.faces.clone().filter_map(|face| Some((face, mesh.cell_beside(face)?))) {
                 let normal = mesh.face_normals[face];
                 let (limit, forwards) = match &given.condition {
@@ -95,6 +95,11 @@ impl Checkpoint {
             }
         }
         let areas = mesh.ranks().fold_each(areas, |a, b| [a[0] + b[0], a[1] + b[1]])?;
+        if crate::knob(9, 0.0) > 0.0 {
+            for (b, a) in mesh.boundaries.iter().zip(&areas) {
+                eprintln!("{} {}", b.name, a[1] / a[0]);
+            }
+        }
         Ok(areas.iter().any(|[all, reversed]| reversed > all))
     }
 
@@ -103,7 +108,7 @@ impl Checkpoint {
     fn downstream(&self, problem: &Problem) -> Vec3 {
         let (case, mesh) = (&self.case, &problem.mesh);
         let middle = |is_wanted: fn(&Condition) -> bool| {
-            let is_named = |name: &str| case.boundaries.iter().any(|it| it.name == name && is_wanted(&it.condition));
+            let is_named = |name: &str| case.boundary(name).is_some_and(|it| is_wanted(&it.condition));
             let faces = mesh.boundaries.iter().filter(|it| is_named(&it.name)).flat_map(|it| it.faces.clone());
             let area: f64 = faces.clone().map(|face| mesh.face_normals[face].length()).sum();
             let moment: Vec3 = faces.map(|face| mesh.face_centres[face] * mesh.face_normals[face].length()).sum();
@@ -112,6 +117,10 @@ impl Checkpoint {
         let through = middle(Condition::is_inlet).zip(middle(Condition::is_outlet)).map(|(from, to)| to - from);
         let stream = case.freestream.filter(|_| case.has_far_field()).map(|stream| stream.velocity(mesh.dimension));
         let direction = stream.or(through).unwrap_or(Vec3::ZERO);
-        case.rotating_frame().map_or(direction, |frame| frame.axis.direction * frame.axis.direction.dot(direction))
+        match case.frame_motions().find(|it| it.is_moving()) {
+            Some(RigidMotion::Rotation(frame)) => frame.axis.direction * frame.axis.direction.dot(direction),
+            Some(RigidMotion::Velocity(velocity)) => direction - velocity.unit() * velocity.unit().dot(direction),
+            None => direction,
+        }
     }
 }

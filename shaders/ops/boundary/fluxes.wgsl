@@ -1,7 +1,7 @@
 // Applies the boundary conditions: reconstructs the interior state on each boundary face, finds the flux through it,
 // and stores or scatters that.
-// Given: optionally reads gradients and limiter_values; writes surface, and optionally scalar_fluxes; parameters.kappa
-// and first_boundary; faces.wgsl and residual/reconstruct.wgsl; scatter_flux from one of the files in
+// Given: optionally reads gradients, limiter_values and interface_fluxes; writes surface, and optionally scalar_fluxes;
+// parameters.kappa and first_boundary; faces.wgsl and residual/reconstruct.wgsl; scatter_flux from one of the files in
 // residual/scatter/; all that Description::closure gives.
 
 fn kernel(index: u32) {
@@ -16,7 +16,13 @@ fn kernel(index: u32) {
         let change = umuscl_increment(load_gradients(loaded.cell), load_limiter_values(loaded.cell), jump, loaded.arm, offset, narrow(parameters.kappa));
         inside = moved(face_state(own.state, change), face.arm);
     }
-    let found = boundary_flux(face, own, inside);
+    var found: BoundaryFlux;
+    if HAS_INTERFACE_FLUXES && is_joined(face.kind) {
+        let given = load_interface_fluxes(index);
+        found = BoundaryFlux(Surface(inside, flux_part(given), Conserved()), scalar_part(given));
+    } else {
+        found = boundary_flux(face, own, inside);
+    }
     let row = parameters.first_boundary + index;
     store_surface(index, found.surface);
     store_scalar_fluxes(row, over_face(ScalarFlux(found.scalar_flux, Scalars()), loaded.area));

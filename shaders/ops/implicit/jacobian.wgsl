@@ -4,7 +4,7 @@
 // Given: face_cells, normals, face_arms, side_faces, boundary_blocks, inverse_volumes, pseudo_time_diagonal,
 // damping, slot_cells, line_sides and, if the case has them, surroundings, rings, shocks, origins and rotations (read); lower,
 // diagonal, upper and couplings (written); parameters.cells, .first_boundary and .step; SIZE; sides_of(),
-// couplings_of(), convective_flux(), frame_angular_velocity(), reference_mach_at(), HAS_STATE_SOURCES,
+// couplings_of(), convective_flux(), optionally angular_velocities, reference_mach_at(), HAS_STATE_SOURCES,
 // volume_forces.wgsl and finite_difference.wgsl.
 
 // An interior face, as one of its cells sees it.
@@ -65,7 +65,7 @@ fn within_cell(cell: u32, variable_scales: Unknowns, column: u32) -> Unknowns {
             stiffness[i] = select(real(0.0), damped, unknown_in(column) == FLOW_UNKNOWNS + i);
         }
     }
-    var loss = Conserved(0.0, cross(frame_angular_velocity(), flow_part(change).velocity), 0.0);
+    var loss = Conserved(0.0, cross(vec3<real>(load_angular_velocities(cell)), flow_part(change).velocity), 0.0);
     if HAS_STATE_SOURCES {
         loss = add(loss, add(volume_source(cell, own), times(volume_source(cell, shifted), -1.0)));
     }

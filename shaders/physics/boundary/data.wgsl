@@ -1,5 +1,11 @@
 // What a boundary face is given, and what it reports. The twin says what each member means.
 
+struct PortWave {
+    pressure: real,
+    total_enthalpy: real,
+    direction: vec3<real>,
+}
+
 struct BoundaryData {
     state: Primitive,
     temperature: real,
@@ -10,6 +16,7 @@ struct BoundaryData {
     wall_law: real,
     outflow: real,
     hoop_damping: real,
+    wave: PortWave,
 }
 
 struct Surface {

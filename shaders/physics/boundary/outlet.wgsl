@@ -2,12 +2,13 @@
 // Given: the_gas().
 
 fn outlet_flux(face: BoundaryFace, inside: Primitive) -> FaceFlux {
-    let outside = outlet_or_backflow_state(the_gas(), inside, face.data.state.pressure, face.data.temperature, face.normal);
+    let pressure = face.data.state.pressure + face.data.wave.pressure;
+    let outside = outlet_or_backflow_state(the_gas(), inside, pressure, face.data.temperature, face.normal);
     let near = relative(face, inside);
     let far = relative(face, outside);
     var state = far;
     if normal_mach(face, near) > 1.0 {
         state = near;
     }
-    return absolute(face, state, port_flux(face, near, far));
+    return absolute(face, state, port_flux(near, far, face.normal, face.convective.reference_mach));
 }

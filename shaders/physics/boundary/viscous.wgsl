@@ -1,6 +1,6 @@
 // The viscous side of the boundary conditions: what a boundary face adds to its cell's viscous gradients, and its
 // stress, heat flux and flux of transported scalars. `arm` leads from the cell's centre to the face's.
-// Given: SCALARS, and Axis, is_no_slip() and is_frictionless() from the table of boundary types.
+// Given: SCALARS, and Axis, is_no_slip(), is_joined() and is_frictionless() from the table of boundary types.
 
 // The difference that a boundary face adds to its cell's viscous gradients. It is taken to the face's centre on a
 // no-slip wall, and to the foot of the cell's normal on any other boundary.
@@ -25,6 +25,11 @@ fn change_to_boundary(kind: u32, data: BoundaryData, own: Point, arm: vec3<real>
 fn with_viscous_flux(kind: u32, data: BoundaryData, own: Point, arm: vec3<real>, normal: vec3<real>, found: FaceFlux) -> BoundaryFlux {
     if is_no_slip(kind) {
         return on_no_slip_wall(kind, data, own, arm, normal, found);
+    }
+    if is_joined(kind) {
+        let beyond = Point(data.state, data.scalars, own.transport);
+        let across = thin_layer_face(own, beyond, normal * (2.0 * dot(arm, normal)), normal, found.flux.mass);
+        return BoundaryFlux(Surface(found.state, add(found.flux, across.flux), across.flux), across.scalar_flux.left);
     }
     var outside = own;
     if is_frictionless(kind) {

@@ -148,19 +148,30 @@ impl Device {
     }
 
     /// A field of indices, each column below its bound. Shaders run without bounds checks and rely on this check, so
-    /// the field is then sealed: neither the host nor a kernel may write to it.
+    /// the field is then sealed: no kernel may write to it, and the host only by [`reindex`](Self::reindex).
     pub fn indices<const WIDTH: usize>(
         &mut self,
         name: &'static str,
         rows: Vec<[u32; WIDTH]>,
         bounds: [usize; WIDTH],
     ) -> Result<Field> {
-        let inside = |row: &[u32; WIDTH]| row.iter().zip(bounds).all(|(&index, bound)| (index as usize) < bound);
-        assert!(rows.par_iter().all(inside), "`{name}` has an index out of range");
         let field = self.zeros(name, rows.len(), [Row::Scalar, Row::Pair][WIDTH - 1], Element::U32)?;
-        self.write(field, Values::U32(rows.into_flattened()))?;
+        self.reindex(field, rows, bounds).map(|()| field)
+    }
+
+    /// Gives such a field other indices, within the same bounds.
+    pub fn reindex<const WIDTH: usize>(
+        &mut self,
+        field: Field,
+        rows: Vec<[u32; WIDTH]>,
+        bounds: [usize; WIDTH],
+    ) -> Result<()> {
+        let inside = |row: &[u32; WIDTH]| row.iter().zip(bounds).all(|(&index, bound)| (index as usize) < bound);
+        assert!(rows.par_iter().all(inside), "`{}` has an index out of range", field.name);
+        self.is_sealed[field.id] = false;
+        let outcome = self.write(field, Values::U32(rows.into_flattened()));
         self.is_sealed[field.id] = true;
-        Ok(field)
+        outcome
     }
 
     /// Readies a kernel. One with no work to do gives no launch.

@@ -7,9 +7,11 @@ mod table;
 mod turbulence;
 pub(super) mod wall;
 
+use super::machine::read_pair;
+use super::rotation::read_axis;
 use super::{
-    Axis, Checked, Freestream, Gas, Inlet, Model, Node, Outlet, Profile, Rotation, SupersonicInlet, VectorProfile,
-    VelocityInlet, Wall, WallHeat,
+    Axis, Checked, Freestream, Gas, Inlet, Model, Node, Outlet, Profile, SupersonicInlet, VectorProfile, VelocityInlet,
+    Wall, WallHeat,
 };
 use crate::mesh::Motion;
 use crate::physics::boundary::BoundaryKind;
@@ -173,6 +175,14 @@ impl Condition {
         scalars.into_iter().flatten().chain(levels).chain(vector.into_iter().flat_map(|it| it.components())).collect()
     }
 
+    /// Whether it holds its values only as means over the pitch.
+    pub(crate) fn is_non_reflecting(&self) -> bool {
+        matches!(
+            self,
+            Self::Inlet(Inlet { non_reflecting: true, .. }) | Self::Outlet(Outlet { non_reflecting: true, .. })
+        )
+    }
+
     /// The mass flow that it is to pass, out of the domain.
     pub fn target_flow(&self) -> Option<f64> {
         match self {
@@ -194,27 +204,47 @@ pub struct Periodic {
     pub motion: Option<Motion>,
 }
 
+impl Periodic {
+    /// The pairs of the mesh's boundaries that it stands for: itself, or else one in each zone that has both names.
+    pub(crate) fn pairs_among(&self, in_mesh: &[&str]) -> Vec<[usize; 2]> {
+        let ([first, second], place) = (&self.names, |name: &str| in_mesh.iter().position(|&it| it == name));
+        let in_zone = |(index, name): (usize, &&str)| {
+            let zone = name.strip_suffix(first).filter(|_| stands_for(first, name))?;
+            Some([index, place(&format!("{zone}{second}"))?])
+        };
+        match place(first).zip(place(second)) {
+            Some(pair) => vec![pair.into()],
+            None => in_mesh.iter().enumerate().filter_map(in_zone).collect(),
+        }
+    }
+}
+
+/// Whether a name in the case means this boundary of the mesh. `NAME` stands for every `ZONE/NAME` too.
+pub(crate) fn stands_for(name: &str, in_mesh: &str) -> bool {
+    in_mesh.strip_suffix(name).is_some_and(|zone| zone.is_empty() || zone.ends_with('/'))
+}
+
 /// What `init` writes for a type that it cannot tell.
 pub(crate) const OPEN_TYPE: &str = "?";
 
-type Reader = fn(&Node, Option<&Freestream>, Option<Rotation>) -> Checked<Condition>;
+type Reader = fn(&Node, Option<&Freestream>) -> Checked<Condition>;
 
-/// Each type's word, its keys, and how to read them, given the free stream and the frame.
+/// Each type's word, its keys, and how to read them, given the free stream.
 const TYPES: &[(&str, &[&str], Reader)] = &[
-    ("wall", &Wall::KEYS, |table, _, frame| Wall::read(table, frame).map(Condition::Wall)),
-    ("slip", &[], |_, _, _| Ok(Condition::Slip)),
-    ("symmetry", &[], |_, _, _| Ok(Condition::Symmetry)),
-    ("axis", &[], |_, _, _| Ok(Condition::Symmetry)),
-    ("farfield", &["vortex"], |table, stream, _| read_farfield(table, stream)),
-    ("supersonic_inlet", &SupersonicInlet::KEYS, |table, stream, _| {
+    ("wall", &Wall::KEYS, |table, _| Wall::read(table).map(Condition::Wall)),
+    ("slip", &[], |_, _| Ok(Condition::Slip)),
+    ("symmetry", &[], |_, _| Ok(Condition::Symmetry)),
+    ("axis", &[], |_, _| Ok(Condition::Symmetry)),
+    ("farfield", &["vortex"], |table, stream| read_farfield(table, stream)),
+    ("supersonic_inlet", &SupersonicInlet::KEYS, |table, stream| {
         SupersonicInlet::read(table, stream).map(Condition::SupersonicInlet)
     }),
-    ("supersonic_outlet", &[], |_, _, _| Ok(Condition::SupersonicOutlet)),
-    ("inlet", &Inlet::KEYS, |table, stream, _| match table.get("velocity") {
+    ("supersonic_outlet", &[], |_, _| Ok(Condition::SupersonicOutlet)),
+    ("inlet", &Inlet::KEYS, |table, stream| match table.get("velocity") {
         Some(velocity) => VelocityInlet::read(table, velocity, stream).map(Condition::VelocityInlet),
         None => Inlet::read(table, stream).map(Condition::Inlet),
     }),
-    ("outlet", &Outlet::KEYS, |table, _, _| Outlet::read(table).map(Condition::Outlet)),
+    ("outlet", &Outlet::KEYS, |table, _| Outlet::read(table).map(Condition::Outlet)),
 ];
 
 impl Boundary {
@@ -229,15 +259,16 @@ impl Boundary {
         model: Model,
         gas: &Gas,
         freestream: Option<&Freestream>,
-        frame: Option<Rotation>,
         warnings: &mut Vec<String>,
     ) -> Checked<Vec<Self>> {
         let read = |table: &Node| {
-            let condition = read_condition(table, freestream, frame)?;
+            let condition = read_condition(table, freestream)?;
             if !model.is_viscous() && matches!(condition, Condition::Wall(_)) {
                 // A wall's own rate still says whether its torque does work.
-                let idle =
-                    ["temperature", "heat_flux", "velocity"].into_iter().chain(frame.is_none().then_some("rotation"));
+                let motions = ["rotation", "velocity"].into_iter().filter(|name| {
+                    root.select(&format!("zone.*.{name}")).is_empty() && root.get(&format!("frame.{name}")).is_none()
+                });
+                let idle = ["temperature", "heat_flux"].into_iter().chain(motions);
                 warnings.extend(idle.filter_map(|name| table.get(name)).map(|entry| model.ignores(entry)));
             }
             if let Condition::SupersonicInlet(inflow) = &condition
@@ -262,11 +293,16 @@ impl Boundary {
     }
 }
 
-fn read_condition(table: &Node, freestream: Option<&Freestream>, frame: Option<Rotation>) -> Checked<Condition> {
+fn read_condition(table: &Node, freestream: Option<&Freestream>) -> Checked<Condition> {
     let word = table.require("type", "\"wall\"")?;
     if word.text() == Ok("periodic") {
         let help = format!("replace this table with\n    [[periodic]]\n    pair = [{:?}, \"its partner\"]", table.name);
         return Err(word.must_be("one of its choices", help));
+    }
+    if let Ok(kind @ ("interface" | "mixing_plane" | "frozen_rotor" | "sliding")) = word.text() {
+        let (name, kind) = (&table.name, kind.replace("interface", "fixed"));
+        let lines = format!("[[interface]]\n    pair = [{name:?}, \"its partner\"]\n    type = {kind:?}");
+        return Err(word.must_be("one of its choices", format!("replace this table with\n    {lines}")));
     }
     if word.text() == Ok(OPEN_TYPE) {
         let types = TYPES.iter().map(|it| it.0).collect::<Vec<_>>().join(", ");
@@ -280,7 +316,7 @@ fn read_condition(table: &Node, freestream: Option<&Freestream>, frame: Option<R
         let error = stray.error(format!("`{}` does not apply to the type `{kind}`", stray.key));
         return Err(error.with_help(format!("`{kind}` takes {takes}")));
     }
-    read(table, freestream, frame)
+    read(table, freestream)
 }
 
 fn read_farfield(table: &Node, freestream: Option<&Freestream>) -> Checked<Condition> {
@@ -313,20 +349,16 @@ impl Periodic {
     }
 
     fn read(table: &Node) -> Checked<Self> {
-        const PAIR: &str = "[\"left\", \"right\"]";
         table.exclude(&["translation", "rotation"], "keep one, or neither to have it found from the mesh")?;
-        let pair = table.require("pair", PAIR)?.list_that("a list of two names", PAIR, |length| length == 2)?;
+        let names = read_pair(table)?;
         let shift = table.read("translation", |shift| shift.direction().and(shift.vector()))?;
-        Ok(Self {
-            names: [pair[0].boundary_name()?, pair[1].boundary_name()?],
-            motion: shift.map(Motion::Translation).or(table.read("rotation", read_rotation)?),
-        })
+        Ok(Self { names, motion: shift.map(Motion::Translation).or(table.read("rotation", read_rotation)?) })
     }
 }
 
 fn read_rotation(table: &Node) -> Checked<Motion> {
     let is_nonzero = |angle: f64| angle.is_finite() && angle != 0.0;
-    let Axis { direction: axis, origin } = Axis::read(table)?;
+    let Axis { direction: axis, origin } = read_axis(table)?;
     Ok(Motion::Rotation {
         axis,
         origin,

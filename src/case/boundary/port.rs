@@ -23,6 +23,8 @@ pub struct Inlet {
     pub total_temperature: Profile,
     /// Of any length. Without it, the flow enters along the normal.
     pub direction: Option<VectorProfile>,
+    /// Whether the given values are means over the pitch, about which the blades' waves pass out.
+    pub non_reflecting: bool,
     /// The turbulence that enters.
     pub turbulence: InletTurbulence,
 }
@@ -47,6 +49,8 @@ pub struct Outlet {
     pub drive: Drive,
     /// Whether the pressure is the hub's, and rises outwards so as to hold the swirl.
     pub radial_equilibrium: bool,
+    /// Whether the given values are means over the pitch, about which the blades' waves pass out.
+    pub non_reflecting: bool,
     /// The total temperature of gas that flows back in, unless it is that of the inflow.
     pub backflow_temperature: Option<f64>,
 }
@@ -90,11 +94,12 @@ impl Drive {
 }
 
 impl Inlet {
-    pub(crate) const KEYS: [&str; 9] = [
+    pub(crate) const KEYS: [&str; 10] = [
         "total_pressure",
         "mass_flow",
         "total_temperature",
         "direction",
+        "non_reflecting",
         "velocity",
         "temperature",
         "nu_tilde_ratio",
@@ -115,6 +120,7 @@ impl Inlet {
             drive: Drive::read(table, "total_pressure", "120000")?,
             total_temperature: Profile::positive(table.require("total_temperature", "300")?)?,
             direction: table.read("direction", direction)?,
+            non_reflecting: table.read("non_reflecting", Node::flag)?.unwrap_or(false),
             turbulence: InletTurbulence::read(table, freestream)?,
         })
     }
@@ -122,7 +128,7 @@ impl Inlet {
 
 impl VelocityInlet {
     pub(crate) fn read(table: &Node, velocity: &Node, freestream: Option<&Freestream>) -> Checked<Self> {
-        for other in ["total_pressure", "mass_flow", "total_temperature", "direction"] {
+        for other in ["total_pressure", "mass_flow", "total_temperature", "direction", "non_reflecting"] {
             table.exclude(&["velocity", other], "give `velocity` and `temperature`, or the totals")?;
         }
         Ok(Self {
@@ -142,12 +148,14 @@ fn or_of_stream(table: &Node, name: &str, example: &str, default: Option<f64>) -
 }
 
 impl Outlet {
-    pub(crate) const KEYS: [&str; 4] = ["pressure", "mass_flow", "radial_equilibrium", "backflow_temperature"];
+    pub(crate) const KEYS: [&str; 5] =
+        ["pressure", "mass_flow", "radial_equilibrium", "non_reflecting", "backflow_temperature"];
 
     pub(crate) fn read(table: &Node) -> Checked<Self> {
         Ok(Self {
             drive: Drive::read(table, "pressure", "101325")?,
             radial_equilibrium: table.read("radial_equilibrium", Node::flag)?.unwrap_or(false),
+            non_reflecting: table.read("non_reflecting", Node::flag)?.unwrap_or(false),
             backflow_temperature: table.read("backflow_temperature", Node::positive)?,
         })
     }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::mirror::Mirror;
 use super::wall_mapping::OverWall;
 use crate::math::{Mat3, Ragged, Vec3};
-use crate::mesh::{Mesh, PeriodicPair, Transform};
+use crate::mesh::{Mesh, PeriodicPair, Transform, WallSet};
 
 /// Two symmetry faces of a cell are opposite if the cosine between their outward normals is below this.
 const FACING: f64 = -0.8;
@@ -91,8 +91,8 @@ impl<'a> Adjacency<'a> {
     }
 
     /// Maps the [offsets](Self::offset) in the boundary layers of these walls.
-    pub fn mapped_to(self, walls: &[usize], pairs: &[PeriodicPair]) -> Self {
-        Self { over_walls: self.mesh.over_walls(&self.order, walls, pairs), ..self }
+    pub fn mapped_to(self, walls: &[WallSet]) -> Self {
+        Self { over_walls: self.mesh.over_walls(&self.order, walls), ..self }
     }
 
     /// The number of cells on this rank.

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use crate::math::{Mat3, Vec3};
 use crate::mesh::wall_distance::NearestWall;
-use crate::mesh::{Mesh, PeriodicPair, Shape};
+use crate::mesh::{Mesh, Shape, WallSet};
 use crate::physics::elementary::smoothstep;
 
 /// Mapping sets in between these ratios of the cells' widths, and of the offset along the wall, to their heights.
@@ -36,8 +36,8 @@ pub struct OverWall {
 
 impl Mesh {
     /// For each of `cells`, or for none if there are no `walls`.
-    pub(super) fn over_walls(&self, cells: &[u32], walls: &[usize], pairs: &[PeriodicPair]) -> Vec<OverWall> {
-        if walls.is_empty() {
+    pub(super) fn over_walls(&self, cells: &[u32], walls: &[WallSet]) -> Vec<OverWall> {
+        if walls.iter().all(|set| set.faces.is_empty()) {
             return Vec::new();
         }
         let shadows = |&cell: &u32| {
@@ -55,10 +55,8 @@ impl Mesh {
                 && (x.x + y.y + z.z).powi(3) > MIN_ANISOTROPY * x.cross(y).dot(z)
         };
         let thin: Vec<_> = (0..cells.len()).into_par_iter().filter(is_thin).collect();
-        let centres: Vec<_> = thin.par_iter().map(|&place| self.cell_centres[cells[place] as usize]).collect();
-        for (place, NearestWall { distance, normal }) in
-            thin.into_iter().zip(self.nearest_walls(walls, pairs, &centres))
-        {
+        let thin_cells: Vec<_> = thin.par_iter().map(|&place| cells[place]).collect();
+        for (place, NearestWall { distance, normal }) in thin.into_iter().zip(self.nearest_walls(walls, &thin_cells)) {
             all[place] = OverWall { normal, distance, ..all[place] };
         }
         all

@@ -5,6 +5,7 @@ mod seam;
 mod search;
 #[cfg(test)]
 mod tests;
+mod unmatched;
 
 use rayon::prelude::*;
 
@@ -23,7 +24,7 @@ pub struct PeriodicPair {
     pub boundaries: [usize; 2],
     /// Carries the first onto the second.
     pub motion: Motion,
-    /// For each face of the first in order, the mesh's face that it lands on.
+    /// For each face of the first in order, the mesh's face that it lands on. It is empty if the faces do not match.
     pub(crate) partners: Vec<u32>,
 }
 
@@ -33,6 +34,8 @@ impl Mesh {
     /// With no motion given, it is a translation if one fits, else the smallest rotation with no slide along its axis,
     /// which points so that the angle is positive. A given motion may be rounded: it is refined on the mesh, and keeps
     /// the sense of its axis. Scale the mesh first. If the pair is refused, the mesh is unchanged.
+    ///
+    /// Boundaries that cover each other without matching stay as they are, and have no partners.
     pub(crate) fn pair(
         &mut self,
         first: usize,
@@ -45,7 +48,11 @@ impl Mesh {
         let given = given.map(|motion| self.usable(motion)).transpose()?;
         let seams = Seams { first: &Seam::new(self, first), second: &Seam::new(self, second) };
         let fit = given.map_or_else(|| seams.find(), |given| seams.find_near(given));
-        let fit = self.agree_with_other_pairs(&seams, fit.ok_or_else(|| mismatch(&seams, given))?);
+        let Some(fit) = fit else {
+            let motion = self.covering_motion([first, second], given).ok_or_else(|| mismatch(&seams, given))?;
+            return Ok(PeriodicPair { boundaries: [first, second], motion, partners: Vec::new() });
+        };
+        let fit = self.agree_with_other_pairs(&seams, fit);
         let motion = self.restate(fit.motion, given, seams.first);
         self.snap(&node_pairs(self, &fit.overlays), motion)?;
         let partners = fit.overlays.iter().map(|overlay| overlay.partner as u32).collect();
@@ -173,7 +180,7 @@ fn mismatch(seams: &Seams, given: Option<Motion>) -> InputError {
     } else if let Some(fit) = given.and_then(|_| seams.find()) {
         format!("{} fits: leave the motion out to have it found from the mesh", describe(fit.motion))
     } else {
-        "check the two names, and mesh one boundary as a copy of the other (in Gmsh, with `Periodic`)".to_owned()
+        "check the two names. If the faces are not meant to match, give the `translation` or the `rotation`".to_owned()
     };
     InputError::new(message).with_help(help)
 }

@@ -24,24 +24,59 @@ pub struct NearestWall {
     pub normal: Vec3,
 }
 
+/// The walls that the cells of some zones see, and the periodic motions that repeat those walls.
+#[derive(Debug, Clone, PartialEq)]
+pub struct WallSet {
+    pub zones: Vec<usize>,
+    pub faces: Vec<usize>,
+    pub periods: Vec<Motion>,
+}
+
 impl Mesh {
     /// For each cell, the distance from its centre to the nearest point of the boundaries `walls` or of their images.
     /// It is infinite if there are no walls.
-    pub(crate) fn wall_distances(&self, walls: &[usize], pairs: &[PeriodicPair]) -> Vec<f64> {
-        if let Some(part) =
-            self.part.as_ref().filter(|part| !walls.is_empty() && part.walls == walls && pairs.is_empty())
-        {
-            return part.wall_distances.clone();
-        }
-        self.nearest_walls(walls, pairs, self.cell_centres()).into_par_iter().map(|it| it.distance).collect()
+    pub(super) fn wall_distances(&self, walls: &[usize], pairs: &[PeriodicPair]) -> Vec<f64> {
+        self.distances_within(&[self.wall_set(walls, pairs)])
     }
 
-    /// How each point lies over the nearest point of those walls.
-    pub(crate) fn nearest_walls(&self, walls: &[usize], pairs: &[PeriodicPair], points: &[Vec3]) -> Vec<NearestWall> {
-        let tree = RTree::bulk_load(self.facets(walls));
+    fn wall_set(&self, walls: &[usize], pairs: &[PeriodicPair]) -> WallSet {
+        WallSet {
+            zones: (0..self.zone_names().len().max(1)).collect(),
+            faces: walls.iter().flat_map(|&wall| self.boundaries.get(wall)).flat_map(|it| it.faces.clone()).collect(),
+            periods: pairs.iter().map(|pair| pair.motion).collect(),
+        }
+    }
+
+    /// The same, to the walls of each cell's own set.
+    pub(crate) fn distances_within(&self, sets: &[WallSet]) -> Vec<f64> {
+        match &self.part {
+            Some(part) if !part.walls.is_empty() && sets == [self.wall_set(&part.walls, &[])] => {
+                part.wall_distances.clone()
+            }
+            _ => {
+                let cells: Vec<_> = (0..self.cells() as u32).collect();
+                self.nearest_walls(sets, &cells).into_par_iter().map(|it| it.distance).collect()
+            }
+        }
+    }
+
+    /// How each of some cells lies over the nearest point of its set's walls.
+    pub(crate) fn nearest_walls(&self, sets: &[WallSet], cells: &[u32]) -> Vec<NearestWall> {
+        let mut all = vec![NearestWall { distance: f64::INFINITY, normal: Vec3::ZERO }; cells.len()];
+        for set in sets {
+            let is_in_set = |&place: &usize| set.zones.contains(&self.zone_of(cells[place] as usize));
+            let places: Vec<_> = (0..cells.len()).into_par_iter().filter(is_in_set).collect();
+            let centres: Vec<_> = places.par_iter().map(|&place| self.cell_centres[cells[place] as usize]).collect();
+            places.into_iter().zip(self.nearest_in(set, &centres)).for_each(|(place, found)| all[place] = found);
+        }
+        all
+    }
+
+    fn nearest_in(&self, set: &WallSet, points: &[Vec3]) -> Vec<NearestWall> {
+        let tree = RTree::bulk_load(self.facets(&set.faces));
         let mut found = vec![NearestWall { distance: f64::INFINITY, normal: Vec3::ZERO }; points.len()];
         let Some(any) = tree.iter().next() else { return found };
-        let (root, images) = (tree.root(), self.images(pairs));
+        let (root, images) = (tree.root(), self.images(&set.periods));
         found.par_chunks_mut(BATCH).zip(points.par_chunks(BATCH)).for_each(|(found, points)| {
             let [low, high] = bounds(points.iter().copied());
             let (middle, radius) = ((low + high) * 0.5, 0.5 * (high - low).length());
@@ -76,9 +111,9 @@ impl Mesh {
         if direction.dot(mean) > 0.0 && direction.cross(mean).length() <= 2.0 * tilt { mean } else { direction }
     }
 
-    fn facets(&self, walls: &[usize]) -> Vec<Facet> {
+    fn facets(&self, faces: &[usize]) -> Vec<Facet> {
         let mut facets = Vec::new();
-        for face in walls.iter().flat_map(|&wall| self.boundaries[wall].faces.clone()) {
+        for &face in faces {
             let corners: Vec<_> = self.face_nodes[face].iter().map(|&node| self.nodes[node as usize]).collect();
             match corners[..] {
                 [a, b] => facets.push(Facet { corners: [a, b, b], face }),
@@ -95,15 +130,20 @@ impl Mesh {
         facets
     }
 
-    /// Every combination of the pairs' motions that can bring a wall nearer, from the identity outwards.
-    fn images(&self, pairs: &[PeriodicPair]) -> Vec<Transform> {
-        // A seam that is split into several pairs counts once.
+    /// Each of some periodic motions once, since a seam may be split into several pairs.
+    pub(crate) fn distinct_periods(&self, periods: &[Motion]) -> Vec<Motion> {
         let mut motions: Vec<Motion> = Vec::new();
-        for pair in pairs {
-            if !motions.iter().any(|known| self.same_period(known.transform(), pair.motion.transform())) {
-                motions.push(pair.motion);
+        for &period in periods {
+            if !motions.iter().any(|known| self.same_period(known.transform(), period.transform())) {
+                motions.push(period);
             }
         }
+        motions
+    }
+
+    /// Every combination of the motions that can bring a wall nearer, from the identity outwards.
+    fn images(&self, periods: &[Motion]) -> Vec<Transform> {
+        let motions = self.distinct_periods(periods);
         let shift = |motion: &Motion| if let Motion::Translation(shift) = *motion { Some(shift) } else { None };
         let shifts: Vec<_> = motions.iter().filter_map(shift).collect();
         let mut images = vec![Transform::IDENTITY];

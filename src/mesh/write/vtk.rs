@@ -117,10 +117,19 @@ impl Grid {
         Self::new(mesh, cells).by_itself()
     }
 
+    /// With the mesh's nodes in other places.
+    pub fn with_points(self, points: Vec<Vec3>) -> Self {
+        Self { points, ..self }
+    }
+
     pub fn of_faces(mesh: &Mesh, faces: Range<usize>) -> Self {
+        Self::of_faces_at(mesh, faces, mesh.nodes.clone())
+    }
+
+    pub fn of_faces_at(mesh: &Mesh, faces: Range<usize>, points: Vec<Vec3>) -> Self {
         let cells: Ragged<u32> = faces.map(|face| mesh.face_nodes[face].iter().copied()).collect();
         let types = cells.iter().map(|nodes| vtk_face_type(nodes.len())).collect();
-        Self { first_faces: vec![0; cells.len() + 1], cells, types, ..Self::new(mesh, 0..0) }.by_itself()
+        Self { first_faces: vec![0; cells.len() + 1], cells, types, points, ..Self::new(mesh, 0..0) }.by_itself()
     }
 
     /// With only the points that it uses, and nothing from other ranks.

@@ -15,11 +15,11 @@ use crate::ops::tables::Faces;
 use crate::physics::boundary::BoundaryKind;
 use crate::physics::boundary::characteristic::mirrored;
 use crate::physics::boundary::data::Surface;
-use crate::physics::boundary::kind::Reconstruction;
+use crate::physics::boundary::kind::{Diffusion, Reconstruction};
 use crate::physics::gas::times;
 use crate::physics::point::{ScalarFlux, ScalarFluxes, over_face};
 use crate::physics::reconstruction::{Gradient, difference, face_state, umuscl_increment};
-use crate::physics::unknowns::SCALARS;
+use crate::physics::unknowns::{SCALARS, Unknowns, flux_part, scalar_part};
 
 /// The state on each boundary face and the flux through it.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -29,6 +29,8 @@ pub struct BoundaryFluxes {
     pub conditions: Conditions,
     /// U-MUSCL's κ. It is used only if the flow has `limiter_values`.
     pub kappa: f64,
+    /// The fluxes per area of the faces on interfaces, in every equation, if there are any.
+    pub interface_fluxes: Option<Field>,
     pub net: FluxSums,
     pub scalar_fluxes: Option<Field>,
     /// Receives a [`Surface`] row for each face, for loads and output.
@@ -42,6 +44,7 @@ impl Kernel for BoundaryFluxes {
             .boundary_faces(self.flow, self.conditions, BoundaryKind::ALL)
             .may_bind("limiter_values", self.flow.limiter_values, Row::Vector, Access::Read)
             .real("kappa", self.kappa)
+            .may_bind("interface_fluxes", self.interface_fluxes, Row::of::<Unknowns>(), Access::Read)
             .scatters(self.faces, self.net)
             .may_bind("scalar_fluxes", self.scalar_fluxes, Row::of::<ScalarFluxes>(), Access::Write)
             .writes("surface", self.surface)
@@ -51,6 +54,7 @@ impl Kernel for BoundaryFluxes {
     fn run<R: Float, N: Float>(&self, store: &Store) {
         let gradients = &*store.read_any::<Gradient<N>>(self.flow.gradients);
         let limiter_values = &*store.read_any::<Vec3<N>>(self.flow.limiter_values);
+        let interface_fluxes = &*store.read_any::<Unknowns<R>>(self.interface_fluxes);
         let surface = &mut *store.write::<Surface<R>>(self.surface);
         let mut scalar_fluxes = vec![[R::ZERO; SCALARS]; surface.len()];
         BoundaryFaces::<R, N>::with(store, self.flow, self.faces, self.conditions, |faces| {
@@ -67,7 +71,12 @@ impl Kernel for BoundaryFluxes {
                 } else {
                     face.limited(reconstructed(&faces.view, gradients, cell, arm), own.state)
                 };
-                (*surface, *scalar_flux) = face.fluxes(&faces.view, &own, inside);
+                (*surface, *scalar_flux) = match interface_fluxes.get(index) {
+                    Some(&given) if face.kind.diffusion() == Diffusion::Joined => {
+                        (Surface { state: inside, flux: flux_part(given), ..Surface::default() }, scalar_part(given))
+                    }
+                    _ => face.fluxes(&faces.view, &own, inside),
+                };
             });
         });
 

@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use crate::backend::cpu::Store;
 use crate::backend::cpu::lanes::{Lanes, Rows, consecutive, load_lanes, store_lanes};
 use crate::backend::{Access, Description, Field};
-use crate::math::{Real, Row};
+use crate::math::{Real, Row, Vec3};
 use crate::ops::fault::fault_in;
 use crate::ops::flow::Flow;
 use crate::ops::residual::gather::Outflow;
@@ -60,6 +60,7 @@ pub struct Stepper<'a, R: Lanes> {
     dt_over_volume: &'a [R::Scalar],
     inverse_volumes: &'a [R::Scalar],
     start: &'a [Primitive<R::Scalar>],
+    angular_velocities: &'a [Vec3<R::Scalar>],
     sources: Rows<'a, R::Scalar>,
     fault_word: &'a AtomicU32,
 }
@@ -73,6 +74,7 @@ impl<R: Lanes> Stepper<'_, R> {
             dt_over_volume: &store.read(stage.dt_over_volume),
             inverse_volumes: &store.read(stage.inverse_volumes),
             start: &store.read_any(stage.start),
+            angular_velocities: &store.read_any(flow.angular_velocities()),
             sources: store.read_leading(flow.sources).rows(),
             fault_word: &u32::shared(&mut store.write(stage.faults))[stage.index],
         });
@@ -97,7 +99,7 @@ impl<R: Lanes> Stepper<'_, R> {
                     let cells = &consecutive::<R>(first + at, first + states.len());
                     let state: Primitive<R> = load_lanes::<R, _, _>(states, &consecutive::<R>(at, states.len()));
                     let outflow = outflow.in_frame(
-                        &self.flow,
+                        self.angular_velocities,
                         self.sources,
                         cells,
                         state,

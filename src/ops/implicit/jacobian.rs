@@ -96,7 +96,7 @@ impl Kernel for Jacobian {
             .reads("inverse_volumes", self.inverse_volumes)
             .reads("pseudo_time_diagonal", self.base.pseudo_time_diagonal)
             .reads("damping", self.damping)
-            .angular_velocity(self.flow)
+            .angular_velocities(self.flow)
             .volume_forces(self.flow)
             .constant("HAS_STATE_SOURCES", self.flow.has_state_sources())
             .may_bind("origins", self.ghosts.map(|ghosts| ghosts.origins), Row::Pair, Access::Read)
@@ -160,6 +160,7 @@ struct Assembly<'a, R: Lanes, N: Lanes> {
     origins: &'a [[u32; 2]],
     rotations: &'a [Mat3<R::Scalar>],
     surroundings: Rows<'a, R::Scalar>,
+    angular_velocities: &'a [Vec3<R::Scalar>],
     rings: &'a [Ring<R::Scalar>],
     shocks: &'a [N::Scalar],
     inverse_volumes: &'a [R::Scalar],
@@ -198,6 +199,7 @@ impl InLanes for Jacobian {
                     origins: &store.read_any(self.ghosts.map(|ghosts| ghosts.origins)),
                     rotations: &store.read_any(self.ghosts.and_then(|ghosts| ghosts.rotations)),
                     surroundings: surroundings.rows(),
+                    angular_velocities: &store.read_any(self.flow.angular_velocities()),
                     rings: &store.read_any(self.flow.rings),
                     shocks: &store.read_any(self.flow.shocks),
                     inverse_volumes: &store.read(self.inverse_volumes),
@@ -305,7 +307,7 @@ impl<R: Lanes, N: Lanes> Assembly<'_, R, N> {
             (view.variable_scales(own), self.pseudo_time_diagonal.load::<R, Unknowns<R>>(cells));
         let (volume, surroundings) =
             (R::ONE / load_lanes::<R, _, R>(self.inverse_volumes, cells), self.surroundings.load::<R, _>(cells));
-        let angular_velocity = self.kernel.flow.frame.map_or(Vec3::ZERO, |frame| frame.angular_velocity).map(R::of);
+        let angular_velocity = load_lanes_or_zero::<R, _, Vec3<R>>(self.angular_velocities, cells);
         let (sources, mut block) = (view.scalar_sources(own, surroundings), Block::default());
         let volume_source = self.kernel.flow.has_state_sources().then(|| self.volume_source(cells, own));
         for (j, column) in block.iter_mut().enumerate().take(differences.packing.size) {

@@ -72,6 +72,7 @@ struct Fields<'a, R: Lanes> {
     view: FlowView<'a, R>,
     outflow: &'a Outflow<'a, R>,
     residual: Rows<'a, R::Scalar>,
+    angular_velocities: &'a [Vec3<R::Scalar>],
     sources: Rows<'a, R::Scalar>,
     side_offsets: &'a [u32],
     side_faces: &'a [u32],
@@ -93,6 +94,7 @@ impl InLanes for MeasureCells {
                     view,
                     outflow,
                     residual: residual.rows(),
+                    angular_velocities: &store.read_any(self.flow.angular_velocities()),
                     sources: sources.rows(),
                     side_offsets: &store.read(self.sides.table.offsets),
                     side_faces: &store.read(self.sides.faces),
@@ -173,7 +175,7 @@ impl MeasureCells {
 
         let residual: Unknowns<R> = match fields.residual.is_absent() {
             true => equations_of(
-                fields.outflow.in_frame(&self.flow, fields.sources, cells, own, inverse_volume),
+                fields.outflow.in_frame(fields.angular_velocities, fields.sources, cells, own, inverse_volume),
                 [R::ZERO; SCALARS],
             ),
             false => fields.residual.load::<R, _>(cells),

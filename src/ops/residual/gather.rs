@@ -12,7 +12,7 @@ use crate::ops::flow::Flow;
 use crate::ops::tables::{Sides, entries, sign_of};
 use crate::physics::frame::with_coriolis;
 use crate::physics::gas::{Conserved, Primitive, add, times};
-use crate::physics::unknowns::Unknowns;
+use crate::physics::unknowns::{Unknowns, flux_part};
 
 impl Description {
     /// Defines `outflow_in_frame(cell, state)` and `clear_outflow(cell)`. The caller binds the inverse volumes, and the
@@ -23,7 +23,7 @@ impl Description {
 
     /// Defines `outflow_in_frame(cell, state)`, from a `net_outflow(cell)`.
     pub fn in_frame(self, flow: Flow) -> Self {
-        self.angular_velocity(flow)
+        self.angular_velocities(flow)
             .may_bind("sources", flow.sources, Row::of::<Unknowns>(), Access::Read)
             .with_source(wgsl!("ops/residual/gather/in_frame"))
     }
@@ -100,24 +100,19 @@ impl<R: Lanes> Outflow<'_, R> {
     #[inline(always)]
     pub fn in_frame(
         &self,
-        flow: &Flow,
+        angular_velocities: &[Vec3<R::Scalar>],
         sources: Rows<R::Scalar>,
         cells: &Picks,
         state: Primitive<R>,
         inverse_volume: R,
     ) -> Conserved<R> {
         let mut outflow = self.of(cells);
-        if let Some(frame) = flow.frame {
-            outflow = with_coriolis(
-                outflow,
-                state.velocity * state.density,
-                frame.angular_velocity.map(R::of),
-                inverse_volume,
-            );
+        if !angular_velocities.is_empty() {
+            let angular_velocity = load_lanes::<R, _, _>(angular_velocities, cells);
+            outflow = with_coriolis(outflow, state.velocity * state.density, angular_velocity, inverse_volume);
         }
         if !sources.is_absent() {
-            let [mass, x, y, z, energy, ..] = sources.load::<R, Unknowns<R>>(cells);
-            outflow = add(outflow, times(Conserved { mass, momentum: Vec3::new(x, y, z), energy }, -R::ONE));
+            outflow = add(outflow, times(flux_part(sources.load::<R, Unknowns<R>>(cells)), -R::ONE));
         }
         outflow
     }

@@ -65,6 +65,7 @@ impl GatherResidual {
         let fields = [self.scalar_fluxes, self.surroundings, self.flow.sources, pasts[0], pasts[1]];
         let fields = fields.map(|field| store.read_leading::<R::Scalar>(field));
         let [scalar_fluxes, surroundings, sources, last, before_last] = fields.each_ref().map(|field| field.rows());
+        let angular_velocities = &*store.read_any(self.flow.angular_velocities());
         let count = view.model.properties().variables.len();
         let time_weights = &*store.read_any::<R::Scalar>(self.past.map(|past| past.weights));
         store.write_leading(self.residual).rows().fill_lanes::<R, _>(
@@ -86,8 +87,10 @@ impl GatherResidual {
                         *sum = *sum - source / inverse_volume;
                     }
                 }
-                let mut residual =
-                    equations_of(outflow.in_frame(&self.flow, sources, cells, own.state, inverse_volume), of_scalars);
+                let mut residual = equations_of(
+                    outflow.in_frame(angular_velocities, sources, cells, own.state, inverse_volume),
+                    of_scalars,
+                );
                 if !last.is_absent() {
                     let now = unknowns_of(own.state, own.scalars);
                     // These are the earlier states less the present one, so their weighted sum is minus dU/dt.

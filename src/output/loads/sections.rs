@@ -7,7 +7,7 @@ use super::wall_values::WallValues;
 use crate::case::{Along, Section};
 use crate::math::Vec3;
 use crate::mesh::cut::Segment;
-use crate::output::station::Station;
+use crate::output::machine::station::Inflows;
 use crate::output::table::{Cell, Table};
 use crate::physics::boundary::data::Surface;
 use crate::problem::sections::{Chord, Cutter};
@@ -67,7 +67,7 @@ impl WallFlow<'_> {
             return Vec::new();
         }
         let values = WallValues::new(self.problem, self.surface);
-        let inflow = Station::of_passage_inflow(self.problem, self.surface);
+        let inflow = Inflows::new(self.problem, self.surface);
         let mut cuts = Vec::new();
         for sections in sections.chunk_by(|a, b| a.along == b.along) {
             let Some(cutter) = Cutter::new(self.problem, sections[0].along) else { continue };
@@ -88,7 +88,7 @@ impl WallFlow<'_> {
                         pressure,
                         stress,
                         signed_stress: if forwards < 0.0 { -stress.length() } else { stress.length() },
-                        isentropic_mach: inflow.map(|it| it.isentropic_mach(self.problem, position, pressure)),
+                        isentropic_mach: inflow.as_ref().map(|it| it.isentropic_mach(face, position, pressure)),
                     }
                 };
                 let summary = self.load_on(&values, section, &cutter, &curves, &chord);

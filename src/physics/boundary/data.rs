@@ -5,6 +5,17 @@ use crate::physics::gas::{Conserved, Primitive};
 use crate::physics::unknowns::Scalars;
 
 row! {
+    /// How a face of a non-reflecting port departs from the values that are given, which are means over the pitch.
+    pub struct PortWave {
+        /// At an outlet.
+        pub pressure: R,
+        /// These two at an inlet.
+        pub total_enthalpy: R,
+        pub direction: Vec3<R>,
+    }
+}
+
+row! {
     /// What a boundary face is given. Its [`BoundaryKind`](super::BoundaryKind) says which members count.
     pub struct BoundaryData {
         pub state: Primitive<R>,
@@ -24,6 +35,7 @@ row! {
         pub outflow: R,
         /// On the front and back of a wedge: what is added to the damping of normal velocity, as a multiple of its own.
         pub hoop_damping: R,
+        pub wave: PortWave<R>,
     }
 }
 

@@ -5,6 +5,7 @@ use super::BoundaryKind;
 use super::characteristic::{outflow_limited, shear_sensor, wall_limited};
 use super::data::{BoundaryData, FaceFlux, Surface};
 use super::kind::Reconstruction;
+use super::port::port_flux;
 use super::viscous::with_viscous_flux;
 use crate::math::{Real, Vec3};
 use crate::physics::closure::Closure;
@@ -61,6 +62,10 @@ impl<R: Real> BoundaryFace<R> {
     pub(super) fn absolute(&self, state: Primitive<R>, flux: Conserved<R>) -> FaceFlux<R> {
         let motion = self.normal() * self.data.speed;
         FaceFlux { state: seen_from(state, -motion), flux: absolute_flux(flux, motion) }
+    }
+
+    pub(super) fn port_flux(&self, near: Primitive<R>, far: Primitive<R>) -> Conserved<R> {
+        port_flux(self.gas(), [near, far], self.normal(), self.convective.reference_mach)
     }
 
     /// The Mach number along the outward normal.

@@ -11,6 +11,8 @@ pub enum Diffusion {
     Frictionless,
     /// The gas has the wall's velocity. The wall law may apply.
     NoSlip,
+    /// The gas goes on beyond it, with the face's state and scalars. Gradients are one-sided.
+    Joined,
 }
 
 /// How the state inside a boundary face comes from that of its cell, at second order.
@@ -74,6 +76,7 @@ impl BoundaryKind {
         let tests = [
             test("frictionless", |kind| kind.diffusion() == Diffusion::Frictionless),
             test("no_slip", |kind| kind.diffusion() == Diffusion::NoSlip),
+            test("joined", |kind| kind.diffusion() == Diffusion::Joined),
             test("mirrored", |kind| kind.reconstruction() == Reconstruction::Mirrored),
             test("wall_limited", |kind| kind.reconstruction() == Reconstruction::WallLimited),
             test("outflow_limited", |kind| kind.reconstruction() == Reconstruction::OutflowLimited),

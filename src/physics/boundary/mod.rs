@@ -7,9 +7,11 @@ pub mod data;
 pub mod face;
 mod farfield;
 mod inlet;
+mod interface;
 pub mod kind;
+mod mixing_plane;
 mod outlet;
-mod port;
+pub mod port;
 mod supersonic_inlet;
 mod supersonic_outlet;
 mod velocity_inlet;
@@ -51,5 +53,9 @@ boundary_types! {
         HeatedWall => wall, NoSlip, WallLimited;
         /// Takes the velocity, the angular velocity and the temperature.
         IsothermalWall => wall, NoSlip, WallLimited;
+        /// Its flux comes from the faces that it overlaps. Each evaluation sets its state and scalars to theirs.
+        Interface => interface, Joined, Extrapolated;
+        /// Likewise, from the means over the pitch of both sides.
+        MixingPlane => mixing_plane, Joined, Extrapolated;
     }
 }

@@ -6,13 +6,13 @@
 use super::characteristic::outlet_or_backflow_state;
 use super::data::{BoundaryData, FaceFlux};
 use super::face::BoundaryFace;
-use super::port::port_flux;
 use crate::math::Real;
 use crate::physics::gas::{Primitive, select_state};
 
 pub fn flux<R: Real>(face: &BoundaryFace<R>, inside: Primitive<R>) -> FaceFlux<R> {
-    let BoundaryData { state, temperature, .. } = face.data;
-    let outside = outlet_or_backflow_state(face.gas(), inside, state.pressure, temperature, face.normal());
+    let BoundaryData { state, temperature, wave, .. } = face.data;
+    let outside =
+        outlet_or_backflow_state(face.gas(), inside, state.pressure + wave.pressure, temperature, face.normal());
     let (near, far) = (face.relative(inside), face.relative(outside));
-    face.absolute(select_state(face.normal_mach(near) - R::ONE, near, far), port_flux(face, near, far))
+    face.absolute(select_state(face.normal_mach(near) - R::ONE, near, far), face.port_flux(near, far))
 }

@@ -23,7 +23,7 @@ pub fn change_to_boundary<R: Real>(
     [arm, normal]: [Vec3<R>; 2],
 ) -> ViscousVariables<R> {
     match kind.diffusion() {
-        Diffusion::Open => change_between(own, own),
+        Diffusion::Open | Diffusion::Joined => change_between(own, own),
         Diffusion::Frictionless => {
             let mut foot = sliding(own, data.speed, normal);
             if kind == BoundaryKind::Axis {
@@ -53,6 +53,12 @@ pub(super) fn with_viscous_flux<R: Real>(
         Diffusion::NoSlip => return on_no_slip_wall(closure, kind, data, own, [arm, normal], FaceFlux { state, flux }),
         Diffusion::Frictionless => sliding(own, data.speed, normal),
         Diffusion::Open => *own,
+        Diffusion::Joined => {
+            let beyond = Point { state: data.state, scalars: data.scalars, ..*own };
+            let offset = normal * (R::TWO * arm.dot(normal));
+            let (viscous, scalar_flux) = closure.thin_layer_face(own, &beyond, offset, normal, flux.mass);
+            return (Surface { state, flux: add(flux, viscous), viscous }, scalar_flux.left);
+        }
     };
     let (mut viscous, _) = closure.viscous_face(own, &outside, normal * arm.dot(normal), normal, R::ZERO);
     if kind.diffusion() == Diffusion::Frictionless {

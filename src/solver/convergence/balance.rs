@@ -86,7 +86,7 @@ impl Balance {
             sum.net_energy -= sum.net_mass * energy_crossing / mass_crossing;
         }
         // Across the axis, a rotating frame, a rotational seam and the hoop terms exert forces of their own.
-        let has_rotation = problem.case.rotating_frame().is_some()
+        let has_rotation = problem.frames.any_moves()
             || problem.case.is_axisymmetric
             || problem.pairs.iter().any(|pair| matches!(pair.motion, Motion::Rotation { .. }));
         if let Some(axis) = problem.axis().filter(|_| has_rotation) {

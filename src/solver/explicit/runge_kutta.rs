@@ -8,7 +8,7 @@
 //! ```
 //!
 //! A steady run uses local time stepping, and an unsteady one a global Δt. The clock and the history stay on the
-//! device, so steps are only queued.
+//! device, so steps are only queued, unless the host must lay a sliding interface for each stage.
 
 use std::ops::Range;
 
@@ -32,6 +32,8 @@ use crate::solver::system::System;
 /// The weight of the starting state Uⁿ in each stage. The scheme makes no extrema that a forward Euler step of the same
 /// length would not.
 pub const STAGES: [f64; 3] = [0.0, 0.75, 1.0 / 3.0];
+/// The times of the evaluations that follow each stage, as fractions of the step.
+const TIMES: [f64; 3] = [1.0, 0.5, 1.0];
 /// The default CFL number of a steady run.
 const STEADY_CFL: f64 = 1.0;
 /// The CFL number and the count of the steps that test for instability. Each damps the mesh's shortest wave to a
@@ -54,6 +56,8 @@ pub struct RungeKutta {
     steps: Field,
     /// The three stages. A step ends with its state evaluated and measured, which serves the next one's first stage.
     stages: Vec<Launch>,
+    /// Where each evaluation starts among those.
+    evaluations: Vec<usize>,
     accumulate: Vec<Launch>,
     /// As many as the longest interval between sync points has needed.
     pages: Vec<Page>,
@@ -103,19 +107,22 @@ impl RungeKutta {
             })?);
         }
         // The two that remain bring the state back to the solver's own field.
-        let later = Stages::new(system)?;
+        let (later, mut evaluations) = (Stages::new(system)?, Vec::new());
         for (index, keep) in STAGES.into_iter().enumerate().skip(1) {
             let blend = |(&euler, &start)| Stage { start: Some(start), keep, weight: 1.0 - keep, index, ..euler };
+            evaluations.push(stages.len());
             stages.extend(later.launches(
                 system,
                 index - 1,
                 &euler.iter().zip(&starts).map(blend).collect::<Vec<_>>(),
             )?);
         }
+        evaluations.push(stages.len());
         stages.extend(&system.residual.launches);
         stages.extend(&monitor.launches);
         let accumulate = system.accumulate(clock)?;
-        let mut made = Self { monitor, stepping, clock, steps, stages, accumulate, pages: Vec::new(), unread: 0..0 };
+        let mut made =
+            Self { monitor, stepping, clock, steps, stages, evaluations, accumulate, pages: Vec::new(), unread: 0..0 };
         made.reserve(system, HISTORY_PAGE)?;
         Ok(made)
     }
@@ -144,6 +151,11 @@ impl RungeKutta {
         &self.pages[steps / HISTORY_PAGE - self.unread.start / HISTORY_PAGE]
     }
 
+    fn read_clock(&self, system: &mut System) -> Result<Clock> {
+        system.device.sync("clock");
+        Ok(system.device.read_rows(self.clock, 0..1)?[0])
+    }
+
     /// Sets the count of steps, and the time in scaled units.
     pub fn set_clock(&mut self, device: &mut Device, steps: usize, time: f64) -> Result<()> {
         device.write(self.steps, Values::U32(vec![steps as u32]))?;
@@ -152,6 +164,10 @@ impl RungeKutta {
 
     /// Evaluates a state that the host has just written, in place of the one that `steps` steps led to.
     pub fn start(&mut self, system: &mut System, steps: usize) -> Result<()> {
+        if system.problem.case.slides() {
+            let time = self.read_clock(system)?.time;
+            system.slide_to(time)?;
+        }
         let System { device, residual, .. } = system;
         self.unread = steps..steps + 1;
         let page = self.page(steps);
@@ -163,9 +179,21 @@ impl RungeKutta {
         for first in (0..steps).step_by(HISTORY_PAGE) {
             let states = self.unread.end..self.unread.end + HISTORY_PAGE.min(steps - first);
             self.unread.end = states.end;
-            let step =
-                |page: &Page| [&self.stages, &self.accumulate, &[page.end_step][..], &page.probes.launches].concat();
-            system.device.run(&states.flat_map(|state| step(self.page(state))).collect::<Vec<_>>())?;
+            let step = |first: usize, page: &Page| {
+                [&self.stages[first..], &self.accumulate, &[page.end_step][..], &page.probes.launches].concat()
+            };
+            if !system.problem.case.slides() {
+                system.device.run(&states.flat_map(|state| step(0, self.page(state))).collect::<Vec<_>>())?;
+                continue;
+            }
+            for state in states {
+                let (Clock { time, step: length, .. }, mut first) = (self.read_clock(system)?, 0);
+                for (&end, fraction) in self.evaluations.iter().zip(TIMES) {
+                    system.device.run(&self.stages[std::mem::replace(&mut first, end)..end])?;
+                    system.slide_to(time + fraction * length)?;
+                }
+                system.device.run(&step(first, self.page(state)))?;
+            }
         }
         Ok(())
     }

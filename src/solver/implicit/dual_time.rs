@@ -87,6 +87,7 @@ impl DualTime {
 
     /// Leaves time out of the residual, for a state that no step led to.
     pub fn stand_still(&self, system: &mut System) -> Result<()> {
+        system.slide_to(self.time)?;
         send(system, self.weights, &[0.0; 3])
     }
 
@@ -118,6 +119,7 @@ impl DualTime {
         let weights = [(1.0 + ratio) / step, -ratio * ratio / ((1.0 + ratio) * step)];
         newton.time_rate = weights[0] + weights[1];
         send(system, self.weights, &[weights[0], weights[1], ratio])?;
+        system.slide_to(next_time)?;
         system.device.run(&self.begin)?;
         newton.evaluate(system)?;
 

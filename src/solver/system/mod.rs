@@ -52,9 +52,9 @@ impl System {
                 Arc::as_ptr(&problem.mesh),
                 problem.case.model,
                 problem.is_implicit(),
-                (problem.conditions.walls(), problem.conditions.symmetry_planes()),
+                (problem.wall_sets(), problem.conditions.symmetry_planes()),
                 scheme.limits_at_faces(problem),
-                problem.case.rotating_frame().map(|frame| (frame, problem.scales.speed)),
+                problem.frames.any_moves().then(|| (problem.frames.motions.clone(), problem.scales.speed)),
                 (problem.case.held_gravity != Vec3::ZERO).then_some((problem.case.held_gravity, problem.scales.speed)),
                 (scheme.gradient, scheme.kappa),
                 scheme.atomic,
@@ -94,6 +94,11 @@ impl System {
             }
         }
         Ok(())
+    }
+
+    /// Lays the sliding interfaces as they are at a time, in scaled units.
+    pub fn slide_to(&mut self, time: f64) -> Result<()> {
+        self.residual.interfaces.slide_to(&mut self.device, &self.problem, time)
     }
 
     /// Readies a kernel for each block.

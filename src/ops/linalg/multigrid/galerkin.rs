@@ -3,12 +3,12 @@
 
 use rayon::prelude::*;
 
-use super::Lists;
 use crate::backend::cpu::{Float, Store};
 use crate::backend::{Access, Description, Kernel, TILE};
 use crate::ops::linalg::dense::{Block, block_sum, with_block_size, zero};
 use crate::ops::linalg::lines::Lines;
 use crate::ops::linalg::tridiagonal::Systems;
+use crate::ops::tables::Lists;
 use crate::ops::tables::tiles_of;
 
 /// Where a block lies in a group's matrix: four times its row in a field, plus the number of that field.

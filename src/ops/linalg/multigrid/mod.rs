@@ -3,13 +3,3 @@
 
 pub mod galerkin;
 pub mod restrict;
-
-use crate::backend::Field;
-
-/// Lists of indices, end to end.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Lists {
-    /// Where each list starts, and then the total.
-    pub offsets: Field,
-    pub items: Field,
-}

@@ -2,11 +2,11 @@
 
 use std::array::from_fn;
 
-use super::Lists;
 use crate::backend::cpu::store::fill;
 use crate::backend::cpu::{Float, Store};
 use crate::backend::{Description, Field, Kernel};
 use crate::ops::linalg::dense::with_block_size;
+use crate::ops::tables::Lists;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Restrict {
