@@ -2,7 +2,6 @@
 // for the constants.
 // Given: the_gas().
 
-const RELAXATION = 0.5;
 const SONIC_WIDTH = 0.02;
 const MAX_NORMAL_MACH = 0.9;
 const ENTRY_MACH = 0.02;
@@ -55,5 +54,5 @@ fn incoming_waves(mean: Primitive, frame_speed: real, own: vec3<real>, conjugate
     let limit = MAX_CHANGE * mean.pressure;
     let pressure = min(max(select(entering, leaving, normal > 0.0), -limit), limit);
     let velocity = vec3(own.x - pressure / impedance, -once.x / impedance, 0.0);
-    return IncomingWaves(pressure * RELAXATION, velocity * smooth_step(0.0, ENTRY_MACH, -normal));
+    return IncomingWaves(pressure, velocity * smooth_step(0.0, ENTRY_MACH, -normal));
 }

@@ -9,9 +9,6 @@ use crate::math::{Real, Vec3};
 use crate::physics::elementary::smoothstep;
 use crate::physics::gas::{Gas, Primitive, sound_speed};
 
-/// The fraction of the incoming wave's error that a face is told to remove. All of it would make the boundary a perfect
-/// mirror for the waves of a transient. The steady state differs only by the truncation error.
-pub const RELAXATION: f64 = 0.5;
 /// Rounds off the root in β at Mach 1, for Newton's method.
 const SONIC_WIDTH: f64 = 0.02;
 /// The conditions are singular for a normal Mach number of 1.
@@ -54,8 +51,8 @@ pub fn incoming_waves<R: Real>(
     let sound = sound_speed(gas, mean);
     let (impedance, most) = (mean.density * sound, R::of(MAX_NORMAL_MACH));
     let (normal, along) = ((mean.velocity.x / sound).max(-most).min(most), (mean.velocity.y - frame_speed) / sound);
-    let excess = normal * normal + along * along - R::ONE;
-    let modulus = (excess * excess + R::of(SONIC_WIDTH * SONIC_WIDTH)).sqrt();
+    let excess = normal * normal + along * along - R::ONE + R::of(crate::knob(3, 0.0)) - R::of(crate::knob(4, 0.0) * 1.7) * own.z / mean.pressure;
+    let modulus = (excess * excess + R::of(crate::knob(2, SONIC_WIDTH).powi(2))).sqrt();
     let sense = along / (along * along + R::of(0.01)).sqrt();
     let (beta_real, beta_imaginary) =
         (-sense * (R::HALF * (modulus + excess)).sqrt(), (R::HALF * (modulus - excess)).sqrt());
@@ -79,8 +76,5 @@ pub fn incoming_waves<R: Real>(
     let limit = R::of(MAX_CHANGE) * mean.pressure;
     let pressure = normal.if_positive(leaving, entering).max(-limit).min(limit);
     let velocity = Vec3::new(own.x - pressure / impedance, -once[0] / impedance, R::ZERO);
-    IncomingWaves {
-        pressure: pressure * R::of(crate::knob(0, RELAXATION)),
-        velocity: velocity * (smoothstep(0.0, ENTRY_MACH, -normal) * R::of(crate::knob(1, 1.0))),
-    }
+    IncomingWaves { pressure, velocity: velocity * smoothstep(0.0, ENTRY_MACH, -normal) }
 }
