@@ -11,7 +11,7 @@ use crate::hdf::Format;
 use crate::physics::gas::Primitive;
 use crate::physics::unknowns::{EQUATIONS, FLOW_UNKNOWNS, Unknowns};
 use crate::ranks::{Array, Collation, Numbering};
-use crate::solver::{Averaged, Checkpoint, ControllerState, Layout, Problem, Sample};
+use crate::solver::{Averaged, Checkpoint, ControllerState, FaceMean, Layout, Problem, Sample};
 use crate::{InputError, Result, hdf};
 
 const FORMAT: Format = Format { mark: "faceflux_checkpoint_version", version: 1 };
@@ -46,7 +46,7 @@ impl Checkpoint {
         let (state, mut arrays) = (self.state.as_standard_layout(), Collation::new(&self.cells.ranks));
         let state = arrays.numbers(&self.cells, state.ncols(), state.as_slice().unwrap_or_default());
         let earlier = self.earlier.as_ref().map(|(step, rows)| (step, array_of(&mut arrays, &self.cells, rows)));
-        let averages = self.averages.as_ref().map(|it| (it.since, array_of(&mut arrays, &self.cells, &it.moments)));
+        let averages = self.averages.as_ref().map(|it| (it, array_of(&mut arrays, &self.cells, &it.moments)));
         let layout = self.layout.as_ref().map(|it| (it.outline, array_of(&mut arrays, &self.cells, &it.places)));
         let fill = |file: &Group| {
             let store = |name, it: Array<f64>| hdf::store_blocks(file, name, [it.items, it.width], arrays.blocks(it));
@@ -76,8 +76,9 @@ impl Checkpoint {
                 hdf::set(file, "last_step", step)?;
                 store("earlier_state", rows)?;
             }
-            if let Some((since, moments)) = averages {
-                hdf::set(file, "averaged_since", &since)?;
+            if let Some((Averaged { since, faces, .. }, moments)) = averages {
+                hdf::set(file, "averaged_since", since)?;
+                hdf::store::<f64>(file, "face_averages", bytemuck::cast_slice(faces), width_of::<FaceMean>())?;
                 store("averages", moments)?;
             }
             let history = file.create_group("history")?;
@@ -139,6 +140,13 @@ impl Checkpoint {
                 true => Some(Averaged {
                     since: hdf::get(file, "averaged_since")?,
                     moments: fetch_rows(file, "averages", &cells)?,
+                    faces: match file.link_exists("face_averages") {
+                        true => {
+                            let numbers: Vec<f64> = hdf::fetch(file, "face_averages")?;
+                            bytemuck::try_cast_slice(&numbers).map_err(|_| INCONSISTENT)?.to_vec()
+                        }
+                        false => Vec::new(),
+                    },
                 }),
                 false => None,
             },

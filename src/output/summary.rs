@@ -162,6 +162,7 @@ impl Summary {
         seconds: Seconds,
     ) -> Result<Self> {
         let (problem, latest) = (view.solver().problem().clone(), view.latest());
+        let mean_surface = view.mean_surface()?;
         let states_at_probes =
             view.probes_at(view.history().len() - 1).iter().map(|&it| PointState::new(&problem.case.gas, it));
         let probes = problem.case.output.probes.iter().map(|probe| probe.name.clone()).zip(states_at_probes).collect();
@@ -220,7 +221,7 @@ impl Summary {
             coefficients: Coefficients::of(&problem, &latest),
             turbomachinery: Turbomachinery::of(&problem, surface),
             rows: Turbomachinery::of_rows(&problem, surface),
-            averages: view.averaged_since().map(|since| MeanLoads::new(&problem, view.history(), since)),
+            averages: view.averaged_since().map(|since| MeanLoads::new(&problem, view.history(), since, &mean_surface)),
             shortfalls,
             boundaries,
             sections: cuts.into_iter().map(|cut| cut.summary).collect(),

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use crate::Result;
 use crate::case::{Case, SstVariant, Viscosity};
 use crate::mesh::Mesh;
+use crate::physics::boundary::data::Surface;
 use crate::physics::gas::{Conserved, Gas, Primitive, bulk_modulus};
 use crate::physics::turbulence::model::{ModelOptions, Variable};
 use crate::physics::unknowns::{Scalars, Unknowns, equations_of, unknowns_of};
@@ -149,7 +150,15 @@ impl Scales {
     }
 
     /// For a flux per area.
-    pub fn flux_in_si(self, flux: Conserved) -> Conserved {
+    pub fn surface_in_si(self, Surface { state, flux, viscous }: Surface) -> Surface {
+        Surface { state: self.state_in_si(state), flux: self.flux_in_si(flux), viscous: self.flux_in_si(viscous) }
+    }
+
+    pub fn scaled_surface(self, surface: Surface) -> Surface {
+        Self { density: 1.0 / self.density, speed: 1.0 / self.speed, ..self }.surface_in_si(surface)
+    }
+
+    fn flux_in_si(self, flux: Conserved) -> Conserved {
         Conserved {
             mass: flux.mass * self.density * self.speed,
             momentum: flux.momentum * self.pressure(),

@@ -61,7 +61,7 @@ pub use footprint::ensure_room_for_box;
 pub(crate) use implicit::controller::ControllerState;
 pub(crate) use implicit::lift_search::LiftSearch;
 pub use options::Options;
-pub(crate) use system::averages::Averaged;
+pub(crate) use system::averages::{Averaged, FaceMean};
 pub use view::View;
 
 use crate::backend::{Backend, Profile};

@@ -140,24 +140,10 @@ impl<'a> View<'a> {
     pub(crate) fn surface(&mut self) -> Result<Vec<Option<Surface>>> {
         self.solver.system.surface()
     }
-}
 
-impl System {
-    /// As [`View::surface`].
-    pub(crate) fn surface(&mut self) -> Result<Vec<Option<Surface>>> {
-        let System { problem, device, domain, residual, .. } = self;
-        let (mesh, scales) = (&problem.mesh, problem.scales);
-        let in_si = |row: Surface| Surface {
-            state: scales.state_in_si(row.state),
-            flux: scales.flux_in_si(row.flux),
-            viscous: scales.flux_in_si(row.viscous),
-        };
-        let mut own = Vec::new();
-        for (part, &field) in domain.parts.iter().zip(&residual.surfaces).filter(|(_, field)| field.rows > 0) {
-            let rows = device.read_rows(field, 0..field.rows)?.into_iter().map(in_si);
-            own.extend(part.boundary_faces.iter().copied().zip(rows));
-        }
-        mesh.over_boundary(own.into_iter())
+    /// The same, averaged over time. It is empty unless the case is a turbomachine that has averages.
+    pub(crate) fn mean_surface(&mut self) -> Result<Vec<Option<Surface>>> {
+        self.solver.system.mean_surface()
     }
 }
 

@@ -18,6 +18,8 @@ const OPERATING_POINT: [&str; 8] =
 /// A flow counts as stalled if it runs backwards over this much of a wall's area, or of an inlet's or outlet's.
 const MAX_REVERSED_AT_WALLS: f64 = 0.15;
 const MAX_REVERSED_AT_PORTS: f64 = 0.02;
+/// A sound rotor has reversed flow in its tip gap and under its shock, so its walls count together, and by this.
+const MAX_REVERSED_IN_ROTOR: f64 = 0.25;
 /// Residuals are measured against the earlier run's, which are too large for a much slower stream.
 const MAX_MACH_RATIO: f64 = 3.0;
 
@@ -76,14 +78,18 @@ impl Checkpoint {
     pub fn is_stalled(&self, problem: &Problem) -> Result<bool> {
         self.check_mesh(problem)?;
         let (mesh, rows) = (&problem.mesh, self.rows_for(problem)?);
-        let downstream = self.downstream(problem);
+        let (downstream, has_rotor) = (self.downstream(problem), self.case.has_moving_frame());
         // Each boundary's area, and its area of reversed flow divided by the fraction that is allowed.
         let mut areas = vec![[0.0; 2]; mesh.boundaries.len()];
-        for (boundary, [all, reversed]) in mesh.boundaries.iter().zip(&mut areas) {
+        let first_wall = problem.conditions.walls().first().copied().filter(|_| has_rotor);
+        for (index, boundary) in mesh.boundaries.iter().enumerate() {
             let Some(given) = self.case.boundary(&boundary.name) else { continue };
+            let is_wall = matches!(given.condition, Condition::Wall(_));
+            let [all, reversed] = &mut areas[first_wall.filter(|_| is_wall).unwrap_or(index)];
             for (face, cell) in boundary.faces.clone().filter_map(|face| Some((face, mesh.cell_beside(face)?))) {
                 let normal = mesh.face_normals[face];
                 let (limit, forwards) = match &given.condition {
+                    Condition::Wall(_) if has_rotor => (MAX_REVERSED_IN_ROTOR, downstream),
                     Condition::Wall(_) => (MAX_REVERSED_AT_WALLS, downstream),
                     port if port.is_inlet() => (MAX_REVERSED_AT_PORTS, -normal),
                     port if port.is_outlet() => (MAX_REVERSED_AT_PORTS, normal),
@@ -95,11 +101,6 @@ impl Checkpoint {
             }
         }
         let areas = mesh.ranks().fold_each(areas, |a, b| [a[0] + b[0], a[1] + b[1]])?;
-        if crate::knob(9, 0.0) > 0.0 {
-            for (b, a) in mesh.boundaries.iter().zip(&areas) {
-                eprintln!("{} {}", b.name, a[1] / a[0]);
-            }
-        }
         Ok(areas.iter().any(|[all, reversed]| reversed > all))
     }
 

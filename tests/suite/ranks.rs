@@ -16,6 +16,7 @@ use serde_json::Value;
 use crate::meshes::{bent, extruded, hexagons, joukowski, mapped, mixed, planar, squares, tetrahedra, unit_box};
 use crate::program::*;
 use crate::support::*;
+use crate::zones::{stages, write_zones};
 
 const RUN: &str = "run case.toml --backend cpu --quiet";
 const GAS: &str = "gas = { gas_constant = 1, viscosity = 0.002 }\n";
@@ -402,4 +403,23 @@ fn a_fixed_lift_with_its_sections_and_fields_is_the_same_on_ranks() {
     let one = prepared(extruded(&joukowski([12, 24]), 2), "wing.su2", &text).then(&words(RUN)).expect(0, &[]);
     let wanted = all(&one);
     assert_alike(&all(&one.on(3, RUN).expect(0, &[])), &wanted, 1e-6);
+}
+
+#[test]
+fn a_stage_of_any_kind_gives_the_same_on_three_ranks() {
+    for (zones, text) in stages() {
+        let made = faceflux(&["--version"]);
+        let text = text.replace("end_time = 9", "end_time = 1").replace(EXPLICIT, "unsteady.end_time = 1\n");
+        // Implicit steps take other paths to one answer.
+        let (limit, tolerance) = match (text.contains("unsteady"), text.contains("bdf2")) {
+            (false, _) => ("--set steady.orders=11", 1e-8),
+            (true, true) => ("--set unsteady.inner_orders=9", 1e-7),
+            (true, false) => ("--set numerics.precision=f64", 1e-12),
+        };
+        fs::write(made.path("case.toml"), write_zones(made.folder.path(), zones) + &text).unwrap();
+        let found = |run: &Outcome| vec![run.array("checkpoint.h5", "state"), numbers_in(&run.summary()["rows"])];
+        let alone = made.then(&words(&format!("{RUN} {limit}"))).expect(0, &[]);
+        let wanted = found(&alone);
+        assert_alike(&found(&alone.on(3, &format!("{RUN} {limit}")).expect(0, &[])), &wanted, tolerance);
+    }
 }

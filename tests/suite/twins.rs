@@ -362,3 +362,15 @@ fn a_fixed_lift_and_a_velocity_inlet() {
     assert_implicit_twins(&viscous_sector("sa", &format!("{BOLD}{ends}{}", periodic("y")), ""));
     assert_twins(&viscous_sector("laminar", &format!("{EXPLICIT}{ends}{}", periodic("y")), "precision=f64"), &gpu());
 }
+
+#[test]
+fn interfaces_and_non_reflecting_ports() {
+    let mut ran = BTreeSet::new();
+    for (index, (zones, text)) in crate::zones::stages().into_iter().enumerate() {
+        let precision = if index == 1 || index == 4 { "precision=f32" } else { "precision=f64" };
+        ran.extend(assert_twins(&crate::zones::zoned(zones, &text, precision), &gpu()));
+    }
+    let all =
+        "sample_faces strip_terms mixing_fluxes balance_mixing port_waves perturb_port gather_mortars average_surface";
+    assert!(all.split_whitespace().all(|kernel| ran.contains(kernel)), "{ran:?}");
+}

@@ -2,7 +2,7 @@
 // for the constants.
 // Given: the_gas().
 
-const SONIC_WIDTH = 0.02;
+const SONIC_WIDTH = 0.1;
 const MAX_NORMAL_MACH = 0.9;
 const ENTRY_MACH = 0.02;
 const MAX_CHANGE = 0.25;
@@ -36,7 +36,8 @@ fn incoming_waves(mean: Primitive, frame_speed: real, own: vec3<real>, conjugate
     let along = (mean.velocity.y - frame_speed) / sound;
     let excess = normal * normal + along * along - 1.0;
     let modulus = sqrt(excess * excess + SONIC_WIDTH * SONIC_WIDTH);
-    let beta_real = -along / sqrt(along * along + 0.01) * sqrt(0.5 * (modulus + excess));
+    let sense = along / sqrt(along * along + 0.01) * smoothstep(-2.5 * SONIC_WIDTH, 0.0, excess);
+    let beta_real = -sense * sqrt(0.5 * (modulus + excess));
     let beta_imaginary = sqrt(0.5 * (modulus - excess));
     let sum = beta_real + along;
     let u = vec2(own.x, conjugate.x);

@@ -21,7 +21,7 @@ fn every_value_is_translated() {
     let of = |name: &str| case.boundaries.iter().find(|it| it.name == name).unwrap().condition.clone();
     let Condition::Wall(lid) = of("lid") else { panic!() };
     assert!(matches!(lid.heat, WallHeat::Temperature(it) if it.constant() == Some(500.0)));
-    assert_eq!(lid.motion, RigidMotion::Velocity(Vec3::new(10.0, 0.0, 0.0)));
+    assert_eq!(lid.motion, Some(RigidMotion::Velocity(Vec3::new(10.0, 0.0, 0.0))));
     assert!(matches!(of("roof"), Condition::Slip));
     let rotation = Motion::Rotation { axis: Vec3::new(1.0, 0.0, 0.0), origin: Vec3::new(0.0, 1.0, 0.0), angle: 30.0 };
     assert_eq!(
@@ -39,7 +39,7 @@ fn a_rotating_frame_and_dual_time_are_translated() {
     let Condition::Wall(shroud) = case.boundaries.iter().find(|it| it.name == "hot").unwrap().condition.clone() else {
         panic!()
     };
-    assert_eq!(shroud.motion, RigidMotion::Velocity(Vec3::ZERO));
+    assert_eq!(shroud.motion, Some(RigidMotion::Velocity(Vec3::ZERO)));
     assert!(case.resolved().contains("method = \"bdf2\"\ndt = 0.01\nend_time = 0.5"), "{}", case.resolved());
 }
 

@@ -51,7 +51,8 @@ fn defaults_are_filled_in() {
             average_from: None,
             probes: vec![],
             fields: vec![],
-            sections: vec![]
+            sections: vec![],
+            stations: Default::default()
         }
     );
     assert_eq!(case.warnings, [""; 0]);

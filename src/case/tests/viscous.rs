@@ -19,13 +19,13 @@ fn wall(keys: &str) -> Wall {
 fn walls_are_heated_and_moved() {
     let still = wall("");
     assert!(matches!(still.heat, WallHeat::Flux(0.0)));
-    assert_eq!((still.motion, still.law), (RigidMotion::Velocity(Vec3::ZERO), WallLaw::Auto));
+    assert_eq!((still.motion, still.law), (None, WallLaw::Auto));
     let (belt, point) = (wall("heat_flux = -5\nvelocity = [2, 0]"), Vec3::new(3.0, 0.0, 7.0));
     assert!(matches!(belt.heat, WallHeat::Flux(-5.0)));
-    assert_eq!(belt.motion.at(point), Vec3::new(2.0, 0.0, 0.0));
+    assert_eq!(belt.motion.unwrap().at(point), Vec3::new(2.0, 0.0, 0.0));
     let drum = wall("temperature = 300\nrotation = { axis = [0, 0, 2], origin = [1, 0], rate = 10 }");
     assert!(matches!(drum.heat, WallHeat::Temperature(it) if it.constant() == Some(300.0)));
-    assert_eq!(drum.motion.at(point), Vec3::new(0.0, 20.0, 0.0));
+    assert_eq!(drum.motion.unwrap().at(point), Vec3::new(0.0, 20.0, 0.0));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //! averages.
 
 pub mod accumulate;
+pub mod average_surface;
 pub mod loads;
 pub mod measure_cells;
 pub mod sample_probes;

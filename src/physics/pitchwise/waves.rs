@@ -9,8 +9,8 @@ use crate::math::{Real, Vec3};
 use crate::physics::elementary::smoothstep;
 use crate::physics::gas::{Gas, Primitive, sound_speed};
 
-/// Rounds off the root in β at Mach 1, for Newton's method.
-const SONIC_WIDTH: f64 = 0.02;
+/// Near Mach 1 the disturbances themselves change M² − 1 by about this, so the root in β is rounded off over it.
+const SONIC_WIDTH: f64 = 0.1;
 /// The conditions are singular for a normal Mach number of 1.
 const MAX_NORMAL_MACH: f64 = 0.9;
 /// Gas counts wholly as entering from this normal Mach number on.
@@ -51,9 +51,10 @@ pub fn incoming_waves<R: Real>(
     let sound = sound_speed(gas, mean);
     let (impedance, most) = (mean.density * sound, R::of(MAX_NORMAL_MACH));
     let (normal, along) = ((mean.velocity.x / sound).max(-most).min(most), (mean.velocity.y - frame_speed) / sound);
-    let excess = normal * normal + along * along - R::ONE + R::of(crate::knob(3, 0.0)) - R::of(crate::knob(4, 0.0) * 1.7) * own.z / mean.pressure;
-    let modulus = (excess * excess + R::of(crate::knob(2, SONIC_WIDTH).powi(2))).sqrt();
-    let sense = along / (along * along + R::of(0.01)).sqrt();
+    let excess = normal * normal + along * along - R::ONE;
+    let modulus = (excess * excess + R::of(SONIC_WIDTH * SONIC_WIDTH)).sqrt();
+    // Well below Mach 1, no disturbance leaves along Mach lines.
+    let sense = along / (along * along + R::of(0.01)).sqrt() * smoothstep(-2.5 * SONIC_WIDTH, 0.0, excess);
     let (beta_real, beta_imaginary) =
         (-sense * (R::HALF * (modulus + excess)).sqrt(), (R::HALF * (modulus - excess)).sqrt());
     // A quantity and its transform, times a complex number.

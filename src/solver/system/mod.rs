@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use super::Problem;
 use crate::Result;
-use crate::backend::{Backend, Device, Kernel, Launch, Values};
+use crate::backend::{Backend, Device, Field, Kernel, Launch, Values};
 use crate::discretization::domain::Domain;
 use crate::discretization::residual::Residual;
 use crate::discretization::scheme::Scheme;
 use crate::math::Vec3;
-use crate::physics::boundary::data::BoundaryData;
+use crate::physics::boundary::data::{BoundaryData, Surface};
 use crate::physics::unknowns::Unknowns;
 use averages::Averages;
 
@@ -94,6 +94,21 @@ impl System {
             }
         }
         Ok(())
+    }
+
+    /// For each of the mesh's boundary faces, the state and the flux that the solver applies, in SI. Those of periodic
+    /// pairs that match have none.
+    pub(crate) fn surface(&mut self) -> Result<Vec<Option<Surface>>> {
+        self.read_surface(&self.residual.surfaces.clone())
+    }
+
+    fn read_surface(&mut self, fields: &[Field]) -> Result<Vec<Option<Surface>>> {
+        let mut own = Vec::new();
+        for (part, &field) in self.domain.parts.iter().zip(fields).filter(|(_, field)| field.rows > 0) {
+            let rows = self.device.read_rows(field, 0..field.rows)?.into_iter();
+            own.extend(part.boundary_faces.iter().copied().zip(rows.map(|row| self.problem.scales.surface_in_si(row))));
+        }
+        self.problem.mesh.over_boundary(own.into_iter())
     }
 
     /// Lays the sliding interfaces as they are at a time, in scaled units.

@@ -9,6 +9,7 @@ use ndarray::{Array2, array};
 use crate::meshes::planar;
 use crate::support::*;
 use crate::twins::{CURVED_CP, open_box, rotor, sector, trimmed_aerofoil, viscous_sector};
+use crate::zones::{stages, zoned};
 
 pub fn all() -> Vec<Shader> {
     let (log, mut options) = (ShaderLog::default(), cpu());
@@ -58,6 +59,7 @@ fn of_solvers(options: &Options) {
         let text = format!("physics = {{ {physics} }}\nfreestream.mach = 0.3\n{sides}");
         problems.push(problem_on(planar([4, 4], 0.0), &text, "precision=f32"));
     }
+    problems.extend(stages().into_iter().step_by(3).map(|(zones, text)| zoned(zones, &text, "precision=f32")));
     problems.iter().for_each(|problem| _ = solver(problem, options));
 }
 
