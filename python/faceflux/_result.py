@@ -39,6 +39,8 @@ class Result:
     """As `sections.csv`."""
     spanload: Arrays = field(default_factory=dict)
     """As `spanload.csv`."""
+    stations: Arrays = field(default_factory=dict)
+    """As `stations.csv`."""
     mesh: Mesh | None = None
     """The mesh. A result that has been pickled has none."""
 

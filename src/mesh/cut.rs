@@ -1,4 +1,4 @@
-//! The curves in which a level surface cuts some boundary faces of a 3D mesh.
+//! Where a level surface cuts a mesh: the curves on some boundary faces in 3D, and the polygons in cells.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
@@ -67,6 +67,54 @@ impl<'a> Slicer<'a> {
             }
         }
         chains(&edges).into_iter().map(|chain| chain.into_iter().map(|index| segments[index]).collect()).collect()
+    }
+}
+
+/// Where a level surface crosses an edge.
+#[derive(Debug, Clone, Copy)]
+pub struct Crossing {
+    /// The one below the surface comes first.
+    nodes: [u32; 2],
+    fraction: f64,
+}
+
+impl Crossing {
+    /// The value there of what is linear along the edge.
+    pub fn blend(&self, at_node: impl Fn(usize) -> Vec3) -> Vec3 {
+        let [from, to] = self.nodes.map(|node| at_node(node as usize));
+        from + (to - from) * self.fraction
+    }
+}
+
+impl Mesh {
+    /// The polygons in a cell, or in 2D the segments, where a height that the nodes have is zero. A cell that only
+    /// touches that level gives the face with which it does.
+    pub(crate) fn cut_cell(&self, cell: usize, height: impl Fn(usize) -> f64) -> Vec<Vec<Crossing>> {
+        let height = |node: u32| height(node as usize);
+        let reaches_below = self.cell_nodes[cell].iter().any(|&node| height(node) < 0.0);
+        let is_below = |node: u32| if reaches_below { height(node) < 0.0 } else { height(node) <= 0.0 };
+        let crossing =
+            |nodes @ [low, high]: [u32; 2]| Crossing { nodes, fraction: height(low) / (height(low) - height(high)) };
+        // The edges of a loop of nodes that rise through the level, or that fall, each from its lower node.
+        let crossed = |nodes: &[u32], rises: bool| -> Vec<[u32; 2]> {
+            let edges = nodes.iter().zip(nodes.iter().cycle().skip(1));
+            let edges = edges.map(|(&from, &to)| if rises { [from, to] } else { [to, from] });
+            edges.filter(|&[low, high]| is_below(low) && !is_below(high)).collect()
+        };
+        if self.dimension == 2 {
+            let [rising, falling] = [true, false].map(|rises| crossed(&self.cell_nodes[cell], rises));
+            return rising.into_iter().zip(falling).map(|(from, to)| vec![crossing(from), crossing(to)]).collect();
+        }
+        let mut links = Vec::new();
+        for face in self.cell_faces[cell].iter().map(|&face| face as usize) {
+            let is_outward = self.face_cells[face][0] as usize == cell;
+            let [from, to] = [is_outward, !is_outward].map(|rises| crossed(&self.face_nodes[face], rises));
+            links.extend(from.into_iter().zip(to).map(<[_; 2]>::from));
+        }
+        chains(&links)
+            .into_iter()
+            .map(|chain| chain.into_iter().map(|link| crossing(links[link][0])).collect())
+            .collect()
     }
 }
 

@@ -29,6 +29,8 @@ pub struct Curve {
     pub name: String,
     /// Each is one line, or one dot if it has one point.
     pub pieces: Vec<Vec<(f64, f64)>>,
+    /// It bounds the others, and is drawn in black with its points ringed.
+    pub is_limit: bool,
 }
 
 pub struct Chart {
@@ -40,7 +42,11 @@ pub struct Chart {
 
 impl Curve {
     pub fn line(name: impl Into<String>, points: impl Iterator<Item = (f64, f64)>) -> Self {
-        Self { name: name.into(), pieces: vec![points.collect()] }
+        Self::in_pieces(name, vec![points.collect()])
+    }
+
+    pub fn in_pieces(name: impl Into<String>, pieces: Vec<Vec<(f64, f64)>>) -> Self {
+        Self { name: name.into(), pieces, is_limit: false }
     }
 }
 
@@ -141,6 +147,9 @@ impl Chart {
             .y_label_formatter(&|&height| self.scale.label(snapped(height, &y)))
             .draw()?;
         for ((curve, pieces), colour) in self.curves.iter().zip(&curves).zip(COLOURS.into_iter().cycle()) {
+            let colour = if curve.is_limit { BLACK } else { colour };
+            let rings = pieces.iter().flatten().filter(|_| curve.is_limit);
+            chart.draw_series(rings.map(|&point| Circle::new(point, 6, colour.stroke_width(2))))?;
             let dots = pieces.iter().filter(|piece| piece.len() <= 30).flatten();
             chart.draw_series(dots.map(|&point| Circle::new(point, 2, colour.filled())))?;
             let lines = pieces
@@ -150,7 +159,7 @@ impl Chart {
             let key = move |(x, y)| PathElement::new([(x, y), (x + 18, y)], colour.stroke_width(2));
             chart.draw_series(lines)?.label(curve.name.replace(char::is_control, " ")).legend(key);
         }
-        if (2..=COLOURS.len()).contains(&curves.len()) {
+        if curves.len() > 1 && self.curves.iter().filter(|curve| !curve.is_limit).count() <= COLOURS.len() {
             let mut legend = chart.configure_series_labels();
             legend
                 .position(emptiest_corner(&points().copied().collect::<Vec<_>>(), &x, &y))

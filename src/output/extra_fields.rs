@@ -3,7 +3,7 @@
 use ndarray::Array2;
 
 use super::PointState;
-use super::fields::flow_in;
+use super::point_state::flow_in;
 use crate::Result;
 use crate::case::{Condition, ExtraField, SEA_LEVEL};
 use crate::math::{Mat3, Vec3};

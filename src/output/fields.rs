@@ -4,6 +4,7 @@ use ndarray::Array2;
 
 use super::loads::coefficients::pressure_coefficient;
 use super::machine::station::Inflows;
+use super::point_state::flow_in;
 use super::{Cell, PointState, Table};
 use crate::Result;
 use crate::case::Condition;
@@ -15,10 +16,6 @@ use crate::physics::frame::seen_from;
 use crate::physics::gas::Primitive;
 use crate::physics::unknowns::FLOW_UNKNOWNS;
 use crate::solver::Problem;
-
-pub(super) fn flow_in(states: &Array2<f64>, cell: usize) -> Primitive {
-    bytemuck::cast([0, 1, 2, 3, 4].map(|column| states[[cell, column]]))
-}
 
 /// What stress and conduction do on a boundary face.
 #[derive(Default)]

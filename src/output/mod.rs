@@ -33,6 +33,7 @@ pub use comparison::ComparisonSummary;
 pub use loads::coefficients::Coefficients;
 pub use loads::mean::MeanLoads;
 pub use loads::sections::SectionSummary;
+pub use machine::means::{MeanFlow, StationMeans};
 pub use machine::performance::{Shaft, ThroughFlow, Turbomachinery, Wheel};
 pub use machine::station::{MixedOut, Station};
 pub use point_state::PointState;

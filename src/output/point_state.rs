@@ -1,10 +1,15 @@
 //! The gas at a probe or on a face, in SI.
 
+use ndarray::Array2;
 use serde::Serialize;
 
 use crate::case;
 use crate::math::Vec3;
 use crate::physics::gas::Primitive;
+
+pub(super) fn flow_in(states: &Array2<f64>, cell: usize) -> Primitive {
+    bytemuck::cast([0, 1, 2, 3, 4].map(|column| states[[cell, column]]))
+}
 
 /// The gas at one point.
 #[derive(Debug, Clone, Copy, Serialize)]

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::history::History;
 use super::loads::sections::WallFlow;
+use super::machine::patches::MachineFlow;
 use super::ownership::{make_way, remove_if_ours};
 use super::report::{self, Report};
 use super::volume::VolumeFiles;
@@ -21,7 +22,7 @@ const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(600);
 /// What a run writes only as it ends.
 const FINAL_FILES: [&str; 4] = ["summary.json", "report.html", "surface.csv", "surface.vtkhdf"];
 /// Likewise, for some cases.
-const OPTIONAL_FILES: [&str; 3] = ["surface.vtu", "sections.csv", "spanload.csv"];
+const OPTIONAL_FILES: [&str; 4] = ["surface.vtu", "sections.csv", "spanload.csv", "stations.csv"];
 
 /// How a run stands to the checkpoint that is in its folder, if there is one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -123,7 +124,13 @@ impl Results {
         let problem = view.solver().problem().clone();
         let (states, surface) = (view.state()?, view.surface()?);
         let walls = WallFlow { problem: &problem, surface: &surface, trim: view.latest().trim };
-        let tables = [("sections.csv", walls.sections_table()), ("spanload.csv", walls.spanload_table())];
+        let machine = MachineFlow::new(&problem, &states, &surface, view.latest().time);
+        let profiles = machine.map(MachineFlow::profiles).transpose()?.unwrap_or_default();
+        let tables = [
+            ("sections.csv", walls.sections_table()),
+            ("spanload.csv", walls.spanload_table()),
+            ("stations.csv", profiles.table()),
+        ];
         let tables: Vec<_> = tables.into_iter().filter_map(|(name, table)| Some((name, table?))).collect();
         let has_vtu = self.volume.format == Volume::Vtu;
         let optional = has_vtu.then_some("surface.vtu").into_iter().chain(tables.iter().map(|(name, _)| *name));
@@ -137,6 +144,9 @@ impl Results {
         self.warnings.extend(of_ending);
 
         let (plane, quality) = (report::picture_of_plane(&problem, &states)?, problem.mesh.whole_quality()?);
+        let machine = machine.filter(|_| summary.turbomachinery.is_some() || !summary.stations.is_empty());
+        let passage = machine.map(report::pictures_of_passage).transpose()?.unwrap_or_default();
+        let profiles = machine.map(|_| profiles).unwrap_or_default();
         if !self.ranks.is_first() {
             return Ok(summary);
         }
@@ -148,7 +158,7 @@ impl Results {
         if has_vtu {
             grid.write_vtu(&self.folder.join("surface.vtu"), &on_faces)?;
         }
-        Report { view, summary: &summary, plane, quality, walls, on_faces: &on_faces }
+        Report { view, summary: &summary, plane, passage, profiles, quality, walls, on_faces: &on_faces }
             .write(&self.folder.join("report.html"))?;
         file::write(&self.folder.join("summary.json"), |out| {
             serde_json::to_writer_pretty(&mut *out, &summary)?;

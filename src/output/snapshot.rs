@@ -3,6 +3,7 @@
 use super::fields::{beside_boundary, on_surface, walls_table};
 use super::history::{history_table, probes_table};
 use super::loads::sections::WallFlow;
+use super::machine::patches::MachineFlow;
 use super::{Table, volume};
 use crate::Result;
 use crate::mesh::CellField;
@@ -28,7 +29,11 @@ impl Snapshot {
     /// Brings the state to the host.
     pub fn new(view: &mut View) -> Result<Self> {
         let (problem, surface) = (view.solver().problem().clone(), view.surface()?);
-        let beside = beside_boundary(&problem, &view.state()?)?;
+        let states = view.state()?;
+        let beside = beside_boundary(&problem, &states)?;
+        let machine = MachineFlow::new(&problem, &states, &surface, view.latest().time);
+        let profiles =
+            machine.filter(|_| !problem.case.output.stations.is_empty()).map(MachineFlow::profiles).transpose()?;
         let walls = WallFlow { problem: &problem, surface: &surface, trim: view.latest().trim };
         let tables = [
             ("surface", Some(walls_table(&problem, &surface, &beside))),
@@ -36,6 +41,7 @@ impl Snapshot {
             ("probes", probes_table(view, 0)),
             ("sections", walls.sections_table()),
             ("spanload", walls.spanload_table()),
+            ("stations", profiles.and_then(|it| it.table())),
         ];
         Ok(Self {
             cells: volume::fields_of(view)?,

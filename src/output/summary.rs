@@ -5,9 +5,14 @@ use std::collections::BTreeMap;
 use ndarray::Array2;
 use serde::Serialize;
 
-use super::fields::{Beside, beside_boundary, flow_in};
+use super::fields::{Beside, beside_boundary};
 use super::loads::sections::{SectionSummary, WallFlow};
-use super::{BoundarySummary, Coefficients, MeanLoads, PointState, StallSummary, Turbomachinery, backflow, warnings};
+use super::machine::patches::MachineFlow;
+use super::point_state::flow_in;
+use super::{
+    BoundarySummary, Coefficients, MeanLoads, PointState, StallSummary, StationMeans, Turbomachinery, backflow,
+    warnings,
+};
 use crate::mesh::Mesh;
 use crate::physics::boundary::data::Surface;
 use crate::physics::gas::conserved;
@@ -53,6 +58,8 @@ pub struct Summary {
     pub turbomachinery: Option<Turbomachinery>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub rows: BTreeMap<String, Turbomachinery>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub stations: BTreeMap<String, StationMeans>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub averages: Option<MeanLoads>,
     pub boundaries: BTreeMap<String, BoundarySummary>,
@@ -180,6 +187,8 @@ impl Summary {
             _ => None,
         };
         let cuts = WallFlow { problem: &problem, surface, trim: latest.trim }.cuts(&problem.case.output.sections);
+        let machine = MachineFlow::new(&problem, states, surface, latest.time);
+        let stations = machine.map(MachineFlow::station_profiles).transpose()?.unwrap_or_default();
         let shortfalls = warnings::shortfalls(view, surface);
         let walls = boundaries.iter().filter(|_| warnings::has_ended(view));
         let coarse_walls = walls.filter_map(|(name, it)| it.y_plus?.warning(name, problem.case.model));
@@ -222,6 +231,7 @@ impl Summary {
             turbomachinery: Turbomachinery::of(&problem, surface),
             rows: Turbomachinery::of_rows(&problem, surface),
             averages: view.averaged_since().map(|since| MeanLoads::new(&problem, view.history(), since, &mean_surface)),
+            stations: stations.into_iter().map(|it| (it.name, it.whole)).collect(),
             shortfalls,
             boundaries,
             sections: cuts.into_iter().map(|cut| cut.summary).collect(),

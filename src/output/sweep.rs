@@ -5,8 +5,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::chart::{self, Chart, Curve, Scale};
+use super::machine::stall_line::{Operation, last_before_stall};
 use super::ownership::{is_ours, make_way};
-use super::report::sweep::{self, Point};
+use super::report::sweep::{self, Point, STALL_POINT};
 use super::table::csv_text;
 use super::{Coefficients, Summary, Turbomachinery};
 use crate::{Error, Result, file};
@@ -14,6 +15,7 @@ use crate::{Error, Result, file};
 const TABLE: &str = "sweep.csv";
 const CHART: &str = "sweep.svg";
 const REPORT: &str = "sweep.html";
+const PRESSURE_RATIO: &str = "turbomachinery.total_pressure_ratio";
 
 /// The table of a sweep. Its files are written again with each row, so a sweep that is cut off keeps them.
 pub struct SweepTable {
@@ -60,6 +62,7 @@ impl SweepTable {
         let warnings = outcome.map(|it| it.warnings.clone()).unwrap_or_default();
         let values = values.iter().map(|&value| value.to_owned()).collect();
         self.rows.push(Point { values, status: status.to_owned(), folder: folder.to_owned(), numbers, warnings });
+        self.mark_stall();
         let as_text = |cells: &[String]| cells.iter().map(|cell| csv_text(cell)).collect::<Vec<_>>();
         let mut columns: Vec<&str> = Vec::new();
         for (name, _) in self.rows.iter().flat_map(|row| &row.numbers) {
@@ -82,6 +85,22 @@ impl SweepTable {
         })?;
         file::write(&self.folder.join(CHART), |out| write!(out, "<!-- faceflux -->\n{}", chart::svg(&self.charts())))?;
         sweep::write(&self.folder.join(REPORT), &self.keys, &self.rows, self.charts())
+    }
+
+    /// Where the last key throttles a machine, each set of values of the others is a speed line.
+    fn mark_stall(&mut self) {
+        let last = self.keys.len() - 1;
+        let key = &self.keys[last];
+        if !key.starts_with("boundary.") || ![".pressure", ".mass_flow"].iter().any(|it| key.ends_with(it)) {
+            return;
+        }
+        for line in self.rows.chunk_by_mut(|a, b| a.values[..last] == b.values[..last]) {
+            let found = last_before_stall(&line.iter().map(operation).collect::<Vec<_>>());
+            for (index, row) in line.iter_mut().enumerate().filter(|(_, row)| row.get(PRESSURE_RATIO).is_some()) {
+                row.numbers.retain(|(name, _)| name != STALL_POINT);
+                row.numbers.push((STALL_POINT.to_owned(), f64::from(found == Some(index))));
+            }
+        }
     }
 
     /// Of the runs that got to their end with no reversed flow: along the last key, with a line for each set of values
@@ -118,7 +137,17 @@ impl SweepTable {
         ];
         let speed_line =
             ["total_pressure_ratio", "isentropic_efficiency", "loss_coefficient"].into_iter().filter_map(|y| {
-                let flow = |flow: &str| chart(Some(&format!("turbomachinery.{flow}")), &format!("turbomachinery.{y}"));
+                let flow = |flow: &str| {
+                    let [x, y] = [flow, y].map(|key| format!("turbomachinery.{key}"));
+                    let marks = sound().filter(|row| row.get(STALL_POINT) == Some(1.0));
+                    let mut marks: Vec<_> = marks.filter_map(|row| row.get(&x).zip(row.get(&y))).collect();
+                    marks.sort_by(|a, b| a.0.total_cmp(&b.0));
+                    let mut found = chart(Some(&x), &y)?;
+                    if !marks.is_empty() {
+                        found.curves.push(Curve { is_limit: true, ..Curve::line("stall line", marks.into_iter()) });
+                    }
+                    Some(found)
+                };
                 let found = flow("wheel.mass_flow").or_else(|| flow("mass_flow"))?;
                 Some(Chart { x: "mass flow, kg/s".into(), y: y.replace('_', " "), ..found })
             });
@@ -131,6 +160,16 @@ impl SweepTable {
         charts.extend(lines.take(if charts.is_empty() { 2 } else { 0 }));
         charts.extend(wanted.into_iter().filter_map(|(x, y)| chart(x, y)));
         charts
+    }
+}
+
+fn operation(point: &Point) -> Operation {
+    match point.get("turbomachinery.mass_flow").zip(point.get(PRESSURE_RATIO)) {
+        Some((mass_flow, pressure_ratio)) if point.is_sound() => Operation::Sound { mass_flow, pressure_ratio },
+        _ if matches!(&point.status[..], "diverged" | "stalled") || point.get("reversed_flow") == Some(1.0) => {
+            Operation::Unstable
+        }
+        _ => Operation::Unknown,
     }
 }
 
@@ -174,4 +213,40 @@ fn numbers(summary: &Summary) -> Vec<(String, f64)> {
         all.extend(values.map(|(key, number)| (format!("boundaries.{name}.{key}"), number)));
     }
     all
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_stall_line_joins_the_last_sound_points_of_the_speed_lines_that_stall() {
+        let point = |(speed, status, flow, ratio): (&str, &str, f64, f64)| Point {
+            values: vec![speed.into(), ratio.to_string()],
+            status: status.into(),
+            folder: String::new(),
+            numbers: vec![("turbomachinery.mass_flow".into(), flow), (PRESSURE_RATIO.into(), ratio)],
+            warnings: Vec::new(),
+        };
+        let points = [
+            ("100", "converged", 20.0, 1.3),
+            ("100", "converged", 18.0, 1.4),
+            ("100", "stalled", 15.0, 1.45),
+            ("90", "converged", 17.0, 1.2),
+            ("90", "iteration_limit", 16.0, 1.3),
+            ("80", "converged", 15.0, 1.15),
+            ("80", "converged", 13.0, 1.2),
+            ("80", "converged", 11.0, 1.18),
+        ];
+        let keys = ["frame.rotation.rpm", "boundary.outlet.pressure"].map(str::to_owned).into();
+        let mut table = SweepTable { folder: PathBuf::new(), keys, rows: points.map(point).into(), _lock: None };
+        table.mark_stall();
+        let marks: Vec<_> = table.rows.iter().filter_map(|row| row.get(STALL_POINT)).collect();
+        assert_eq!(marks, [0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0]);
+        let charts = table.charts();
+        let names: Vec<_> = charts[0].curves.iter().map(|curve| &curve.name[..]).collect();
+        assert_eq!(names, ["100", "90", "80", "stall line"]);
+        assert_eq!(charts[0].curves[3].pieces, [[(13.0, 1.2), (18.0, 1.4)]]);
+        assert!(chart::svg(&charts).contains("stall line"));
+    }
 }

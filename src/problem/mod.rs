@@ -14,9 +14,10 @@ mod model_range;
 pub mod radial_equilibrium;
 pub mod scales;
 pub mod sections;
-mod span;
+pub mod span;
 mod spread;
 mod start;
+pub mod stations;
 pub mod vortex;
 
 use std::collections::HashSet;
@@ -161,6 +162,7 @@ impl Problem {
         problem.check_keys_that_need_loads()?;
         problem.check_fields()?;
         problem.check_sections()?;
+        problem.check_stations()?;
         // An exact solution that cannot be evaluated should not come to light only after the run.
         let end = if let March::Unsteady { end_time, .. } = problem.case.march { end_time } else { 0.0 };
         problem.exact_flow(end)?;

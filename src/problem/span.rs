@@ -76,6 +76,17 @@ impl Fan {
             }
         }
     }
+
+    /// The point that has these [coordinates](Self::coordinates).
+    fn point(self, line: f64, height: f64) -> Vec3 {
+        let across = |it: Vec3| Vec3::new(-it.y, it.x, 0.0);
+        match self {
+            Self::Parallel { along } => along * line + across(along) * height,
+            Self::Polar { pole, middle, sense } => {
+                pole + (middle * line.cos() + across(middle) * line.sin()) * (sense * height)
+            }
+        }
+    }
 }
 
 pub struct Span {
@@ -85,6 +96,8 @@ pub struct Span {
     lines: [f64; 2],
     /// Along each line: the hub, and the casing.
     ends: Vec<[f64; 2]>,
+    /// Whether the flow runs towards the lower lines.
+    is_reversed: bool,
 }
 
 impl Span {
@@ -107,17 +120,39 @@ impl Span {
                 (*hub, *casing) = (hub.min(at), casing.max(at));
             }
         }
-        Some(Self { axis, fan, lines: [first + 0.5 * spacing, spacing], ends })
+        let line = |is_wanted| Some(fan.coordinates(meridional_mean(conditions, Some(axis), is_wanted)?[0])[0]);
+        let is_reversed = line(Condition::is_inlet).zip(line(Condition::is_outlet)).is_some_and(|(a, b)| b < a);
+        Some(Self { axis, fan, lines: [first + 0.5 * spacing, spacing], ends, is_reversed })
     }
 
     pub fn at(&self, point: Vec3) -> f64 {
-        let [line, along] = self.fan.coordinates(self.axis.meridional(point));
+        self.place_of(self.axis.meridional(point))[1]
+    }
+
+    /// Of a point in the meridional plane: its fraction of the way from inlet to outlet, by the lines, and its span.
+    pub fn place_of(&self, point: Vec3) -> [f64; 2] {
+        let [line, height] = self.fan.coordinates(point);
         let place = (line - self.lines[0]) / self.lines[1];
+        let [hub, casing] = self.ends_at(place);
+        [self.with_flow((place + 0.5) / LINES as f64), (height - hub) / (casing - hub)]
+    }
+
+    /// The inverse of [`place_of`](Self::place_of).
+    pub fn point_at(&self, along: f64, span: f64) -> Vec3 {
+        let place = self.with_flow(along) * LINES as f64 - 0.5;
+        let [hub, casing] = self.ends_at(place);
+        self.fan.point(self.lines[0] + place * self.lines[1], hub + span * (casing - hub))
+    }
+
+    fn with_flow(&self, fraction: f64) -> f64 {
+        if self.is_reversed { 1.0 - fraction } else { fraction }
+    }
+
+    fn ends_at(&self, place: f64) -> [f64; 2] {
         let below = (place as usize).min(LINES - 2);
-        let [hub, casing] = [0, 1].map(|end| {
+        [0, 1].map(|end| {
             self.ends[below][end] + (self.ends[below + 1][end] - self.ends[below][end]) * (place - below as f64)
-        });
-        (along - hub) / (casing - hub)
+        })
     }
 
     /// It grows or falls steadily through the passage.

@@ -44,6 +44,7 @@ mod restart;
 mod rotating;
 mod sections;
 mod shocks;
+mod stations;
 mod stored;
 mod su2_cases;
 mod support;

@@ -11,6 +11,8 @@ use crate::mesh::{Axis, Mesh};
 
 /// A piece that is less than this fraction of both its face's height and its band's is the rounding of the nodes.
 const SLIVER: f64 = 1e-3;
+/// Bands that together are no higher than this many of their faces are one layer.
+const MAX_LAYERS: f64 = 1.25;
 
 /// How a blade row repeats.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -81,10 +83,44 @@ pub struct Piece {
 }
 
 /// A face, with each corner's span in x, its phase in y, and the pitch's length there in z.
-struct Unrolled {
+pub struct Unrolled {
     face: usize,
     corners: Vec<Vec3>,
     spans: [f64; 2],
+}
+
+/// The spans between bands, from 0 to 1. A band ends with the first face whose middle lies beyond its start.
+pub fn band_edges<'a>(faces: impl Iterator<Item = &'a Unrolled>) -> Vec<f64> {
+    let mut spans: Vec<_> = faces.map(|face| face.spans).collect();
+    spans.sort_by(|a, b| a[1].total_cmp(&b[1]));
+    let mut edges = vec![0.0];
+    for [low, high] in spans {
+        edges.extend((0.5 * (low + high) > edges[edges.len() - 1]).then_some(high));
+    }
+    edges.pop();
+    edges.push(1.0);
+    edges
+}
+
+/// The `edges`, less those inside a layer. A plane that clips the corners of cells leaves such edges.
+pub fn whole_layers(edges: &[f64], faces: &[Unrolled]) -> Vec<f64> {
+    // For each band: its area, and that times the height of its faces.
+    let mut sums = vec![[0.0; 2]; edges.len() - 1];
+    for face in faces {
+        let area = measured(&face.corners).map_or(0.0, |(area, _)| area);
+        for (band, piece) in face.pieces(edges) {
+            sums[band][0] += area * piece.fraction;
+            sums[band][1] += area * piece.fraction * (face.spans[1] - face.spans[0]);
+        }
+    }
+    let mut kept = vec![0.0];
+    for (band, pair) in sums.windows(2).enumerate() {
+        let layer = (pair[0][1] / pair[0][0]).min(pair[1][1] / pair[1][0]);
+        let fits = edges[band + 2] - kept[kept.len() - 1] <= MAX_LAYERS * layer;
+        kept.extend((!fits).then_some(edges[band + 1]));
+    }
+    kept.push(1.0);
+    kept
 }
 
 impl Mesh {
@@ -97,16 +133,7 @@ impl Mesh {
         let chord = farthest(end).unwrap_or_default() - end;
         let unrolled: Vec<_> = sides.iter().map(|&(side, pitch)| self.unrolled(side, pitch, chord)).collect();
 
-        // A band ends with the first face whose middle lies beyond its start.
-        let mut spans: Vec<_> = unrolled.iter().flatten().map(|face| face.spans).collect();
-        spans.sort_by(|a, b| a[1].total_cmp(&b[1]));
-        let mut edges = vec![0.0];
-        for [low, high] in spans {
-            edges.extend((0.5 * (low + high) > edges[edges.len() - 1]).then_some(high));
-        }
-        edges.pop();
-        edges.push(1.0);
-
+        let edges = band_edges(unrolled.iter().flatten());
         let mut bands = vec![vec![Vec::new(); sides.len()]; edges.len() - 1];
         for (side, faces) in unrolled.iter().enumerate() {
             faces.iter().flat_map(|face| face.pieces(&edges)).for_each(|(band, piece)| bands[band][side].push(piece));
@@ -134,15 +161,19 @@ impl Mesh {
             if let [from, to] = corners[..] {
                 corners = [(from, 0.0), (to, 0.0), (to, 1.0), (from, 1.0)].map(|(end, x)| Vec3 { x, ..end }).into();
             }
-            Unrolled { face, spans: bounds(corners.iter().copied()).map(|it| it.x), corners }
+            Unrolled::new(face, corners)
         };
         faces.clone().map(unrolled).collect()
     }
 }
 
 impl Unrolled {
+    pub fn new(face: usize, corners: Vec<Vec3>) -> Self {
+        Self { face, spans: bounds(corners.iter().copied()).map(|it| it.x), corners }
+    }
+
     /// Each with its band. Together they are the whole face.
-    fn pieces(&self, edges: &[f64]) -> Vec<(usize, Piece)> {
+    pub fn pieces(&self, edges: &[f64]) -> Vec<(usize, Piece)> {
         let ([low, high], face) = (self.spans, self.face);
         let first = edges.partition_point(|&edge| edge <= low).clamp(1, edges.len() - 1) - 1;
         let piece = |band: usize| {

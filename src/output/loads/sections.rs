@@ -10,19 +10,24 @@ use crate::mesh::cut::Segment;
 use crate::output::machine::station::Inflows;
 use crate::output::table::{Cell, Table};
 use crate::physics::boundary::data::Surface;
+use crate::problem::blade_rows::BladeRow;
 use crate::problem::sections::{Chord, Cutter};
 use crate::solver::Problem;
 
 /// A face that lies nearly in the cut stands for no more than this many times its length.
 const MAX_SLANT: f64 = 100.0;
 
+type Curves = Vec<Vec<Segment>>;
+
 /// The load on one section, per metre along the normal of the cut.
-#[derive(Debug, Clone, Copy, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the manual defines them")]
 pub struct SectionSummary {
     pub along: &'static str,
     pub station: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub row: Option<String>,
     pub chord: f64,
     pub leading_edge: Vec3,
     pub trailing_edge: Vec3,
@@ -71,8 +76,8 @@ impl WallFlow<'_> {
         let mut cuts = Vec::new();
         for sections in sections.chunk_by(|a, b| a.along == b.along) {
             let Some(cutter) = Cutter::new(self.problem, sections[0].along) else { continue };
-            for &section in sections {
-                let curves = cutter.cut(section.station);
+            let of_rows = |&section: &Section| self.by_row(section, cutter.cut(section.station));
+            for (section, row, curves) in sections.iter().flat_map(of_rows) {
                 let Some(chord) = cutter.chord(&curves) else { continue };
                 let point = |segment: &Segment| {
                     let (face, position) = (segment.face, segment.middle());
@@ -91,11 +96,25 @@ impl WallFlow<'_> {
                         isentropic_mach: inflow.as_ref().map(|it| it.isentropic_mach(face, position, pressure)),
                     }
                 };
-                let summary = self.load_on(&values, section, &cutter, &curves, &chord);
+                let summary = SectionSummary { row, ..self.load_on(&values, section, &cutter, &curves, &chord) };
                 cuts.push(Cut { summary, curves: curves.iter().map(|it| it.iter().map(point).collect()).collect() });
             }
         }
         cuts
+    }
+
+    /// A machine's blade rows each have a chord of their own, so where there are several, each has its own curves.
+    fn by_row(self, section: Section, curves: Curves) -> Vec<(Section, Option<String>, Curves)> {
+        let problem = self.problem;
+        let is_cascade = problem.axis().is_none() && problem.pitch.is_some();
+        if problem.rows.len() == 1 || !(section.along == Along::Span || is_cascade) {
+            return vec![(section, None, curves)];
+        }
+        let of_row = |row: &BladeRow| {
+            let is_own = |it: &&Vec<Segment>| row.walls.zones.contains(&problem.frames.zone_of_face(it[0].face));
+            (section, Some(row.name.clone()), curves.iter().filter(is_own).cloned().collect())
+        };
+        problem.rows.iter().map(of_row).collect()
     }
 
     pub(super) fn load_on(
@@ -123,6 +142,7 @@ impl WallFlow<'_> {
         SectionSummary {
             along: section.along.name(),
             station: section.station,
+            row: None,
             chord: length,
             leading_edge,
             trailing_edge,
@@ -140,6 +160,8 @@ impl WallFlow<'_> {
             "along,station,boundary,curve,side,x,y,z,x_c,pressure,cp,cf,cf_x,cf_y,cf_z,isentropic_mach,chord,cl,cd,cm"
                 .split(','),
         );
+        let has_rows = problem.rows.len() > 1;
+        table.names.extend(has_rows.then(|| "row".to_owned()));
         for Cut { summary, curves } in self.cuts(&problem.case.output.sections) {
             let points = curves.iter().enumerate().flat_map(|(curve, points)| points.iter().map(move |it| (curve, it)));
             for (curve, point @ &CutPoint { face, position: at, pressure, stress, .. }) in points {
@@ -158,6 +180,7 @@ impl WallFlow<'_> {
                 row.extend(
                     [point.isentropic_mach, Some(summary.chord), summary.cl, summary.cd, summary.cm].map(Cell::from),
                 );
+                row.extend(has_rows.then(|| Cell::from(summary.row.as_deref().unwrap_or_default())));
                 table.rows.push(row);
             }
         }

@@ -45,6 +45,6 @@ impl SectionSummary {
     /// Of a station between two bodies.
     fn of_gap(Section { along, station }: Section) -> Self {
         let (chord, leading_edge, trailing_edge, force, cl, cd, cm) = Default::default();
-        Self { along: along.name(), station, chord, leading_edge, trailing_edge, force, cl, cd, cm }
+        Self { along: along.name(), station, row: None, chord, leading_edge, trailing_edge, force, cl, cd, cm }
     }
 }

@@ -132,7 +132,7 @@ impl<'a> Inflows<'a> {
 }
 
 /// The absolute state and the relative one.
-fn in_both_frames(problem: &Problem, state: Primitive, frame_velocity: Vec3) -> [PointState; 2] {
+pub(super) fn in_both_frames(problem: &Problem, state: Primitive, frame_velocity: Vec3) -> [PointState; 2] {
     [state, seen_from(state, frame_velocity)].map(|state| PointState::new(&problem.case.gas, state))
 }
 

@@ -37,7 +37,12 @@ pub fn coefficients(problem: &Problem, summary: &Summary) -> Markup {
 pub fn sections(cuts: &[Cut]) -> Markup {
     let rows = cuts.iter().filter_map(|Cut { summary: it, .. }| {
         Some([
-            format!("{} = {}", it.along, short(it.station)),
+            format!(
+                "{}{} = {}",
+                it.row.as_ref().map_or(String::new(), |row| format!("{row}, ")),
+                it.along,
+                short(it.station)
+            ),
             short(it.chord),
             short(it.cl?),
             short(it.cd?),

@@ -2,9 +2,11 @@
 
 mod loads;
 mod page;
+mod passage;
 mod picture;
 mod plots;
 mod raster;
+mod rows;
 #[cfg(feature = "cli")]
 pub mod sweep;
 mod wall_plots;
@@ -14,11 +16,13 @@ use std::path::Path;
 use base64::Engine;
 use maud::{Markup, html};
 use page::{charts, table};
+pub use passage::pictures_of_passage;
 use picture::Picture;
 pub use picture::picture_of_plane;
 
 use super::chart::short;
 use super::loads::sections::WallFlow;
+use super::machine::profiles::Profiles;
 use super::{Station, Summary};
 use crate::Result;
 use crate::case::March;
@@ -30,9 +34,28 @@ pub struct Report<'a> {
     pub summary: &'a Summary,
     /// Of a 2D flow.
     pub plane: Option<Picture>,
+    /// Of a machine.
+    pub passage: Vec<Picture>,
+    pub profiles: Profiles,
     pub quality: Quality,
     pub walls: WallFlow<'a>,
     pub on_faces: &'a [CellField],
+}
+
+fn figure(picture: &Picture) -> Markup {
+    let source = format!("data:image/png;base64,{}", base64::engine::general_purpose::STANDARD.encode(&picture.png));
+    let stops: Vec<_> = raster::PALETTE.iter().map(|[r, g, b]| format!("rgb({r} {g} {b})")).collect();
+    html! { figure {
+        img src=(source) alt=(picture.caption);
+        figcaption {
+            div.scale {
+                (format!("{:.3}", picture.range[0]))
+                i style={ "background: linear-gradient(to right, " (stops.join(", ")) ")" } {}
+                (format!("{:.3}", picture.range[1]))
+            }
+            (picture.caption)
+        }
+    } }
 }
 
 impl Report<'_> {
@@ -51,6 +74,9 @@ impl Report<'_> {
             (self.status())
             (self.picture())
             (self.turbomachinery())
+            (rows::performance(problem, self.summary))
+            @if !self.passage.is_empty() { h2 { "In the passage" } @for picture in &self.passage { (figure(picture)) } }
+            (charts("From hub to casing", rows::profiles(&self.profiles)))
             (charts("On the walls", wall_plots::on_walls(problem, self.on_faces, &cuts)))
             (charts("Along the span", wall_plots::along_span(self.walls)))
             (loads::coefficients(problem, self.summary))
@@ -105,20 +131,7 @@ impl Report<'_> {
 
     fn picture(&self) -> Markup {
         let picture = self.plane.clone().unwrap_or_else(|| picture::of_surface(self.problem(), self.on_faces));
-        let source =
-            format!("data:image/png;base64,{}", base64::engine::general_purpose::STANDARD.encode(&picture.png));
-        let stops: Vec<_> = raster::PALETTE.iter().map(|[r, g, b]| format!("rgb({r} {g} {b})")).collect();
-        html! { figure {
-            img src=(source) alt=(picture.caption);
-            figcaption {
-                div.scale {
-                    (format!("{:.3}", picture.range[0]))
-                    i style={ "background: linear-gradient(to right, " (stops.join(", ")) ")" } {}
-                    (format!("{:.3}", picture.range[1]))
-                }
-                (picture.caption)
-            }
-        } }
+        figure(&picture)
     }
 
     fn turbomachinery(&self) -> Markup {

@@ -7,12 +7,12 @@ use crate::math::{Vec3, bounds};
 use crate::mesh::CellField;
 use crate::output::PointState;
 use crate::output::chart::short;
-use crate::output::fields::flow_in;
+use crate::output::point_state::flow_in;
 use crate::solver::Problem;
 use crate::{Ranks, Result};
 
-const WIDTH: f64 = 1160.0;
-const HEIGHTS: [f64; 2] = [120.0, 520.0];
+pub const WIDTH: f64 = 1160.0;
+pub const HEIGHTS: [f64; 2] = [120.0, 520.0];
 /// The fraction of the picture that may lie beyond each end of the colours, so that a few faces cannot take them all.
 const OUTLIERS: f64 = 0.005;
 
@@ -21,6 +21,14 @@ pub struct Picture {
     pub png: Vec<u8>,
     pub range: [f64; 2],
     pub caption: String,
+}
+
+impl Picture {
+    pub(super) fn of(raster: &Raster, mut caption: String) -> Self {
+        let [least, low, high, most] = raster.quantiles([0.0, OUTLIERS, 1.0 - OUTLIERS, 1.0]);
+        caption += &format!(" The values shown reach from {least:.3} to {most:.3}.");
+        Self { png: raster.png([low, high]), range: [low, high], caption }
+    }
 }
 
 /// A polygon with its value, and how brightly it is lit.
@@ -137,8 +145,5 @@ fn paint(
             raster.triangle([polygon.nodes[0], edge[0], edge[1]].map(vertex), polygon.light);
         }
     }
-    let raster = raster.overlaid(ranks)?;
-    let [least, low, high, most] = raster.quantiles([0.0, OUTLIERS, 1.0 - OUTLIERS, 1.0]);
-    caption += &format!(" The values shown reach from {least:.3} to {most:.3}.");
-    Ok(Picture { png: raster.png([low, high]), range: [low, high], caption })
+    Ok(Picture::of(&raster.overlaid(ranks)?, caption))
 }

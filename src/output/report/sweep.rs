@@ -8,8 +8,11 @@ use super::page::{self, charts};
 use crate::Result;
 use crate::output::chart::{Chart, short};
 
+/// The column that is 1 at the last sound point of a speed line that ends in stall.
+pub const STALL_POINT: &str = "stall_point";
+
 /// The columns of `sweep.csv` that the page shows, with their titles.
-const SHOWN: [(&str, &str); 11] = [
+const SHOWN: [(&str, &str); 12] = [
     ("iterations", "Steps"),
     ("residual_drop", "Orders"),
     ("alpha", "α, °"),
@@ -21,6 +24,7 @@ const SHOWN: [(&str, &str); 11] = [
     ("turbomachinery.total_pressure_ratio", "Total pressure ratio"),
     ("turbomachinery.isentropic_efficiency", "Efficiency"),
     ("turbomachinery.loss_coefficient", "Loss"),
+    (STALL_POINT, "Last before stall"),
 ];
 
 /// One run of a sweep.

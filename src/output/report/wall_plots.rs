@@ -31,18 +31,21 @@ pub fn on_walls(problem: &Problem, on_faces: &[CellField], cuts: &[Cut]) -> Vec<
         return in_plane(problem, on_faces);
     }
     let (unit, mut charts) = (problem.case.dynamic_pressure(), Vec::new());
+    let mut by_row: Vec<_> = cuts.iter().collect();
+    by_row.sort_by_key(|cut| problem.rows.iter().position(|row| Some(&row.name) == cut.summary.row.as_ref()));
     let mut add = |y: &str, scale, value: &dyn Fn(&CutPoint) -> Option<f64>| {
-        let curve = |cut: &Cut| {
+        let curve = |cut: &&Cut| {
             let piece =
                 |points: &Vec<CutPoint>| points.iter().map(|it| Some((it.chord_fraction, value(it)?))).collect();
             let name = format!("{} = {}", cut.summary.along, short(cut.summary.station));
-            Some(Curve { name, pieces: cut.curves.iter().map(piece).collect::<Option<_>>()? })
+            Some(Curve::in_pieces(name, cut.curves.iter().map(piece).collect::<Option<_>>()?))
         };
-        for cuts in cuts.chunks(CUTS_IN_A_CHART) {
+        for cuts in by_row.chunk_by(|a, b| a.summary.row == b.summary.row).flat_map(|it| it.chunks(CUTS_IN_A_CHART)) {
             let curves = cuts.iter().map(curve).collect::<Option<Vec<_>>>();
             charts.extend(curves.map(|curves| {
                 // A chart of one curve has no legend.
-                let x = if let [only] = &curves[..] { format!("x/c at {}", only.name) } else { "x/c".into() };
+                let x = cuts[0].summary.row.as_ref().map_or("x/c".into(), |row| format!("x/c of {row}"));
+                let x = if let [only] = &curves[..] { format!("{x} at {}", only.name) } else { x };
                 Chart { x, y: y.into(), scale, curves }
             }));
         }
@@ -68,7 +71,7 @@ fn in_plane(problem: &Problem, on_faces: &[CellField]) -> Vec<Chart> {
             let point =
                 |face: usize| (mesh.face_centres[face].x, field.values[(face - mesh.interior_faces) * field.width]);
             let piece = |run: Vec<usize>| run.into_iter().map(|index| point(wall.faces.start + index)).collect();
-            Curve { name: wall.name.clone(), pieces: chains(&links).into_iter().map(piece).collect() }
+            Curve::in_pieces(&wall.name, chains(&links).into_iter().map(piece).collect())
         };
         (!walls.is_empty()).then(|| Chart {
             x: "x, m".into(),
