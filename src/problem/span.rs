@@ -11,6 +11,8 @@ use crate::math::Vec3;
 const LINES: usize = 1024;
 /// Ports count as parallel while the sine of the angle between them is below this.
 const PARALLEL: f64 = 0.5;
+/// A line whose ends are nearer than this fraction of the longest has met only one wall.
+const MIN_HEIGHT: f64 = 0.01;
 
 /// The mean place and the mean outward normal of the boundaries of some kind: in the [meridional](Axis::meridional)
 /// plane, if there is an axis.
@@ -101,6 +103,19 @@ pub struct Span {
 }
 
 impl Span {
+    /// Lines that meet only one wall, as at a slanting port or ahead of a spinner, take the ends of the nearest that
+    /// meets both. So all of the passage has a span.
+    pub fn bridged(mut self) -> Self {
+        let height = |[hub, casing]: [f64; 2]| casing - hub;
+        let greatest = self.ends.iter().copied().map(height).fold(0.0, f64::max);
+        let whole: Vec<_> = (0..LINES).filter(|&line| height(self.ends[line]) > MIN_HEIGHT * greatest).collect();
+        for line in 0..LINES {
+            let nearest = whole.iter().min_by_key(|it| it.abs_diff(line));
+            self.ends[line] = self.ends[*nearest.unwrap_or(&line)];
+        }
+        self
+    }
+
     /// There is none without solid boundaries.
     pub fn new(conditions: &BoundaryConditions, axis: Axis) -> Option<Self> {
         let (mesh, fan) = (&conditions.mesh, Fan::new(conditions, axis));

@@ -144,7 +144,11 @@ impl MachineFlow<'_> {
             MachineAxes::Annulus(axis) if chord.x.abs() > chord.y.abs() => {
                 let along =
                     |span: Span| span.place_of(first + chord * 0.75)[1] - span.place_of(first + chord * 0.25)[1];
-                Span::new(&problem.conditions, axis).map(along).filter(|it| it.is_finite()).unwrap_or(chord.x)
+                Span::new(&problem.conditions, axis)
+                    .map(Span::bridged)
+                    .map(along)
+                    .filter(|it| it.is_finite())
+                    .unwrap_or(chord.x)
             }
             _ => chord.y,
         };

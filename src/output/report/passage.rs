@@ -61,9 +61,9 @@ pub fn pictures_of_passage(flow: MachineFlow) -> Result<Vec<Picture>> {
     let MachineFlow { problem, axes, states, .. } = flow;
     let mesh = &problem.mesh;
     let channel = match axes {
-        MachineAxes::Annulus(axis) => {
-            Span::new(&problem.conditions, axis).filter(|_| mesh.dimension == 3).map(Channel::Annulus)
-        }
+        MachineAxes::Annulus(axis) => Span::new(&problem.conditions, axis)
+            .filter(|_| mesh.dimension == 3)
+            .map(|it| Channel::Annulus(it.bridged())),
         MachineAxes::Cascade(_) => {
             let corners = mesh.corners_of(mesh.interior_faces..mesh.faces());
             Some(Channel::Cascade(bounds(corners.map(|corner| axes.meridional(corner)))))
