@@ -186,10 +186,32 @@ def turned(nodes: Array, angle: float) -> Array:
     return np.column_stack([x, cos * y - sin * z, sin * y + cos * z])
 
 
-def blade_row(row: Row, size: float, passages: int) -> tuple[Array, Elements, dict[str, Elements]]:
-    passage = Passage(row, size)
+def layer_spans(cells: int) -> Array:
     stretch = 4.5  # At size 1, the first centres lie near y+ 2 on hub and casing.
-    spans = (1 + np.tanh(np.linspace(-stretch, stretch, round(size * row.spanwise) + 1)) / np.tanh(stretch)) / 2
+    return np.asarray(1 + np.tanh(np.linspace(-stretch, stretch, cells + 1)) / np.tanh(stretch)) / 2
+
+
+def write_duct(path: Path, row: Row, end: float, size: float) -> None:
+    """An empty sector of 5 degrees, from a row's outlet to x = `end`. Its layers are not those of the row."""
+    x, angle, radius = np.meshgrid(
+        np.linspace(row.x + row.ends[1], end, round(6 * size) + 1),
+        np.radians(np.linspace(0, 5, 3)),
+        [row.radii(span)[1] for span in layer_spans(round(0.9 * size * row.spanwise))],
+        indexing="ij",
+    )
+    nodes = np.column_stack([x.ravel(), (radius * np.cos(angle)).ravel(), (radius * np.sin(angle)).ravel()])
+    numbers = np.arange(len(nodes), dtype=np.int32).reshape(x.shape)
+    planes = np.stack([quadrilaterals(plane) for plane in numbers])
+    sides = {
+        name: [quadrilaterals(numbers.take(index, axis))]
+        for axis, names in enumerate([("inlet", "outlet"), ("low", "high"), ("hub", "casing")])
+        for index, name in zip((0, -1), names, strict=True)
+    }
+    write_elements(path, nodes, [np.concatenate([planes[:-1], planes[1:]], axis=-1).reshape(-1, 8)], sides)
+
+
+def blade_row(row: Row, size: float, passages: int) -> tuple[Array, Elements, dict[str, Elements]]:
+    passage, spans = Passage(row, size), layer_spans(round(size * row.spanwise))
     # Rounding keeps the file small. It comes before any turn, so that copies and periodic nodes match exactly.
     nodes = np.stack([passage.nodes(span) for span in spans], axis=1).reshape(-1, 3).round(DECIMALS)
     columns = np.arange(len(nodes), dtype=np.int32).reshape(-1, len(spans))
@@ -212,7 +234,11 @@ def blade_row(row: Row, size: float, passages: int) -> tuple[Array, Elements, di
     boundaries = {name: list(copies[:, faces[name]]) for name in ("inlet", "outlet", "hub", "casing", "blade")}
     if passages < row.blades:
         boundaries |= {"low": [copies[0, faces["low"]]], "high": [copies[-1, faces["high"]]]}
-    return np.concatenate([turned(nodes, n * row.pitch_angle) for n in range(passages)])[kept], list(copies[:, cells]), boundaries
+    return (
+        np.concatenate([turned(nodes, n * row.pitch_angle) for n in range(passages)])[kept],
+        list(copies[:, cells]),
+        boundaries,
+    )
 
 
 def parse_size(parser: argparse.ArgumentParser, default: float) -> argparse.Namespace:

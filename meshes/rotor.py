@@ -2,9 +2,10 @@
 """Writes the mesh of a subsonic axial compressor rotor with 30 blades, in SU2's format. blade_row.py describes it."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
-from blade_row import Row, parse_size, write_row
+from blade_row import Row, parse_size, write_duct, write_row
 
 ROTOR = Row(True, blades=30, hub_radii=(0.175, 0.18), x=0, ends=(0.075, 0.075), end_cells=(7, 9), spanwise=32)
 
@@ -17,12 +18,18 @@ def main() -> None:
         type=int,
         default=1,
         metavar="N",
-        help=f"side by side; {ROTOR.blades} are the whole annulus, which has no `low` and `high` (default: %(default)s)",
+        help=f"side by side; {ROTOR.blades} are the whole annulus, with no `low` and `high` (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--duct", type=Path, metavar="FILE", help="cuts the rotor short, and puts the rest in this file"
     )
     arguments = parse_size(parser, 1.0)
     if not 1 <= arguments.passages <= ROTOR.blades:
         parser.error(f"--passages must be from 1 to {ROTOR.blades}")
-    write_row(parser, arguments.output, ROTOR, arguments.size, arguments.passages)
+    row = replace(ROTOR, ends=(ROTOR.ends[0], 0.043), end_cells=(ROTOR.end_cells[0], 5)) if arguments.duct else ROTOR
+    write_row(parser, arguments.output, row, arguments.size, arguments.passages)
+    if arguments.duct:
+        write_duct(arguments.duct, row, ROTOR.ends[1], arguments.size)
 
 
 if __name__ == "__main__":

@@ -45,7 +45,9 @@ def grid(x: Array, cells: int) -> Array:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("output", type=Path, help="the .su2 or .su2.gz file to write")
-    parser.add_argument("--outlet", type=float, default=OUTLETS[0], choices=OUTLETS, help="axial chords behind the vane")
+    parser.add_argument(
+        "--outlet", type=float, default=OUTLETS[0], choices=OUTLETS, help="axial chords behind the vane"
+    )
     parser.add_argument("--size", type=float, default=1.0, help="refines both directions (default: %(default)s)")
     arguments = parser.parse_args()
     if not 0.25 <= arguments.size < math.inf:

@@ -13,13 +13,14 @@ use crate::program::*;
 use crate::support::*;
 use crate::zones::*;
 
-/// An isentropic vortex that starts at (`start`, 0), and moves along x at `speed`.
-fn vortex(start: f64, speed: f64) -> String {
+/// An isentropic vortex that starts at (`start`, 0), and moves along x at `speed`. It recurs each `period` along y.
+fn vortex(start: f64, speed: f64, period: f64) -> String {
+    let y = format!("(y - {period:?} * floor(y / {period:?} + 0.5))");
     let state = |time: &str| {
         let x = format!("(x - {start:?} - {speed:?} * {time})");
-        let bell = format!("exp(-({x}^2 + y^2) / 0.08)");
+        let bell = format!("exp(-({x}^2 + {y}^2) / 0.08)");
         let temperature = format!("(1 - 0.25 / 7 * {bell}^2)");
-        let velocity = format!("['{speed:?} - 2.5 * y * {bell}', '2.5 * {x} * {bell}']");
+        let velocity = format!("['{speed:?} - 2.5 * {y} * {bell}', '2.5 * {x} * {bell}']");
         format!("{{ temperature = '{temperature}', pressure = '{temperature}^3.5', velocity = {velocity} }}")
     };
     format!("gas.gas_constant = 1\ninitial = {}\nexact = {}\n", state("0"), state("t"))
@@ -47,7 +48,7 @@ fn a_vortex_crosses_a_sliding_interface_at_second_order() {
                 boundaries("farfield", "'a/xmin' 'b/xmax'"),
                 periodic("y"),
                 joined('x', "sliding"),
-                vortex(-0.5, 0.5)
+                vortex(-0.5, 0.5, 2.0)
             );
             solve(&zoned(zones, &text, ""), &cpu()).errors.unwrap().velocity.l2
         };
@@ -63,7 +64,7 @@ fn a_turning_zone_conserves_mass_and_energy_to_rounding_and_keeps_a_vortex_at_se
             "zone.a.rotation = {{ axis = [0, 0, 1], rate = 0.5 }}\nunsteady.end_time = 0.8\n{}{}{}",
             boundaries("slip", "'a/xmin' 'b/xmax'"),
             joined('x', "sliding"),
-            vortex(2.0, 0.0)
+            vortex(2.0, 0.0, 9.0)
         );
         let mut solver = solver(&zoned(rings(size), &text, "precision=f64"), &cpu());
         let (before, after) = (summary(&mut solver).integrals, finish(&mut solver));

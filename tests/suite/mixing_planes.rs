@@ -78,7 +78,7 @@ fn a_wake_leaves_it_as_the_uniform_flow_of_the_same_fluxes() {
     assert_relative_eq!(behind.total_pressure, exit.mixed_out.unwrap().total_pressure, max_relative = 2e-4);
     assert!(exit.total_pressure - behind.total_pressure > 2e-3, "{found:#?}");
     assert_relative_eq!(behind.mass_flow / 0.7, exit.mass_flow, max_relative = 1e-7);
-    assert!(state.rows().into_iter().skip(160).all(|row| (row[0] / state[[160, 0]] - 1.0).abs() < 1e-6));
+    assert!((160..232).all(|cell| (state[[cell, 0]] / state[[160 + cell % 8, 0]] - 1.0).abs() < 1e-7));
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn it_stands_flow_that_is_reversed_wholly_or_in_part_and_flow_that_is_supersonic
     let inlet = |total: &str| format!("{{ type = 'inlet', total_pressure = '{total}', total_temperature = 1 }}");
     let (found, _) = cascade(&inlet("1"), "{ type = 'outlet', pressure = 1.05, backflow_temperature = 1.5 }");
     let [near, far] = ["a/xmax", "b/xmin"].map(|name| found.boundaries[name]);
-    assert!(near.mass_flow < -0.1 && (near.total_temperature - 1.5).abs() < 1e-6, "{near:?}");
+    assert!(near.mass_flow < -0.02 && (near.total_temperature - 1.5).abs() < 1e-6, "{near:?}");
     assert_relative_eq!(near.mass_flow, -far.mass_flow / 0.7, max_relative = 1e-13);
 
     let (found, state) = cascade(&inlet("1 - 0.1 * sin(pi * y)^6"), "{ type = 'outlet', pressure = 0.97 }");

@@ -367,8 +367,9 @@ fn a_fixed_lift_and_a_velocity_inlet() {
 fn interfaces_and_non_reflecting_ports() {
     let mut ran = BTreeSet::new();
     for (index, (zones, text)) in crate::zones::stages().into_iter().enumerate() {
-        let precision = if index == 1 || index == 4 { "precision=f32" } else { "precision=f64" };
-        ran.extend(assert_twins(&crate::zones::zoned(zones, &text, precision), &gpu()));
+        let is_explicit = index == 1 || index == 4;
+        let problem = crate::zones::zoned(zones, &text, if is_explicit { "precision=f32" } else { "precision=f64" });
+        ran.extend(if is_explicit { assert_twins(&problem, &gpu()) } else { assert_implicit_twins(&problem) });
     }
     let all =
         "sample_faces strip_terms mixing_fluxes balance_mixing port_waves perturb_port gather_mortars average_surface";

@@ -195,10 +195,12 @@ impl Node {
     }
 }
 
-/// The parts of the key, and the value's text. A quoted part may itself hold `=`.
+/// The parts of the key, and the value's text. A quoted part may itself hold `=`, and `ZONE/NAME` needs no quotes.
 pub(crate) fn split_setting(setting: &str) -> Option<(Vec<String>, &str)> {
     setting.match_indices('=').find_map(|(at, _)| {
-        let line = format!("{}=0", &setting[..at]);
+        let key = &setting[..at];
+        let needs_quotes = key.contains('/') && !key.contains(['"', '\'']);
+        let line = if needs_quotes { format!("'{}'=0", key.trim().replace('.', "'.'")) } else { format!("{key}=0") };
         let table = DeValue::Table(DeTable::parse(&line).ok()?.into_inner());
         let (mut path, mut value) = (Vec::new(), &table);
         while let DeValue::Table(entries) = value {

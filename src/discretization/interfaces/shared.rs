@@ -57,9 +57,11 @@ impl SharedFaces {
             }
         }
         let (ranks, own) = (problem.mesh.ranks(), faces.len());
-        let (counts, all) = (ranks.gather(vec![own])?, ranks.gather(faces.clone())?);
+        // All ranks have the same boundary faces, but each after its own interior ones.
+        let interior = problem.mesh.interior_faces;
+        let (counts, all) = (ranks.gather(vec![own])?, ranks.gather(faces.iter().map(|it| it - interior).collect())?);
         let first = counts[..ranks.rank()].iter().sum();
-        faces.extend(all[..first].iter().chain(&all[first + own..]));
+        faces.extend(all[..first].iter().chain(&all[first + own..]).map(|it| it + interior));
         let others = ranks.others().map(|rank| (rank, counts[rank])).filter(|&(_, count)| count > 0).collect();
         let rows = faces.iter().copied().zip(0..).collect();
         Ok((own > 0).then_some(Self { faces, rows, own, blocks, others }))

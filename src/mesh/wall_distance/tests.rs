@@ -8,7 +8,7 @@ use crate::mesh::tests::{BOX_SHAPES, mapped, unit_box};
 
 /// Tries every facet in every image up to `repeats` periods away.
 fn brute_force(mesh: &Mesh, walls: &[usize], pairs: &[PeriodicPair], repeats: usize) -> Vec<f64> {
-    let facets = mesh.facets(walls);
+    let facets = mesh.facets(&mesh.wall_set(walls, pairs).faces);
     let nearest = |&centre: &Vec3| {
         let mut points = vec![centre];
         for step in pairs.iter().map(|pair| pair.motion.transform()) {

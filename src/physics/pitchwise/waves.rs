@@ -53,10 +53,10 @@ pub fn incoming_waves<R: Real>(
     let (normal, along) = ((mean.velocity.x / sound).max(-most).min(most), (mean.velocity.y - frame_speed) / sound);
     let excess = normal * normal + along * along - R::ONE;
     let modulus = (excess * excess + R::of(SONIC_WIDTH * SONIC_WIDTH)).sqrt();
-    // Well below Mach 1, no disturbance leaves along Mach lines.
-    let sense = along / (along * along + R::of(0.01)).sqrt() * smoothstep(-2.5 * SONIC_WIDTH, 0.0, excess);
-    let (beta_real, beta_imaginary) =
-        (-sense * (R::HALF * (modulus + excess)).sqrt(), (R::HALF * (modulus - excess)).sqrt());
+    let sense = along / (along * along + R::of(0.01)).sqrt();
+    // Away from Mach 1, a disturbance either leaves along Mach lines or dies away, and never does both.
+    let beta_real = -sense * (R::HALF * (modulus + excess)).sqrt() * smoothstep(-0.25, 0.0, excess);
+    let beta_imaginary = (R::HALF * (modulus - excess)).sqrt() * smoothstep(-0.5, -0.2, -excess);
     // A quantity and its transform, times a complex number.
     let times = |real: R, [value, turned]: [R; 2]| {
         [real * value + beta_imaginary * turned, real * turned - beta_imaginary * value]
