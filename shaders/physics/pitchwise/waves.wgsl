@@ -37,8 +37,8 @@ fn incoming_waves(mean: Primitive, frame_speed: real, own: vec3<real>, conjugate
     let excess = normal * normal + along * along - 1.0;
     let modulus = sqrt(excess * excess + SONIC_WIDTH * SONIC_WIDTH);
     let sense = along / sqrt(along * along + 0.01);
-    let beta_real = -sense * sqrt(0.5 * (modulus + excess)) * smoothstep(-0.25, 0.0, excess);
-    let beta_imaginary = sqrt(0.5 * (modulus - excess)) * smoothstep(-0.5, -0.2, -excess);
+    let beta_real = -sense * sqrt(0.5 * (modulus + excess)) * smooth_step(-0.25, 0.0, excess);
+    let beta_imaginary = sqrt(0.5 * (modulus - excess)) * smooth_step(-0.5, -0.2, -excess);
     let sum = beta_real + along;
     let u = vec2(own.x, conjugate.x);
     let v = vec2(own.y, conjugate.y);
