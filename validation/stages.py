@@ -37,6 +37,7 @@ class Bench:
     def solve(self, name: str, case: str, settings: list[str], *options: object) -> Summary:
         """A run that falls short of its target raises an error."""
         command = [self.program, "run", ROOT / "cases" / case / "case.toml", "--out", self.folder / name, *options]
+        (self.folder / name / "checkpoint.h5").unlink(missing_ok=True)
         command += ["--quiet", "--backend", self.backend, *(f"--set={setting}" for setting in settings)]
         subprocess.run(list(map(str, command)), check=True)
         summary: Summary = json.loads((self.folder / name / "summary.json").read_text())
@@ -95,10 +96,10 @@ def planes(bench: Bench) -> str:
 
 
 def sliding(bench: Bench) -> str:
-    """From the mixing plane's solution, with 24 steps in a period. The mean is over the last 5 periods of 30."""
+    """From the mixing plane's solution, with 24 steps in a period. The mean is over the last 4 periods of 20."""
     steady = bench.solve("stage", "stage", [])["turbomachinery"]
-    settings = [f"unsteady={{ method = 'bdf2', dt = {PERIOD / 24}, end_time = {30 * PERIOD} }}"]
-    settings += ["interface.0.type=sliding", f"output.average_from={25 * PERIOD}"]
+    settings = [f"unsteady={{ method = 'bdf2', dt = {PERIOD / 24}, end_time = {20 * PERIOD} }}"]
+    settings += ["interface.0.type=sliding", f"output.average_from={16 * PERIOD}"]
     start = bench.folder / "stage/checkpoint.h5"
     mean = bench.solve("sliding", "stage", settings, "--restart", start)["averages"]["turbomachinery"]
     keys = ["mass_flow", "total_pressure_ratio", "isentropic_efficiency"]

@@ -153,6 +153,13 @@ impl<R: Real> Sum for Vec3<R> {
     }
 }
 
+impl Vec3 {
+    /// This vector or its opposite, whichever has a positive largest component.
+    pub(crate) fn with_largest_positive(self) -> Self {
+        self * [self.y, self.z].into_iter().fold(self.x, |a, b| if b.abs() >= a.abs() { b } else { a }).signum()
+    }
+}
+
 impl Serialize for Vec3 {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.to_array().serialize(serializer)

@@ -119,6 +119,5 @@ pub(super) fn cascade_direction(
     let shifts = pairs
         .iter()
         .filter_map(|pair| if let Motion::Translation(shift) = pair.motion { Some(shift.unit()) } else { None });
-    let pitch = shifts.max_by(|a, b| facing(a).total_cmp(&facing(b)))?;
-    Some(pitch * pitch.to_array().into_iter().max_by(|a, b| a.abs().total_cmp(&b.abs()))?.signum())
+    shifts.max_by(|a, b| facing(a).total_cmp(&facing(b))).map(Vec3::with_largest_positive)
 }

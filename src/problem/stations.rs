@@ -25,8 +25,7 @@ impl MachineAxes {
         let pitch = problem.pitch?;
         let ahead = Vec3::from(if pitch.x.abs() < 0.9 { [1.0, 0.0, 0.0] } else { [0.0, 1.0, 0.0] });
         let span = ahead.cross(pitch).unit();
-        let largest = span.to_array().into_iter().max_by(|a, b| a.abs().total_cmp(&b.abs()))?;
-        Some(Self::Cascade(Mat3 { x: pitch.cross(span), y: span * largest.signum(), z: pitch }))
+        Some(Self::Cascade(Mat3 { x: pitch.cross(span), y: span.with_largest_positive(), z: pitch }))
     }
 
     /// The axial, radial and tangential parts of a vector at a point.

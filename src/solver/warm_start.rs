@@ -26,8 +26,8 @@ const MAX_MACH_RATIO: f64 = 3.0;
 impl Checkpoint {
     /// Why a problem had better start cold than from here, if it had.
     ///
-    /// A run in time that goes on with other conditions has a history of its own, as its user intends. So only a new
-    /// `[initial]`, which would be ignored, counts against that.
+    /// A run in time that goes on with other conditions has a history of its own, as its user intends. So only what
+    /// cannot go on counts against that, such as a new `[initial]`, which would be ignored.
     pub fn objection_to(&self, problem: &Problem) -> Result<Option<String>> {
         let (old, new) = (&self.case, &problem.case);
         let mut keys = self.differences(new);
@@ -42,6 +42,10 @@ impl Checkpoint {
         }
         if old.is_axisymmetric != new.is_axisymmetric {
             return Ok(Some("`physics.axisymmetric` has changed".to_owned()));
+        }
+        let moves_alike = old.slides() == new.slides() && old.frame_motions().eq(new.frame_motions());
+        if old.march.is_unsteady() && !is_steady && (old.slides() || new.slides()) && !moves_alike {
+            return Ok(Some("the zones slide otherwise, and would jump to where that puts them by now".to_owned()));
         }
         if !is_steady || keys.is_empty() {
             return Ok(None);

@@ -214,6 +214,19 @@ fn a_stage_of_any_kind_restarts_exactly() {
 }
 
 #[test]
+fn a_sliding_run_does_not_go_on_at_another_rate() {
+    let text = stage("euler", "sliding") + "unsteady.end_time = 1";
+    let mut solver = solver(&zoned(sectors(BoxShape::Hex, 30.0), &text, ""), &cpu());
+    solver.advance(1).unwrap();
+    let checkpoint = solver.sync("save").unwrap().checkpoint().unwrap();
+    let objection = |setting| {
+        checkpoint.objection_to(&solver.problem().vary(solver.problem().case().with(&[setting]).unwrap()).unwrap())
+    };
+    assert!(objection("zone.a.rotation.rate=0.3").unwrap().unwrap().contains("would jump"));
+    assert_eq!(objection("boundary.b/zmax.pressure=0.86").unwrap(), None);
+}
+
+#[test]
 fn the_mean_flow_of_a_machine_is_that_of_its_steps() {
     let text =
         stage("euler", "sliding") + "unsteady = { method = 'bdf2', end_time = 2, dt = 0.25 }\noutput.average_from = 1";

@@ -82,6 +82,14 @@ fn a_wake_leaves_it_as_the_uniform_flow_of_the_same_fluxes() {
 }
 
 #[test]
+fn a_machine_with_no_blades_has_no_loss_though_its_ends_move_differently() {
+    let inlet = "{ type = 'inlet', total_pressure = 1, total_temperature = 1, direction = [1, 0.5] }";
+    let flow = cascade(inlet, "{ type = 'outlet', pressure = 0.8 }").0.turbomachinery.unwrap().through_flow.unwrap();
+    let losses = [flow.loss_coefficient, flow.exit_loss_coefficient, flow.mixed_out_loss_coefficient.unwrap()];
+    assert!(losses.iter().all(|it| it.abs() < 1e-5), "{losses:?}");
+}
+
+#[test]
 fn it_stands_flow_that_is_reversed_wholly_or_in_part_and_flow_that_is_supersonic() {
     let inlet = |total: &str| format!("{{ type = 'inlet', total_pressure = '{total}', total_temperature = 1 }}");
     let (found, _) = cascade(&inlet("1"), "{ type = 'outlet', pressure = 1.05, backflow_temperature = 1.5 }");

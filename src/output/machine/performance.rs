@@ -118,18 +118,25 @@ impl ThroughFlow {
         let ideal_temperature = gas.isentropic_temperature(inlet.total_temperature, pressure_ratio);
         let [ideal_work, work] = [ideal_temperature, outlet.total_temperature]
             .map(|it| gas.enthalpy(it) - gas.enthalpy(inlet.total_temperature));
-        // A change of radius changes the relative totals with no loss.
-        let ideal = |relative_total_temperature: f64| {
-            let gain = gas.isentropic_pressure_ratio(inlet.relative_total_temperature, relative_total_temperature);
-            inlet.relative_total_pressure * if does_work { gain } else { 1.0 }
-        };
-        let loss = |head: Station| {
-            (ideal(outlet.relative_total_temperature) - outlet.relative_total_pressure)
-                / (head.relative_total_pressure - head.forward_pressure)
+        // Two frames have no relative totals in common, so a stage takes the absolute ones.
+        let frame_of = |&port: &usize| problem.frames.motions[problem.frames.zone_of_boundary(port)];
+        let has_one_frame = ends.exits.iter().all(|exit| frame_of(exit).is_like(frame_of(&ends.entries[0])));
+        let totals = |relative: [f64; 2], absolute: [f64; 2]| if has_one_frame { relative } else { absolute };
+        let [entering, leaving] = [inlet, outlet].map(|it| {
+            totals(
+                [it.relative_total_pressure, it.relative_total_temperature],
+                [it.total_pressure, it.total_temperature],
+            )
+        });
+        // Work, or a change of radius, changes the totals with no loss.
+        let lost = |[pressure, temperature]: [f64; 2]| {
+            entering[0] * if does_work { gas.isentropic_pressure_ratio(entering[1], temperature) } else { 1.0 }
+                - pressure
         };
         let mixed_out_loss = outlet.mixed_out.map(|it| {
-            (ideal(it.relative_total_temperature) - it.relative_total_pressure)
-                / (it.relative_total_pressure - it.pressure)
+            let relative = [it.relative_total_pressure, it.relative_total_temperature];
+            let mixed = totals(relative, [it.total_pressure, outlet.total_temperature]);
+            lost(mixed) / (mixed[0] - it.pressure)
         });
         let efficiency = if work > 0.0 { ideal_work / work } else { work / ideal_work };
         // Gas that flows back in was compressed for nothing, so the ratio may then be no efficiency at all.
@@ -141,8 +148,8 @@ impl ThroughFlow {
             enthalpy_flow_rise: outlet.enthalpy_flow - inlet.enthalpy_flow + bleed.unwrap_or_default()[1]
                 - coolant.unwrap_or_default()[1],
             isentropic_efficiency: (does_work && is_meaningful).then_some(efficiency),
-            loss_coefficient: loss(inlet),
-            exit_loss_coefficient: loss(outlet),
+            loss_coefficient: lost(leaving) / (entering[0] - inlet.forward_pressure),
+            exit_loss_coefficient: lost(leaving) / (leaving[0] - outlet.forward_pressure),
             mixed_out_loss_coefficient: mixed_out_loss,
             coolant_flow: coolant.map(|[mass, _]| mass),
             bleed_flow: bleed.map(|[mass, _]| mass),
