@@ -188,7 +188,7 @@ def turned(nodes: Array, angle: float) -> Array:
 
 def layer_spans(cells: int) -> Array:
     stretch = 4.5  # At size 1, the first centres lie near y+ 2 on hub and casing.
-    return np.asarray(1 + np.tanh(np.linspace(-stretch, stretch, cells + 1)) / np.tanh(stretch)) / 2
+    return np.asarray((1 + np.tanh(np.linspace(-stretch, stretch, cells + 1)) / np.tanh(stretch)) / 2)
 
 
 def write_duct(path: Path, row: Row, end: float, size: float) -> None:
@@ -203,7 +203,7 @@ def write_duct(path: Path, row: Row, end: float, size: float) -> None:
     numbers = np.arange(len(nodes), dtype=np.int32).reshape(x.shape)
     planes = np.stack([quadrilaterals(plane) for plane in numbers])
     sides = {
-        name: [quadrilaterals(numbers.take(index, axis))]
+        name: [quadrilaterals(np.moveaxis(numbers, axis, 0)[index])]
         for axis, names in enumerate([("inlet", "outlet"), ("low", "high"), ("hub", "casing")])
         for index, name in zip((0, -1), names, strict=True)
     }
