@@ -57,7 +57,8 @@ def main() -> None:
     weights = np.array([np.interp(design, flows, row) for row in np.eye(len(points))])
 
     figure = new_figure(9, 6)
-    upper, lower = (figure.add_subfigure(place) for place in figure.add_gridspec(2))
+    grid = figure.add_gridspec(2)
+    upper, lower = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
     print(f"Choking flow: {flows[-1]:.2f} kg/s, {flows[-1] / CHOKING_FLOW - 1:+.1%}")
     for axes, key, measured in zip(upper.subplots(1, 2), list(TITLES)[::2], LINE.T[1:], strict=True):
         values = [point[key] for point in points]
