@@ -28,7 +28,7 @@ impl Mesh {
     }
 
     /// What a file of this name does not keep of the zones.
-    pub(crate) fn lost_in(&self, path: &Path) -> Vec<String> {
+    pub fn lost_in(&self, path: &Path) -> Vec<String> {
         match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             _ if self.zone_names().is_empty() => Vec::new(),
             "su2" => su2::losses(self),
