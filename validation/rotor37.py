@@ -11,7 +11,7 @@ import numpy as np
 from page import new_figure, picture
 from runner import ROOT
 
-# Measured at NASA Lewis at the design speed: K. L. Suder, NASA TM-107310 (1996), and AGARD AR-355 (1998).
+# Measured at NASA Glenn at the design speed (Strazisar), as tabulated in github.com/F18/CFFC.
 CHOKING_FLOW = 20.93
 # Mass flow in kg/s, total pressure ratio and efficiency.
 # fmt: off
@@ -30,6 +30,8 @@ PROFILE = np.array([
     (94, 1.991, 1.284, 0.765), (97, 1.959, 1.284, 0.747),
 ])
 # fmt: on
+# A point that ends short of its target still has five steady digits from here on.
+MIN_ORDERS = 6
 TITLES = {
     "total_pressure_ratio": "Total pressure ratio",
     "total_temperature_ratio": "Total temperature ratio",
@@ -43,14 +45,16 @@ def read_point(folder: Path) -> dict[str, Any]:
         bands = [row for row in csv.DictReader(file) if row["station"] == "turbomachinery.outlet"]
     profiles = {key: [float(band[key] or "nan") for band in bands] for key in ["span", *TITLES]}
     machine = summary["turbomachinery"]
-    return {**machine, "flow": machine["wheel"]["mass_flow"], "status": summary["status"], "profiles": profiles}
+    return {**machine, "flow": machine["wheel"]["mass_flow"], "orders": summary["residual_drop"], "profiles": profiles}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sweep", type=Path, help="the folder of a sweep from choke to stall")
+    parser.add_argument(
+        "sweep", type=Path, help="the folder of a sweep from choke to stall, with some `output.stations`"
+    )
     points = [read_point(path.parent) for path in parser.parse_args().sweep.glob("*/summary.json")]
-    points = sorted((point for point in points if point["status"] == "converged"), key=lambda point: point["flow"])
+    points = sorted((point for point in points if point["orders"] >= MIN_ORDERS), key=lambda point: point["flow"])
     flows = [point["flow"] for point in points]
     design = 0.98 * flows[-1]
     # Between the two points on either side of that flow.
