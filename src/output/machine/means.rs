@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::patches::PatchFlow;
-use super::station::{Station, in_both_frames, strip_mean};
+use super::station::{Station, in_both_frames, isentropic_efficiency, strip_mean};
 use crate::math::Vec3;
 use crate::physics::gas::Primitive;
 use crate::physics::pitchwise::mean::mixed_out;
@@ -89,12 +89,9 @@ impl MeanFlow {
             relative_swirl += weight * relative.velocity.z;
         }
         let efficiency = |inlet: Station| {
-            let ideal = gas.isentropic_temperature(inlet.total_temperature, sum.total_pressure / inlet.total_pressure);
-            let [ideal_work, work] =
-                [ideal, sum.total_temperature].map(|it| gas.enthalpy(it) - gas.enthalpy(inlet.total_temperature));
             let shows_work = (sum.total_temperature / inlet.total_temperature - 1.0).abs() > MIN_WORK;
             (shows_work && problem.frames.any_moves())
-                .then(|| if work > 0.0 { ideal_work / work } else { work / ideal_work })
+                .then(|| isentropic_efficiency(problem, &inlet, sum.total_pressure, sum.total_temperature))
         };
         Self {
             total_pressure_ratio: inlet.map(|it| sum.total_pressure / it.total_pressure),

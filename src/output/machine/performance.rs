@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::station::{Ends, Station, passages_of, tangential};
+use super::station::{Ends, Station, isentropic_efficiency, passages_of, tangential};
 use crate::case::{Condition, RigidMotion};
 use crate::math::Vec3;
 use crate::output::backflow;
@@ -115,9 +115,6 @@ impl ThroughFlow {
         let gas = &problem.case.gas;
         let pressure_ratio = outlet.total_pressure / inlet.total_pressure;
         let temperature_ratio = outlet.total_temperature / inlet.total_temperature;
-        let ideal_temperature = gas.isentropic_temperature(inlet.total_temperature, pressure_ratio);
-        let [ideal_work, work] = [ideal_temperature, outlet.total_temperature]
-            .map(|it| gas.enthalpy(it) - gas.enthalpy(inlet.total_temperature));
         // Two frames have no relative totals in common, so a stage takes the absolute ones.
         let frame_of = |&port: &usize| problem.frames.motions[problem.frames.zone_of_boundary(port)];
         let has_one_frame = ends.exits.iter().all(|exit| frame_of(exit).is_like(frame_of(&ends.entries[0])));
@@ -138,7 +135,7 @@ impl ThroughFlow {
             let mixed = totals(relative, [it.total_pressure, outlet.total_temperature]);
             lost(mixed) / (mixed[0] - it.pressure)
         });
-        let efficiency = if work > 0.0 { ideal_work / work } else { work / ideal_work };
+        let efficiency = isentropic_efficiency(problem, &inlet, outlet.total_pressure, outlet.total_temperature);
         // Gas that flows back in was compressed for nothing, so the ratio may then be no efficiency at all.
         let is_meaningful = (0.0..=1.0).contains(&efficiency) || backflow::notable(problem, surface).next().is_none();
         Some(Self {
@@ -198,8 +195,7 @@ impl Turbomachinery {
     /// An axisymmetric one needs such a wall.
     pub(in crate::output) fn of(problem: &Problem, surface: &[Option<Surface>]) -> Option<Self> {
         let ends = Ends::of_machine(problem);
-        let at_exit = ends.exits.first().map_or(&problem.rows[0], |&exit| problem.row_of_boundary(exit));
-        Self::new(Scope { problem, surface, row: None, passages: passages_of(at_exit) }, &ends)
+        Self::new(Scope { problem, surface, row: None, passages: ends.passages_at_exit(problem) }, &ends)
     }
 
     /// Of each blade row by its name, if there are several.

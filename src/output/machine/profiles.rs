@@ -2,7 +2,7 @@
 
 use super::means::{MeanFlow, StationMeans};
 use super::patches::{MachineFlow, Patch, PatchFlow};
-use super::station::{Ends, Station, passages_of};
+use super::station::{Ends, Station};
 use crate::Result;
 use crate::case::Condition;
 use crate::math::{Vec3, bounds};
@@ -91,7 +91,7 @@ impl MachineFlow<'_> {
     /// Its areas and flows are for the passage at the machine's exit, as the summary's are.
     fn profile(self, name: String, patches: &[Patch]) -> Option<Profile> {
         let (problem, ends) = (self.problem, Ends::of_machine(self.problem));
-        let passages = passages_of(ends.exits.first().map_or(&problem.rows[0], |&it| problem.row_of_boundary(it)));
+        let passages = ends.passages_at_exit(problem);
         let inlet = Station::new(problem, self.surface, &ends.entries, -1.0, 1.0);
         let [hub, casing] = self.hub_and_casing(patches)?;
         let chord = casing - hub;

@@ -77,7 +77,20 @@ pub fn passages_of(row: &BladeRow) -> f64 {
     row.pitch.map_or(1.0, |pitch| pitch.count())
 }
 
+/// Total-to-total, from an inlet's flow to these totals: a compressor's if the gas is worked on, and else a turbine's.
+pub(super) fn isentropic_efficiency(problem: &Problem, inlet: &Station, pressure: f64, temperature: f64) -> f64 {
+    let gas = &problem.case.gas;
+    let ideal = gas.isentropic_temperature(inlet.total_temperature, pressure / inlet.total_pressure);
+    let [ideal_work, work] = [ideal, temperature].map(|it| gas.enthalpy(it) - gas.enthalpy(inlet.total_temperature));
+    if work > 0.0 { ideal_work / work } else { work / ideal_work }
+}
+
 impl Ends {
+    /// [`passages_of`] the row at the exit, for one of which a machine's flows are given.
+    pub fn passages_at_exit(&self, problem: &Problem) -> f64 {
+        passages_of(self.exits.first().map_or(&problem.rows[0], |&exit| problem.row_of_boundary(exit)))
+    }
+
     /// Those that `[machine]` names, or else all inlets and all outlets.
     pub fn of_machine(problem: &Problem) -> Self {
         let main = |names: &[String], is_wanted| {
