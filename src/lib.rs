@@ -13,6 +13,7 @@ macro_rules! wgsl {
     };
 }
 
+mod autodiff;
 pub mod backend;
 pub mod case;
 mod choice;

@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Instant, SystemTime};
 
+use ndarray::{ArrayView1, ArrayView2};
+
 use crate::case::{Case, GIVEN_MESH};
+use crate::math::Vec3;
 use crate::mesh::Mesh;
 use crate::output::{CHECKPOINT, ProgressLine, Results, Seconds, Snapshot, Start, Summary};
 use crate::solver::{Checkpoint, Options, Problem, Solver, Status, ensure_room_for_box};
@@ -113,6 +116,19 @@ impl Simulation {
         self.ensure_idle("start afresh")?;
         self.solver.reset()?;
         (self.origin, self.warnings, self.seconds.solve) = (None, Vec::new(), 0.0);
+        Ok(())
+    }
+
+    /// As [`Solver::move_walls`].
+    pub fn move_walls(&mut self, displacements: ArrayView2<f64>) -> Result<()> {
+        self.ensure_idle("move the walls")?;
+        let (begun, columns) = (Instant::now(), displacements.ncols());
+        if !(self.solver.problem().mesh.dimension..=3).contains(&columns) {
+            return Err(InputError::new(format!("each displacement has {columns} components, and not 3")).into());
+        }
+        let vector = |row: ArrayView1<f64>| Vec3::new(row[0], row[1], row.get(2).copied().unwrap_or(0.0));
+        self.solver.move_walls(&Vec::from_iter(displacements.rows().into_iter().map(vector)))?;
+        (self.origin, self.seconds) = (None, Seconds::new(begun.elapsed().as_secs_f64(), 0.0));
         Ok(())
     }
 

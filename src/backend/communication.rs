@@ -9,33 +9,36 @@ use super::{Backend, Element, Field, Values};
 use crate::{Error, Ranks, Result};
 
 /// A message with some rows of each field. It keeps its memory, since fresh pages cost more than the copy into them.
+#[derive(Clone)]
 pub struct Outgoing {
-    rank: usize,
+    pub rank: usize,
     pub rows: Vec<Range<usize>>,
     /// The transport holds a reference to them until they have been sent.
     bytes: Arc<Vec<u8>>,
 }
 
 impl Outgoing {
-    pub fn to(rank: usize) -> Self {
-        Self { rank, rows: Vec::new(), bytes: Arc::default() }
+    pub fn new(rank: usize, rows: Vec<Range<usize>>) -> Self {
+        Self { rank, rows, bytes: Arc::default() }
     }
 }
 
-/// A message with equally many rows for each field.
+/// A message with so many rows for each field.
+#[derive(Clone)]
 pub struct Incoming {
-    rank: usize,
-    rows: usize,
+    pub rank: usize,
+    pub rows: Vec<usize>,
     bytes: Vec<u8>,
 }
 
 impl Incoming {
-    pub fn new(rank: usize, rows: usize) -> Self {
+    pub fn new(rank: usize, rows: Vec<usize>) -> Self {
         Self { rank, rows, bytes: Vec::new() }
     }
 }
 
 /// One step of communication.
+#[derive(Clone)]
 pub enum Communication {
     /// Starts messages from untiled fields, and does not wait for them to arrive.
     Send { fields: Vec<Field>, messages: Vec<Outgoing> },
@@ -91,19 +94,19 @@ fn send(backend: &mut dyn Backend, ranks: &Ranks, fields: &[Field], messages: &m
 }
 
 fn receive(backend: &mut dyn Backend, ranks: &Ranks, fields: &[Field], messages: &mut [Incoming]) -> Result<Duration> {
-    let (begun, row_bytes) = (Instant::now(), fields.iter().map(|field| field.row_bytes() as usize));
+    let begun = Instant::now();
+    let bytes_of = |rows: &[usize]| rows.iter().zip(fields).map(|(rows, it)| rows * it.row_bytes() as usize).sum();
     for Incoming { rank, rows, bytes } in &mut *messages {
         ranks.receive_into(*rank, bytes)?;
-        if bytes.len() != *rows * row_bytes.clone().sum::<usize>() {
+        if bytes.len() != bytes_of(rows) {
             return Err(Error::Device(format!("rank {rank} runs another case")));
         }
     }
     ranks.flush()?;
-    let (mpi_time, mut before) = (begun.elapsed(), 0);
-    for (&field, size) in fields.iter().zip(row_bytes) {
-        let pieces: Vec<_> = messages.iter().map(|it| &it.bytes[it.rows * before..][..it.rows * size]).collect();
-        backend.fill(field, &pieces)?;
-        before += size;
+    let mpi_time = begun.elapsed();
+    for (index, &field) in fields.iter().enumerate() {
+        let pieces = messages.iter().map(|it| &it.bytes[bytes_of(&it.rows[..index])..bytes_of(&it.rows[..=index])]);
+        backend.fill(field, &pieces.collect::<Vec<_>>())?;
     }
     Ok(mpi_time)
 }

@@ -2,7 +2,7 @@
 
 use super::syntax::document::Value;
 use super::{Checked, Node};
-use crate::math::Vec3;
+use crate::math::{Number, Vec3};
 use crate::physics::gas as ideal;
 use crate::physics::heat_capacity_curve::{HeatCapacityCurve, TERMS};
 
@@ -58,35 +58,47 @@ impl Gas {
         ideal::Gas::new(self.gamma).with_curve(self.curve)
     }
 
+    /// The equation of state and the gas constant, in other numbers.
+    fn in_numbers<R: Number>(&self) -> (ideal::Gas<R>, R) {
+        (self.equation_of_state().cast(), R::of(self.gas_constant))
+    }
+
     /// In J/kg.
-    pub(crate) fn enthalpy(&self, temperature: f64) -> f64 {
-        ideal::static_enthalpy(self.equation_of_state(), self.gas_constant * temperature)
+    pub(crate) fn enthalpy<R: Number>(&self, temperature: R) -> R {
+        let (gas, constant) = self.in_numbers::<R>();
+        ideal::static_enthalpy(gas, constant * temperature)
     }
 
     /// The temperature after a rise in enthalpy.
-    pub(crate) fn temperature_after(&self, temperature: f64, rise: f64) -> f64 {
+    pub(crate) fn temperature_after<R: Number>(&self, temperature: R, rise: R) -> R {
         // The kernels' iteration holds only while cp changes little, so a large rise is taken in parts.
-        let (gas, start) = (self.equation_of_state(), self.enthalpy(temperature));
-        let parts = self.curve.map_or(1, |_| (4.0 * rise / start).abs().min(1e3) as u32 + 1);
+        let ((gas, constant), start) = (self.in_numbers::<R>(), self.enthalpy(temperature));
+        let parts = self.curve.map_or(1, |_| (4.0 * rise.value() / start.value()).abs().min(1e3) as u32 + 1);
         (1..=parts).fold(temperature, |reached, part| {
-            let missing = rise * f64::from(part) / f64::from(parts) - (self.enthalpy(reached) - start);
-            ideal::temperature_after(gas, self.gas_constant * reached, missing) / self.gas_constant
+            let missing = rise * R::of(part.into()) / R::of(parts.into()) - (self.enthalpy(reached) - start);
+            ideal::temperature_after(gas, constant * reached, missing) / constant
         })
     }
 
-    pub(crate) fn total_temperature(&self, temperature: f64, speed: f64) -> f64 {
-        self.temperature_after(temperature, 0.5 * speed * speed)
+    pub(crate) fn total_temperature<R: Number>(&self, temperature: R, speed: R) -> R {
+        self.temperature_after(temperature, R::HALF * speed * speed)
     }
 
     /// Along an isentrope, the ratio of pressures from one temperature to another.
-    pub(crate) fn isentropic_pressure_ratio(&self, from: f64, to: f64) -> f64 {
-        ideal::isentropic_pressure_ratio(self.equation_of_state(), self.gas_constant * from, self.gas_constant * to)
+    pub(crate) fn isentropic_pressure_ratio<R: Number>(&self, from: R, to: R) -> R {
+        let (gas, constant) = self.in_numbers::<R>();
+        ideal::isentropic_pressure_ratio(gas, constant * from, constant * to)
     }
 
     /// The inverse of [`Self::isentropic_pressure_ratio`].
-    pub(crate) fn isentropic_temperature(&self, from: f64, pressure_ratio: f64) -> f64 {
-        let gas = self.equation_of_state();
-        ideal::isentropic_temperature(gas, self.gas_constant * from, pressure_ratio) / self.gas_constant
+    pub(crate) fn isentropic_temperature<R: Number>(&self, from: R, pressure_ratio: R) -> R {
+        let (gas, constant) = self.in_numbers::<R>();
+        ideal::isentropic_temperature(gas, constant * from, pressure_ratio) / constant
+    }
+
+    pub(crate) fn sound_speed_at<R: Number>(&self, temperature: R) -> R {
+        let (gas, constant) = self.in_numbers::<R>();
+        ideal::sound_speed(gas, ideal::Primitive { density: R::ONE, velocity: Vec3::ZERO, pressure: constant * temperature })
     }
 
     /// Of gas with this total temperature and this static one. It is zero if the static one is the higher.
@@ -127,8 +139,7 @@ impl Gas {
 
     /// The speed of sound at a temperature.
     pub fn sound_speed(&self, temperature: f64) -> f64 {
-        let state = ideal::Primitive { density: 1.0, velocity: Vec3::ZERO, pressure: self.gas_constant * temperature };
-        ideal::sound_speed(self.equation_of_state(), state)
+        self.sound_speed_at(temperature)
     }
 
     pub(super) fn read(root: &Node) -> Checked<Self> {

@@ -24,6 +24,7 @@ mod rotation;
 mod schema;
 mod source;
 mod syntax;
+pub(crate) mod variables;
 mod volume_forces;
 mod wind_axes;
 
@@ -65,7 +66,7 @@ pub(crate) use model::SstVariant;
 use syntax::document::Node;
 pub(crate) use syntax::document::split_setting;
 use syntax::expression::Variables;
-use syntax::hint;
+pub(crate) use syntax::hint;
 
 /// A result that can only fail through the case's own fault.
 type Checked<T> = std::result::Result<T, InputError>;

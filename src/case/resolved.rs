@@ -63,7 +63,7 @@ impl Case {
         keys.into_iter().filter(|key| !INCIDENTAL.iter().any(|start| key.starts_with(start))).cloned().collect()
     }
 
-    fn resolved_table(&self) -> Table {
+    pub(super) fn resolved_table(&self) -> Table {
         let mut root: Table = self.document.children().iter().map(|it| (it.name.clone(), as_toml(it))).collect();
         for (key, value) in self.defaults() {
             let (table, name) = key.split_once('.').expect("each is in a table");

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::{Checked, Node};
-use crate::math::Vec3;
+use crate::math::{Real, Vec3};
 use crate::mesh::{Axis, Motion, Transform};
 
 /// A right-handed rotation at a constant rate.
@@ -39,7 +39,7 @@ impl Rotation {
 
     /// The velocity of a point that rotates with it.
     pub fn at(self, point: Vec3) -> Vec3 {
-        self.angular_velocity().cross(point - self.axis.origin)
+        RigidMotion::Rotation(self).at(point)
     }
 
     fn read(table: &Node) -> Checked<Self> {
@@ -69,9 +69,13 @@ impl RigidMotion {
 
     /// The velocity at a point.
     pub fn at(self, point: Vec3) -> Vec3 {
+        self.velocity_at(point)
+    }
+
+    pub(crate) fn velocity_at<R: Real>(self, point: Vec3<R>) -> Vec3<R> {
         match self {
-            Self::Velocity(velocity) => velocity,
-            Self::Rotation(rotation) => rotation.at(point),
+            Self::Velocity(velocity) => velocity.map(R::of),
+            Self::Rotation(it) => it.angular_velocity().map(R::of).cross(point - it.axis.origin.map(R::of)),
         }
     }
 

@@ -1,5 +1,6 @@
 //! The command line: a file for each command, and the only place that prints.
 
+mod adjoint;
 mod arguments;
 mod bench;
 mod compare;
@@ -43,6 +44,8 @@ enum Command {
     Compare(compare::Arguments),
     /// Solve a case for each value of one or more keys
     Sweep(sweep::Arguments),
+    /// Solve a steady case, and find the gradients of some of its figures
+    Adjoint(adjoint::Arguments),
     /// Print a first case for a mesh, or translate an SU2 .cfg file
     Init(init::Arguments),
     /// Check, convert or make a mesh
@@ -109,14 +112,15 @@ fn run(arguments: Vec<OsString>) -> Result<Exit> {
             return Ok(if message.use_stderr() { Exit::BadInput } else { Exit::Success });
         }
     };
-    if ranks().count() > 1 && !matches!(command, Command::Run(_) | Command::Sweep(_)) {
-        let error = InputError::new("only `run` and `sweep` share their work between ranks");
+    if ranks().count() > 1 && !matches!(command, Command::Run(_) | Command::Sweep(_) | Command::Adjoint(_)) {
+        let error = InputError::new("only `run`, `sweep` and `adjoint` share their work between ranks");
         return Err(error.with_help("start this command as one process").into());
     }
     match command {
         Command::Run(arguments) => run::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
         Command::Sweep(arguments) => sweep::run(arguments),
+        Command::Adjoint(arguments) => adjoint::run(arguments),
         Command::Init(arguments) => init::run(arguments).map(|()| Exit::Success),
         Command::Mesh(command) => mesh::run(command).map(|()| Exit::Success),
         Command::Bench(arguments) => bench::run(arguments).map(|()| Exit::Success),

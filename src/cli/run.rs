@@ -18,7 +18,7 @@ pub struct Arguments {
     #[command(flatten)]
     case: CaseArguments,
     #[command(flatten)]
-    solving: Solving,
+    pub solving: Solving,
     /// Go on from a checkpoint [default: the one in the results' folder]
     #[arg(long, value_name = "CHECKPOINT")]
     restart: Option<Option<PathBuf>>,
@@ -34,6 +34,9 @@ pub fn run(Arguments { case, solving, restart }: Arguments) -> Result<Exit> {
     let problem = load(case, &options, &solving.out, None)?;
     let checkpoint = path.as_deref().map(|path| Checkpoint::read_for(path, &problem)).transpose()?;
     let mut solver = Solver::new(problem.clone(), &options)?;
+    if !solving.objectives.is_empty() {
+        solver.check_objectives(&solving.objectives)?;
+    }
 
     let (mut start, mut warnings) = (Start::New, Vec::new());
     if let Some((checkpoint, path)) = checkpoint.zip(path) {

@@ -1,4 +1,4 @@
-//! Takes a solver to its end, with progress and results, as `run` and `sweep` both do.
+//! Takes a solver to its end, with progress and results, as `run`, `sweep` and `adjoint` all do.
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -6,9 +6,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
+use crate::backend::Profile;
 use crate::case::{LARGEST_SAFE_CFL, March, Step};
-use crate::output::{ProgressLine, Results, Seconds, Start, Summary};
-use crate::solver::{Options, Sample, Solver, Status};
+use crate::output::{AdjointSummary, ProgressLine, Results, Seconds, Start, Summary};
+use crate::solver::{Options, Sample, Solver, Status, Variables};
 use crate::{Error, Result};
 use clap::Args;
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -30,6 +31,9 @@ pub struct Solving {
     /// Set by Ctrl-C, SIGTERM and SIGHUP, once there is something to lose.
     #[arg(skip)]
     interrupted: Arc<AtomicBool>,
+    /// Those whose gradients follow the run.
+    #[arg(skip)]
+    pub objectives: Vec<String>,
 }
 
 impl Solving {
@@ -73,6 +77,8 @@ impl Solving {
             observed.map(|()| if self.is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
         let seconds = Seconds::new(setup, begun.elapsed().as_secs_f64() - setup);
+        let has_adjoints = !self.objectives.is_empty() && !matches!(status, Status::Running | Status::Diverged(_));
+        let adjoints = has_adjoints.then(|| ranks().together(|| self.solve_adjoints(solver, &mut results, &progress)));
         let mut view = solver.sync("results")?;
         let latest = view.latest();
         if status == Status::Running {
@@ -83,11 +89,39 @@ impl Solving {
         results.take_warnings().into_iter().for_each(|warning| tell("warning", warning));
         let summary = summary?;
         progress.say(outcome(&summary, &latest, march));
-        progress.say(format!("the results are in {}", folder.display()));
-        if self.placement.profile {
-            print(|out| profile::write(out, &solver.profile()))?;
+        for (objective, it) in &summary.adjoint {
+            let AdjointSummary { residual_drop, iterations, seconds, .. } = it;
+            progress.say(format!("the adjoint of {objective} fell {residual_drop:.1} orders in {iterations} iterations and {seconds:.2} s"));
         }
-        Ok((summary, verdict(&status, march)))
+        progress.say(format!("the results are in {}", folder.display()));
+        // The flow's results are written even if its adjoints have failed.
+        let (exit, profile) = adjoints.transpose()?.unwrap_or_else(|| (Exit::Success, solver.profile()));
+        if self.placement.profile {
+            print(|out| profile::write(out, &profile))?;
+        }
+        Ok((summary, if exit == Exit::Success { verdict(&status, march) } else { exit }))
+    }
+
+    /// Gives the results their gradients.
+    fn solve_adjoints(&self, solver: &mut Solver, results: &mut Results, progress: &Progress) -> Result<(Exit, Profile)> {
+        results.save_checkpoint(&mut solver.sync("results")?)?;
+        let March::Steady { orders, .. } = solver.problem().case().march() else { unreachable!("it has been checked") };
+        let (gradients, profile) = solver.observed_gradients(&self.objectives, &Variables::All, &mut |it| {
+            let text = format!("adjoint of {}  iteration {}  residual -{:.2}", it.objective, it.iterations, it.residual_drop);
+            if std::env::var("KV").is_ok() { eprintln!("{text}"); }
+            progress.show(ProgressLine { done: (it.residual_drop / orders).clamp(0.0, 1.0), text });
+            if self.is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        let exit = match gradients.iter().all(|it| it.is_converged) {
+            _ if gradients.is_empty() => Exit::Interrupted,
+            true => Exit::Success,
+            false => Exit::FellShort,
+        };
+        if exit == Exit::Interrupted {
+            results.warn("interrupted before the gradients were found: `adjoint --restart` starts from this flow".to_owned());
+        }
+        results.set_gradients(gradients);
+        Ok((exit, profile))
     }
 }
 

@@ -6,7 +6,7 @@
 use crate::Result;
 use crate::backend::{Device, Field, Values};
 use crate::case::{Condition, Prescribed, PrescribedVelocity};
-use crate::math::Row;
+use crate::math::{Number, Row};
 use crate::physics::gas::sound_speed;
 use crate::problem::Problem;
 use crate::problem::exterior::{ExteriorState, mean_over};
@@ -56,21 +56,23 @@ impl CutoffSpeed {
     }
 
     fn send(&self, device: &mut Device, problem: &Problem) -> Result<()> {
-        device.write(self.field, Values::reals(self.field.element, vec![self.scaled(problem)]))
+        device.write(self.field, Values::reals(self.field.element, vec![self.scaled::<f64>(problem)]))
     }
 
-    pub(crate) fn scaled(&self, problem: &Problem) -> f64 {
-        let speed = Some(self.driving_speed(problem)).filter(|&speed| speed > 0.0).unwrap_or(self.fastest);
-        let mach = if speed > 0.0 { speed / self.sound } else { UNKNOWN_MACH };
-        FRACTION_OF_DRIVING_SPEED * mach.clamp(MIN_MACH, MAX_MACH) * self.sound / problem.scales.speed
+    pub(crate) fn scaled<R: Number>(&self, problem: &Problem) -> R {
+        let speed = Some(self.driving_speed::<R>(problem)).filter(|&it| it > R::ZERO).unwrap_or(R::of(self.fastest));
+        let mach = if speed > R::ZERO { speed / R::of(self.sound) } else { R::of(UNKNOWN_MACH) };
+        let mach = mach.max(R::of(MIN_MACH)).min(R::of(MAX_MACH));
+        R::of(FRACTION_OF_DRIVING_SPEED) * mach * R::of(self.sound) / R::of(problem.scales.speed)
     }
 
     /// The greatest speed that the boundaries give, or that their differences in pressure suggest by Bernoulli's law.
-    fn driving_speed(&self, problem: &Problem) -> f64 {
+    fn driving_speed<R: Number>(&self, problem: &Problem) -> R {
         let (case, mesh) = (&problem.case, &problem.mesh);
         let mut lowest = if problem.exterior.drains_into_vacuum { 0.0 } else { f64::INFINITY };
         let (mut open, mut speed) =
             (Vec::new(), case.freestream.map_or(0.0, |it| it.speed).max(problem.exterior.inlet_speed));
+        let mut sliding = R::ZERO;
         for (index, (outside, boundary)) in self.outside.iter().zip(&mesh.boundaries).enumerate() {
             let Some(condition) = &problem.conditions[index] else { continue };
             match condition.exterior() {
@@ -87,13 +89,10 @@ impl CutoffSpeed {
             if let Condition::Wall(wall) = condition
                 && case.model.is_viscous()
             {
-                let sliding = boundary
-                    .faces
-                    .clone()
-                    .map(|face| problem.frames.of_wall(wall, face).at(mesh.face_centres[face]).length());
-                speed = sliding.fold(speed, f64::max);
+                let speed = |face| problem.frames.of_wall(wall, face).velocity_at(mesh.face_centre::<R>(face)).length();
+                sliding = boundary.faces.clone().map(speed).fold(sliding, R::max);
             }
         }
-        open.iter().map(|it| (2.0 * (it.pressure - lowest) / it.density).sqrt()).fold(speed, f64::max)
+        sliding.max(R::of(open.iter().map(|it| (2.0 * (it.pressure - lowest) / it.density).sqrt()).fold(speed, f64::max)))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use super::geometry::Geometry;
+use super::metrics::Geometry;
 use super::ghosts::GhostExchange;
 use super::levels::Hierarchy;
 use super::part::Part;
@@ -41,16 +41,21 @@ pub struct Domain {
     pub ghosts: GhostExchange,
     /// The levels of multigrid, if the method is implicit.
     pub hierarchy: Option<Hierarchy>,
-    /// The block and the site of each field, by its id.
-    sites: HashMap<usize, (usize, Site)>,
+    /// The block, the site and the rows of each field, by its id.
+    sites: HashMap<usize, (usize, Site, usize)>,
+}
+
+/// Each cell's neighbours, and its stencil at second order.
+pub(super) fn neighbourhoods(problem: &Problem, scheme: Scheme) -> (Adjacency<'_>, Option<Stencils>) {
+    let walls = if problem.case.model.is_viscous() { problem.wall_sets() } else { Vec::new() };
+    let adjacency = Adjacency::new(&problem.mesh, &problem.pairs, &problem.conditions.mirrors()).mapped_to(&walls);
+    let stencils = scheme.gradient.map(|method| Stencils::new(&adjacency, method));
+    (adjacency, stencils)
 }
 
 impl Domain {
     pub fn new(device: &mut Device, problem: &Problem, scheme: Scheme) -> Result<Self> {
-        let walls = if problem.case.model.is_viscous() { problem.wall_sets() } else { Vec::new() };
-        let adjacency = Adjacency::new(&problem.mesh, &problem.pairs, &problem.conditions.mirrors());
-        let adjacency = adjacency.mapped_to(&walls);
-        let stencils = scheme.gradient.map(|method| Stencils::new(&adjacency, method));
+        let (adjacency, stencils) = neighbourhoods(problem, scheme);
         let (stencils, scales, cells) = (stencils.as_ref(), problem.scales, adjacency.cells());
         let fullness = |block: &Block| {
             let geometry = Geometry { adjacency: &adjacency, stencils, block, scales };
@@ -100,7 +105,7 @@ impl Domain {
                 Site::OuterFaces => 1 + part.faces.boundary,
             };
             fields.push(device.zeros(name, rows, row, element)?);
-            self.sites.insert(fields[index].id, (index, site));
+            self.sites.insert(fields[index].id, (index, site, rows));
         }
         Ok(fields)
     }
@@ -138,7 +143,8 @@ impl Domain {
 
     /// The mesh's cell that a row stands for or lies next to, unless the field is a reduction.
     pub fn cell_at(&self, device: &mut Device, field: Field, row: usize) -> Result<Option<usize>> {
-        let Some(&(index, site)) = self.sites.get(&field.template_id) else { return Ok(None) };
+        // A field that has been freed may have left its number to another.
+        let Some(&(index, site, _)) = self.sites.get(&field.template_id).filter(|it| it.2 == field.rows) else { return Ok(None) };
         let part = &self.parts[index];
         let mut left_of =
             |face| device.read_rows::<f64>(part.faces.cells, face..face + 1).map(|cells| cells[0] as usize);

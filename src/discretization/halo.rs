@@ -143,7 +143,7 @@ impl Halo {
         rotations: Option<Field>,
     ) -> Result<HaloExchange> {
         let (mut start, mut unpack, mut outgoing, mut incoming) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut messages: Vec<_> = self.targets.iter().map(|&(rank, _)| Outgoing::to(rank)).collect();
+        let mut messages: Vec<_> = self.targets.iter().map(|&(rank, _)| Outgoing::new(rank, Vec::new())).collect();
         for fields in sets {
             let Field { row, element, .. } = fields[0];
             let carrier = |device: &mut Device, rows| device.zeros("halo", rows, row, element).map(Field::untiled);
@@ -169,7 +169,7 @@ impl Halo {
             }
         }
         start.extend(device.communication(Communication::Send { fields: outgoing, messages }));
-        let messages = self.sources.iter().map(|&(rank, rows)| Incoming::new(rank, rows)).collect();
+        let messages = self.sources.iter().map(|&(rank, rows)| Incoming::new(rank, vec![rows; sets.len()])).collect();
         let receive = device.communication(Communication::Receive { fields: incoming, messages });
         Ok(HaloExchange { start, finish: receive.into_iter().chain(unpack).collect() })
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::geometry::Geometry;
+use super::metrics::Geometry;
 use super::scheme::Scheme;
 use crate::Result;
 use crate::backend::{Device, Element, Field};
@@ -70,11 +70,14 @@ impl Order {
     }
 }
 
+pub(super) fn is_no_slip(problem: &Problem, face: usize) -> bool {
+    boundary_data(problem, face).0.diffusion() == Diffusion::NoSlip
+}
+
 impl Part {
     pub fn new(device: &mut Device, problem: &Problem, scheme: Scheme, geometry: &Geometry) -> Result<Self> {
         let boundary_faces: Vec<_> =
             geometry.block.boundary.items().iter().map(|held| held.side.face as usize).collect();
-        let is_no_slip = |face: usize| boundary_data(problem, face).0.diffusion() == Diffusion::NoSlip;
         let first_cell = geometry.block.cells.start as u32;
         let viscous = problem.case.model.is_viscous();
         let faces = geometry.faces(device, scheme.kappa)?;
@@ -97,7 +100,7 @@ impl Part {
                 .then(|| geometry.ghost_origins(device))
                 .transpose()?,
             exponents: fixed_point.then(|| geometry.sum_exponents(device)).transpose()?,
-            viscous_weights: viscous.then(|| geometry.viscous_weights(device, is_no_slip)).transpose()?,
+            viscous_weights: viscous.then(|| geometry.viscous_weights(device, |face| is_no_slip(problem, face))).transpose()?,
             atmosphere: Some(problem.case.held_gravity)
                 .filter(|&it| it != Vec3::ZERO)
                 .map(|it| geometry.atmosphere(device, it))

@@ -48,7 +48,7 @@ pub struct Residual {
     pub states: Vec<Field>,
     scalars: Option<Vec<Field>>,
     pub surroundings: Option<Vec<Field>>,
-    frame_speeds: Option<Vec<Field>>,
+    pub(super) frame_speeds: Option<Vec<Field>>,
     /// With low-Mach preconditioning. All blocks share it.
     pub cutoff_speed: Option<CutoffSpeed>,
     scalar_fluxes: Option<Vec<Field>>,
@@ -70,7 +70,7 @@ pub struct Residual {
     pub launches: Vec<Launch>,
 }
 
-fn of(fields: &Option<Vec<Field>>, block: usize) -> Option<Field> {
+pub(super) fn of(fields: &Option<Vec<Field>>, block: usize) -> Option<Field> {
     fields.as_ref().map(|fields| fields[block])
 }
 
@@ -145,18 +145,13 @@ impl Residual {
             .map(|(last, before_last)| EarlierStates { last, before_last, weights })
             .collect();
         if let Some(fields) = &surroundings {
-            domain.write_cells(device, fields, |cell| surroundings::of_cell(problem, cell))?;
+            domain.write_cells(device, fields, |cell| surroundings::of_cell::<f64>(problem, cell))?;
         }
         if let Some(fields) = &frame_speeds {
-            domain.write_cells(device, fields, |cell| {
-                problem.frames.cell_velocity(cell).length() / problem.scales.speed
-            })?;
+            domain.write_cells(device, fields, |cell| surroundings::frame_velocity::<f64>(problem, cell).length())?;
         }
         if let Some(fields) = &rings {
-            domain.write_cells(device, fields, |cell| {
-                let [radius, width] = problem.mesh.ring(cell);
-                Ring { inverse_radius: problem.scales.length / radius, half_width: 0.5 * width / radius }
-            })?;
+            domain.write_cells(device, fields, |cell| surroundings::ring::<f64>(problem, cell))?;
         }
         if let Some((fields, values)) = given_sources.as_ref().zip(problem.sources()?) {
             write_sources(device, domain, problem, fields, |cell, i| values[cell].get(i).copied().unwrap_or(0.0))?;
@@ -230,6 +225,7 @@ impl Residual {
             if let Some(&residual) = made.residuals.get(block) {
                 made.launches.extend(device.prepare(GatherResidual {
                     flow,
+                    faces: part.faces,
                     sides,
                     net,
                     scalar_fluxes: of(&made.scalar_fluxes, block),
@@ -391,6 +387,11 @@ impl Residual {
         let scalars = self.scalars.as_ref().map(|fields| domain.read_cells(device, fields)).transpose()?;
         let scalars = scalars.into_iter().flatten().chain(std::iter::repeat([0.0; SCALARS]));
         Ok(flow.into_iter().zip(scalars).map(|(flow, scalars)| unknowns_of(flow, scalars)).collect())
+    }
+
+    /// The fields that hold the state and any scalars, block by block.
+    pub fn unknowns(&self) -> Vec<Field> {
+        self.flows.iter().flat_map(|flow| [Some(flow.state), flow.scalars]).flatten().collect()
     }
 
     /// For each block, the unknowns before the last implicit step in time.

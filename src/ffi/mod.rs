@@ -15,6 +15,7 @@ macro_rules! in_precision_of {
 
 mod array;
 mod context;
+mod design;
 mod faces;
 mod guard;
 mod handle;

@@ -4,13 +4,13 @@
 //! Vectors and their dot products stay on the device. The host reads the small Hessenberg matrix after a batch of
 //! iterations, solves its least-squares problem, and sends back the coefficients of the answer.
 
-use super::reduction::Reduction;
-use super::stopping::{MAX_ITERATIONS, is_worth_going_on};
+use super::dots::{Dots, axpy, zeros_like};
+use super::stopping::MAX_ITERATIONS;
 use super::{LinearOperator, Preconditioner};
 use crate::Result;
-use crate::backend::{Device, Field, Launch, Values, WORKGROUP};
+use crate::backend::{Device, Field, Launch, Values};
 use crate::math::Row;
-use crate::ops::linalg::axpy_dot::{Axpy, AxpyDot};
+use crate::ops::linalg::axpy_dot::Axpy;
 
 /// The most iterations before the host first checks convergence. A hard solve is often followed by an easy one.
 const MAX_FIRST_BATCH: usize = 12;
@@ -39,9 +39,7 @@ pub struct Fgmres<A, M> {
     pub preconditioner: M,
     /// The right side before a solve, the answer after it, and scratch in between.
     work: Vec<Field>,
-    /// Each workgroup's part of a dot product, and the sum over them.
-    partial_dots: Vec<Field>,
-    sum: Reduction,
+    pub dots: Dots,
     hessenberg: Field,
     coefficients: Field,
     /// Iterations are made as they are first needed, and kept for later solves.
@@ -60,33 +58,18 @@ impl<A: LinearOperator, M: Preconditioner> Fgmres<A, M> {
     /// `work` is the vector in which each solve finds its right side, and leaves its answer.
     pub fn new(device: &mut Device, operator: A, preconditioner: M, work: &[Field]) -> Result<Self> {
         let mut numbers = |name, count| device.zeros(name, count, Row::Scalar, device.widths.real);
-        let partial_dots: Vec<_> =
-            work.iter().map(|field| numbers("partial_dots", field.rows.div_ceil(WORKGROUP))).collect::<Result<_>>()?;
         let mut fgmres = Self {
             operator,
             preconditioner,
             work: work.to_vec(),
             hessenberg: numbers("hessenberg", entry(0, MAX_ITERATIONS))?,
             coefficients: numbers("coefficients", MAX_ITERATIONS)?,
-            sum: Reduction::new(device, &partial_dots, 1)?,
-            partial_dots,
+            dots: Dots::new(device, work)?,
             iterations: Vec::new(),
         };
         // Every solve needs these, and later ones need no further shaders.
         fgmres.provide(device, 2)?;
         Ok(fgmres)
-    }
-
-    /// The launches that put the squared norm of a vector in one row of `results`.
-    pub fn squared_norm(
-        &self,
-        device: &mut Device,
-        vector: &[Field],
-        results: Field,
-        row: usize,
-    ) -> Result<Vec<Launch>> {
-        let launches = device.prepare_each(vector.len(), |b| AxpyDot { result: vector[b], ..self.dot(b, None) })?;
-        Ok([launches, self.sum.onto(device, results, row)?].concat())
     }
 
     /// The iterations that it has vectors for.
@@ -95,47 +78,19 @@ impl<A: LinearOperator, M: Preconditioner> Fgmres<A, M> {
         self.iterations.len()
     }
 
-    /// The dot product of `work` with `against`, or with itself.
-    fn dot(&self, block: usize, against: Option<Field>) -> AxpyDot {
-        let (result, products) = (self.work[block], Some(self.partial_dots[block]));
-        AxpyDot { result, axpy: Axpy::Keep, vector: None, numbers: self.hessenberg, number: 0, against, products }
-    }
-
     /// One step of Arnoldi's process: v = w / |w|, z = M⁻¹ v, w = A z, and w is made orthogonal to every v.
     fn add_iteration(&mut self, device: &mut Device) -> Result<()> {
-        let (j, blocks, work) = (self.iterations.len(), self.work.len(), &self.work);
-        let mut vector = |name| work.iter().map(|&like| device.zeros_like(name, like)).collect::<Result<Vec<_>>>();
-        let (basis, direction) = (vector("krylov_basis")?, vector("krylov_direction")?);
-        let axpy = |b: usize, result, axpy, vector, number| AxpyDot {
-            result,
-            axpy,
-            vector: Some(vector),
-            number,
-            products: None,
-            ..self.dot(b, None)
-        };
-
-        let mut launches = if j == 0 { self.squared_norm(device, work, self.hessenberg, 0)? } else { Vec::new() };
-        launches.extend(device.prepare_each(blocks, |b| axpy(b, basis[b], Axpy::Normalise, work[b], entry(0, j) - 1))?);
+        let (j, Self { work, dots, hessenberg, .. }) = (self.iterations.len(), &*self);
+        let (basis, direction) = (zeros_like(device, "krylov_basis", work)?, zeros_like(device, "krylov_direction", work)?);
+        let mut launches = if j == 0 { dots.squared_norm(device, work, (*hessenberg, 0))? } else { Vec::new() };
+        launches.extend(axpy(device, &basis, Axpy::Normalise, (*hessenberg, entry(0, j) - 1), work)?);
         launches.extend(self.preconditioner.apply(device, j, &basis, &direction)?);
         launches.extend(self.operator.product(device, &direction, work)?);
-
-        // Modified Gram-Schmidt. Each pass takes out one vector's part, and forms the product with the next.
         let earlier: Vec<&[Field]> = self.iterations.iter().map(|it| &it.basis[..]).chain([&basis[..]]).collect();
-        for i in 0..=j + 1 {
-            launches.extend(device.prepare_each(blocks, |b| {
-                let dot = self.dot(b, earlier.get(i).map(|vector| vector[b]));
-                let Some(last) = i.checked_sub(1) else { return dot };
-                AxpyDot { axpy: Axpy::Subtract, vector: Some(earlier[last][b]), number: entry(last, j), ..dot }
-            })?);
-            launches.extend(self.sum.onto(device, self.hessenberg, entry(i, j))?);
-        }
+        launches.extend(dots.orthogonalise(device, work, &earlier, (*hessenberg, entry(0, j)))?);
 
         let operation = if j == 0 { Axpy::Set } else { Axpy::Add };
-        let add_to_answer = device.prepare_each(blocks, |b| AxpyDot {
-            numbers: self.coefficients,
-            ..axpy(b, work[b], operation, direction[b], j)
-        })?;
+        let add_to_answer = axpy(device, work, operation, (self.coefficients, j), &direction)?;
         self.iterations.push(Iteration { basis, launches, add_to_answer });
         Ok(())
     }
@@ -155,8 +110,16 @@ impl<A: LinearOperator, M: Preconditioner> Fgmres<A, M> {
     }
 
     /// Replaces the right side with the answer. It runs half of `guess` iterations before it first checks
-    /// convergence, at the sync point named `point`, and then checks after each.
-    pub fn solve(&mut self, device: &mut Device, point: &str, tolerance: f64, guess: usize) -> Result<LinearSolve> {
+    /// convergence, at the sync point named `point`, and then checks after each. `is_worth_going_on` gets the relative
+    /// residual after each iteration, and the tolerance.
+    pub fn solve(
+        &mut self,
+        device: &mut Device,
+        point: &str,
+        tolerance: f64,
+        guess: usize,
+        is_worth_going_on: fn(&[f64], f64) -> bool,
+    ) -> Result<LinearSolve> {
         let (mut done, mut wanted) = (0, (guess / 2).clamp(2, MAX_FIRST_BATCH));
         loop {
             let provided = self.provide(device, wanted)?;
@@ -219,7 +182,9 @@ mod tests {
     use super::*;
     use crate::backend::cpu::Cpu;
     use crate::backend::{Element, Widths};
+    use crate::linear::stopping::is_worth_going_on;
     use crate::ops::copy_rows::CopyRows;
+    use crate::ops::linalg::axpy_dot::AxpyDot;
 
     /// Row i of its product is twice row i of the vector, less row i - 1.
     struct Upwind {
@@ -260,7 +225,7 @@ mod tests {
             shifted: device.zeros_like("shifted", work).unwrap(),
             one_and_two: device.reals("factors", Row::Scalar, Element::F64, vec![1.0, 2.0]).unwrap(),
         };
-        let solve = Fgmres::new(device, operator, Identity, &[work]).unwrap().solve(device, "test", 1e-5, 5).unwrap();
+        let solve = Fgmres::new(device, operator, Identity, &[work]).unwrap().solve(device, "test", 1e-5, 5, is_worth_going_on).unwrap();
         assert!(solve.needed == 5 && solve.linear_residual < 1e-5);
         device.sync("test");
         let found: Vec<f64> = device.read_rows(work, 0..5).unwrap();

@@ -2,7 +2,9 @@
 //!
 //! A vector has a field for each block of the mesh, with a row for each cell.
 
+mod dots;
 pub mod fgmres;
+pub mod gcrot;
 pub mod line_gauss_seidel;
 pub mod multigrid;
 pub mod reduction;
@@ -23,4 +25,10 @@ pub trait Preconditioner {
     /// The launches that set `result` to about A⁻¹ times `vector`, in this iteration of a solve. The two may be
     /// one vector.
     fn apply(&self, device: &mut Device, iteration: usize, vector: &[Field], result: &[Field]) -> Result<Vec<Launch>>;
+}
+
+impl<M: Preconditioner> Preconditioner for &M {
+    fn apply(&self, device: &mut Device, iteration: usize, vector: &[Field], result: &[Field]) -> Result<Vec<Launch>> {
+        M::apply(self, device, iteration, vector, result)
+    }
 }

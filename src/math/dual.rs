@@ -1,5 +1,5 @@
 //! Dual numbers, for forward-mode automatic differentiation. Any code over [`Real`] gives its exact directional
-//! derivative when it runs on them, which the tests hold the solver's Jacobians to.
+//! derivative when it runs on them.
 
 use std::cmp::Ordering;
 use std::ops::{Add, Div, Mul, Neg, Sub};

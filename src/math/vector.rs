@@ -160,9 +160,9 @@ impl Vec3 {
     }
 }
 
-impl Serialize for Vec3 {
+impl<R: Serialize> Serialize for Vec3<R> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.to_array().serialize(serializer)
+        [&self.x, &self.y, &self.z].serialize(serializer)
     }
 }
 

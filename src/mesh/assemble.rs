@@ -37,7 +37,7 @@ impl Mesh {
         let Topology { cell_faces, face_nodes, face_cells, interior_faces, boundaries } = topology;
         let MeshData { dimension, plane, declared, nodes, shapes, cell_nodes, polyhedra, .. } = data;
         let (face_normals, face_centres) =
-            (0..face_nodes.len()).into_par_iter().map(|face| measure_face(&nodes, &face_nodes[face])).unzip();
+            (0..face_nodes.len()).into_par_iter().map(|face| measure_face::<f64>(&nodes, &face_nodes[face])).unzip();
         Self {
             dimension,
             is_revolved: false,

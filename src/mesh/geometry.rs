@@ -8,29 +8,35 @@ use rayon::prelude::*;
 
 use super::cell::Cell;
 use super::enclose::edges;
+use super::metrics::Metric;
 use super::{Mesh, Shape};
 use crate::InputError;
-use crate::math::Vec3;
+use crate::math::{Number, Vec3};
 
 /// The normal of a face, as long as its area.
 #[inline]
-fn face_normal(corners: usize, at: impl Fn(usize) -> Vec3) -> Vec3 {
+fn face_normal<R: Number>(corners: usize, at: impl Fn(usize) -> Vec3<R>) -> Vec3<R> {
     let first = at(1) - at(0);
     match corners {
-        2 => Vec3::new(first.y, -first.x, 0.0),
-        3 => first.cross(at(2) - at(0)) * 0.5,
+        2 => Vec3::new(first.y, -first.x, R::ZERO),
+        3 => first.cross(at(2) - at(0)) * R::HALF,
         // From opposite edges: the diagonals of a thin face are nearly parallel, and their product loses digits.
-        4 => (first + (at(2) - at(3))).cross((at(3) - at(0)) + (at(2) - at(1))) * 0.25,
-        _ => (2..corners).map(|i| (at(i - 1) - at(0)).cross(at(i) - at(i - 1))).sum::<Vec3>() * 0.5,
+        4 => (first + (at(2) - at(3))).cross((at(3) - at(0)) + (at(2) - at(1))) * R::of(0.25),
+        _ => (2..corners).map(|i| (at(i - 1) - at(0)).cross(at(i) - at(i - 1))).sum::<Vec3<R>>() * R::HALF,
     }
 }
 
+#[inline]
+fn node<R: Number>(nodes: &[Vec3], node: u32) -> Vec3<R> {
+    Metric::Node.vector(node as usize, nodes[node as usize])
+}
+
 /// A face's normal and centroid.
-pub(super) fn measure_face(nodes: &[Vec3], face: &[u32]) -> (Vec3, Vec3) {
-    let origin = nodes[face[0] as usize];
-    let at = |i: usize| nodes[face[i] as usize] - origin;
+pub(super) fn measure_face<R: Number>(nodes: &[Vec3], face: &[u32]) -> (Vec3<R>, Vec3<R>) {
+    let origin = node::<R>(nodes, face[0]);
+    let at = |i: usize| node(nodes, face[i]) - origin;
     let normal = face_normal(face.len(), at);
-    let mean = (1..face.len()).map(at).sum::<Vec3>() / face.len() as f64;
+    let mean = (1..face.len()).map(at).sum::<Vec3<R>>() / R::of(face.len() as f64);
     if face.len() < 4 {
         return (normal, origin + mean);
     }
@@ -39,7 +45,7 @@ pub(super) fn measure_face(nodes: &[Vec3], face: &[u32]) -> (Vec3, Vec3) {
         let (a, b) = (at(i) - mean, at((i + 1) % face.len()) - mean);
         (a + b) * a.cross(b).dot(normal)
     };
-    (normal, origin + (mean + (0..face.len()).map(moment).sum::<Vec3>() / (6.0 * normal.dot(normal))))
+    (normal, origin + (mean + (0..face.len()).map(moment).sum::<Vec3<R>>() / (R::of(6.0) * normal.dot(normal))))
 }
 
 impl Mesh {
@@ -47,47 +53,42 @@ impl Mesh {
     /// that the face sweeps per second at a unit angular velocity.
     ///
     /// By Stokes' theorem it depends on the edges alone, so it sums to zero over any cell, warped faces and all.
-    pub(crate) fn face_moment(&self, face: usize, origin: Vec3) -> Vec3 {
-        let (centre, nodes) = (self.face_centres[face], &self.face_nodes[face]);
+    pub(crate) fn face_moment<R: Number>(&self, face: usize, origin: Vec3<R>) -> Vec3<R> {
+        let (centre, nodes) = (self.face_centre::<R>(face), &self.face_nodes[face]);
         let along_edge = |i: usize| {
-            let [from, to] = [i, (i + 1) % nodes.len()].map(|corner| self.nodes[nodes[corner] as usize]);
+            let [from, to] = [i, (i + 1) % nodes.len()].map(|corner| self.node::<R>(nodes[corner]));
             let (a, b) = (from - centre, to - centre);
             (from - to) * (a.dot(a) + a.dot(b) + b.dot(b))
         };
-        (centre - origin).cross(self.face_normals[face]) + (0..nodes.len()).map(along_edge).sum::<Vec3>() / 6.0
+        (centre - origin).cross(self.face_normal(face)) + (0..nodes.len()).map(along_edge).sum::<Vec3<R>>() / R::of(6.0)
     }
 }
 
 /// One cell's corners, measured from its first.
-pub(super) struct CellCorners<'a> {
+pub(super) struct CellCorners<'a, R = f64> {
     cell: Cell<'a>,
     nodes: &'a [Vec3],
-    pub origin: Vec3,
+    pub origin: Vec3<R>,
 }
 
-impl<'a> CellCorners<'a> {
+impl<R: Number> CellCorners<'_, R> {
     #[inline]
-    pub fn new(nodes: &'a [Vec3], cell: Cell<'a>) -> Self {
-        Self { cell, nodes, origin: nodes[cell.nodes[0] as usize] }
-    }
-
-    #[inline]
-    fn at(&self, place: u16) -> Vec3 {
-        self.nodes[self.cell.nodes[usize::from(place)] as usize] - self.origin
+    fn at(&self, place: u16) -> Vec3<R> {
+        node(self.nodes, self.cell.nodes[usize::from(place)]) - self.origin
     }
 
     /// Visits the triangles of a 3D cell's surface. A 2D cell gives its edges, each with a third point one metre above
     /// the first corner. Joined to the first corner, they form tetrahedra whose signed volumes add up to the cell's
     /// (to a third of it in 2D).
     #[inline]
-    pub fn for_each_triangle(&self, mut visit: impl FnMut([Vec3; 3])) {
+    pub fn for_each_triangle(&self, mut visit: impl FnMut([Vec3<R>; 3])) {
         for face in self.cell.sides() {
             let at = |i: usize| self.at(face[i]);
             match face.len() {
-                2 => visit([at(0), at(1), Vec3::new(0.0, 0.0, 1.0)]),
+                2 => visit([at(0), at(1), Vec3::new(R::ZERO, R::ZERO, R::ONE)]),
                 3 => visit([at(0), at(1), at(2)]),
                 _ => {
-                    let mean = (0..face.len()).map(at).sum::<Vec3>() / face.len() as f64;
+                    let mean = (0..face.len()).map(at).sum::<Vec3<R>>() / R::of(face.len() as f64);
                     edges(face).for_each(|[from, to]| visit([self.at(from), self.at(to), mean]));
                 }
             }
@@ -99,23 +100,34 @@ impl<'a> CellCorners<'a> {
     /// The centre is the centroid, but in a prism it is the mean of the nodes, which lies between the centres of its two
     /// triangles. A thin prism's centroid lies towards its thicker side, maybe many thicknesses off that line. Nishikawa,
     /// J. Comput. Phys. 401 (2020), shows that such a choice keeps second order.
-    pub fn measure(&self) -> (f64, Vec3) {
-        let (mut total, mut moment) = (0.0, Vec3::ZERO);
+    pub fn measure(&self) -> (R, Vec3<R>) {
+        let (mut total, mut moment) = (R::ZERO, Vec3::ZERO);
         self.for_each_triangle(|[a, b, c]| {
             let weight = a.cross(b - a).dot(c - a);
             total += weight;
             moment += (a + b + c) * weight;
         });
         match self.cell.shape {
-            Shape::Prism => (total / 6.0, self.origin + (1..6).map(|place| self.at(place)).sum::<Vec3>() / 6.0),
-            flat if flat.dimension() == 2 => (total / 2.0, self.origin + Vec3 { z: 0.0, ..moment } / (3.0 * total)),
-            _ => (total / 6.0, self.origin + moment / (4.0 * total)),
+            Shape::Prism => (total / R::of(6.0), self.origin + (1..6).map(|place| self.at(place)).sum::<Vec3<R>>() / R::of(6.0)),
+            flat if flat.dimension() == 2 => (total / R::TWO, self.origin + Vec3 { z: R::ZERO, ..moment } / (R::of(3.0) * total)),
+            _ => (total / R::of(6.0), self.origin + moment / (R::of(4.0) * total)),
         }
     }
 
     /// Each face's normal, as long as its area.
-    pub fn normals(&self) -> impl Iterator<Item = Vec3> {
+    pub fn normals(&self) -> impl Iterator<Item = Vec3<R>> {
         self.cell.sides().map(|face| face_normal(face.len(), |i| self.at(face[i])))
+    }
+}
+
+impl<'a> CellCorners<'a> {
+    #[inline]
+    pub fn new(nodes: &'a [Vec3], cell: Cell<'a>) -> Self {
+        Self { cell, nodes, origin: nodes[cell.nodes[0] as usize] }
+    }
+
+    pub fn cast<R: Number>(self) -> CellCorners<'a, R> {
+        CellCorners { cell: self.cell, nodes: self.nodes, origin: node(self.nodes, self.cell.nodes[0]) }
     }
 
     /// What makes a cell of this signed volume unusable, if anything. Stretching and skew alone never do.

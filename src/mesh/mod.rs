@@ -7,12 +7,14 @@ pub(crate) mod connectivity;
 pub(crate) mod cut;
 mod data;
 mod declared;
+pub(crate) mod deformation;
 mod enclose;
 mod generate;
 mod geometry;
 pub(crate) mod interface;
 pub(crate) mod interpolation;
 mod locate;
+pub(crate) mod metrics;
 mod native;
 mod partition;
 mod periodic;
@@ -51,7 +53,7 @@ pub use shape::Shape;
 #[doc(hidden)]
 pub use transform::Axis;
 pub use transform::{Motion, Transform};
-pub(crate) use wall_distance::WallSet;
+pub(crate) use wall_distance::{NearestWall, WallSet};
 pub(crate) use weld::Unions;
 pub use write::vtk::CellField;
 #[doc(hidden)]

@@ -6,7 +6,7 @@ use std::f64::consts::TAU;
 use rayon::prelude::*;
 
 use super::Mesh;
-use crate::math::Vec3;
+use crate::math::{Number, Vec3};
 
 /// A face on the axis is given this radius, over its length, so that it keeps a normal.
 const MIN_RADIUS: f64 = 1e-9;
@@ -33,7 +33,7 @@ impl Mesh {
         self.face_normals =
             (0..self.faces()).into_par_iter().map(|it| self.face_normals[it] * self.face_depth(it)).collect();
         let cells = (0..self.cell_volumes.len()).into_par_iter();
-        self.cell_volumes = cells.map(|cell| self.cell_volumes[cell] * self.cell_depth(cell)).collect();
+        self.cell_volumes = cells.map(|cell| self.cell_volumes[cell] * self.cell_depth(self.cell_centres[cell])).collect();
     }
 
     fn edge_length(&self, face: usize) -> f64 {
@@ -43,12 +43,21 @@ impl Mesh {
 
     /// What a face's area has been multiplied by.
     pub(crate) fn face_depth(&self, face: usize) -> f64 {
-        if self.is_revolved { TAU * self.face_centres[face].y.max(MIN_RADIUS * self.edge_length(face)) } else { 1.0 }
+        self.face_depth_at(face, self.face_centres[face])
     }
 
-    /// What a cell's volume has been multiplied by.
-    pub(crate) fn cell_depth(&self, cell: usize) -> f64 {
-        if self.is_revolved { TAU * self.cell_centres[cell].y } else { 1.0 }
+    pub(crate) fn face_depth_at<R: Number>(&self, face: usize, centre: Vec3<R>) -> R {
+        if self.is_revolved { R::of(TAU) * centre.y.max(R::of(MIN_RADIUS * self.edge_length(face))) } else { R::ONE }
+    }
+
+    /// What the volume of a cell with this centre has been multiplied by.
+    pub(crate) fn cell_depth<R: Number>(&self, centre: Vec3<R>) -> R {
+        if self.is_revolved { R::of(TAU) * centre.y } else { R::ONE }
+    }
+
+    /// A cell's volume before that.
+    pub(crate) fn planar_volume<R: Number>(&self, cell: usize) -> R {
+        self.cell_volume::<R>(cell) / self.cell_depth(self.cell_centre(cell))
     }
 
     pub(crate) fn is_on_axis(&self, face: usize) -> bool {
@@ -64,18 +73,18 @@ impl Mesh {
 
     /// A cell's radius and its radial extent. The radius is that at which the hoop force of a uniform pressure balances
     /// the faces' to the last bit.
-    pub(crate) fn ring(&self, cell: usize) -> [f64; 2] {
+    pub(crate) fn ring<R: Number>(&self, cell: usize) -> [R; 2] {
         let outward = |&face: &u32| {
-            let radial = self.face_normals[face as usize].y;
+            let radial = self.face_normal::<R>(face as usize).y;
             if self.face_cells[face as usize][0] as usize == cell { radial } else { -radial }
         };
-        let radii = self.cell_nodes[cell].iter().map(|&node| self.nodes[node as usize].y);
-        let extent = radii.clone().fold(f64::MIN, f64::max) - radii.fold(f64::MAX, f64::min);
-        [self.cell_volumes[cell] / self.cell_faces[cell].iter().map(outward).sum::<f64>(), extent]
+        let radii = self.cell_nodes[cell].iter().map(|&node| self.node::<R>(node).y);
+        let extent = radii.clone().fold(R::of(f64::MIN), R::max) - radii.fold(R::of(f64::MAX), R::min);
+        [self.cell_volume::<R>(cell) / self.cell_faces[cell].iter().map(outward).sum(), extent]
     }
 
     /// A sum of forces or moments, less what cancels around the turn.
-    pub(crate) fn over_whole_turn(&self, sum: Vec3) -> Vec3 {
-        if self.is_revolved { Vec3::new(sum.x, 0.0, 0.0) } else { sum }
+    pub(crate) fn over_whole_turn<R: Number>(&self, sum: Vec3<R>) -> Vec3<R> {
+        if self.is_revolved { Vec3::new(sum.x, R::ZERO, R::ZERO) } else { sum }
     }
 }

@@ -1,6 +1,6 @@
 //! Axes, and the rigid motions that carry one periodic boundary onto its partner.
 
-use crate::math::{Mat3, Vec3};
+use crate::math::{Mat3, Real, Vec3};
 
 /// A line in space, with a sense.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -107,7 +107,12 @@ impl Transform {
 
     /// Where it takes `point`.
     pub fn apply(self, point: Vec3) -> Vec3 {
-        self.rotation * point + self.shift
+        self.image_of(point)
+    }
+
+    #[inline]
+    pub(crate) fn image_of<R: Real>(self, point: Vec3<R>) -> Vec3<R> {
+        self.rotation.map(R::of) * point + self.shift.map(R::of)
     }
 
     /// The map that undoes this one.

@@ -95,7 +95,7 @@ impl MeshData {
         may_meet: impl Fn(&[u32], &[u32]) -> bool + Sync,
     ) -> Vec<[&'a [u32]; 2]> {
         let holds = |face: &[u32], point: Vec3| {
-            let (normal, centre) = measure_face(&self.nodes, face);
+            let (normal, centre) = measure_face::<f64>(&self.nodes, face);
             let (normal, at) = (normal.unit(), |node: u32| self.nodes[node as usize] - point);
             let shortest = edges(face).map(|[a, b]| (at(a) - at(b)).length()).fold(f64::INFINITY, f64::min);
             let is_within = match *face {

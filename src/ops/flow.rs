@@ -94,6 +94,13 @@ impl Flow {
         self.rings.is_some() || self.forces != VolumeForces::default()
     }
 
+    /// The fields over its cells that a face's flux reads.
+    pub fn cell_fields(&self) -> Vec<Field> {
+        let Self { state, scalars, gradients, limiter_values, shocks, transport, .. } = *self;
+        let all = [Some(state), scalars, gradients, limiter_values, shocks, transport, self.reference_machs()];
+        all.into_iter().flatten().collect()
+    }
+
     pub fn reference_machs(&self) -> Option<Field> {
         self.low_mach.map(|it| it.reference_machs)
     }

@@ -1,6 +1,7 @@
 //! The kernels. A file holds one kernel (its arguments, the description of its shader, and its Rust twin), or a part
 //! that several kernels use. `shaders/ops` has the WGSL at the same path.
 
+pub mod adjoint;
 pub mod boundary;
 pub mod conditions;
 pub mod copy_rows;

@@ -27,6 +27,8 @@ pub struct ComparisonSummary {
     pub kernels: Vec<(&'static str, Difference)>,
     pub steps: Vec<Difference>,
     pub first_step_in_doubt: Option<usize>,
+    #[serde(serialize_with = "as_map", skip_serializing_if = "Vec::is_empty")]
+    pub transposes: Vec<(&'static str, [f64; 2])>,
     #[serde(serialize_with = "as_map")]
     pub coefficients: Vec<(&'static str, Figure)>,
     #[serde(serialize_with = "as_map")]
@@ -75,6 +77,7 @@ impl ComparisonSummary {
             first_step_in_doubt: found.first_step_in_doubt(),
             kernels: found.kernels,
             steps: found.steps,
+            transposes: found.transposes,
             coefficients,
             mass_flows,
             warnings,
@@ -87,6 +90,9 @@ fn verdict(found: &Comparison) -> String {
         Some((cell, position)) => format!(", most in cell {cell} at {position}"),
         None => String::new(),
     };
+    if let (None, Some(name)) = (found.first_kernel_at_fault(), found.first_transpose_at_fault()) {
+        return format!("they disagree: the reverse derivative of `{name}` is not the transpose of its forward one");
+    }
     match (found.first_kernel_at_fault(), found.first_step_at_fault(), found.first_step_in_doubt()) {
         (Some((name, difference)), ..) => {
             format!("they disagree: the kernel `{name}` is the first to exceed rounding{}", place(difference))

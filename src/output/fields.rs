@@ -7,7 +7,6 @@ use super::machine::station::Inflows;
 use super::point_state::flow_in;
 use super::{Cell, PointState, Table};
 use crate::Result;
-use crate::case::Condition;
 use crate::math::Vec3;
 use crate::mesh::CellField;
 use crate::ops::rows::{AVERAGED, Moments};
@@ -72,7 +71,7 @@ pub fn walls_table(problem: &Problem, surface: &[Option<Surface>], beside: &[Bes
     let mut table = Table::new(
         names.chain(inflow.as_ref().map(|_| "isentropic_mach")).chain(["area", "normal_x", "normal_y", "normal_z"]),
     );
-    for face in problem.conditions.faces_where(|it| matches!(it, Condition::Wall(_))) {
+    for face in problem.conditions.wall_faces() {
         let Some(found) = surface[face - mesh.interior_faces] else { continue };
         let (Friction { stress, y_plus, heat_flux }, pressure) =
             (Friction::new(problem, face, found, beside), found.state.pressure);

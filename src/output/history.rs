@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::ownership::{make_way, remove_if_ours};
 use super::{Cell, Coefficients, PointState, Table};
+use crate::physics::gas::Primitive;
 use crate::solver::{Problem, Sample, View};
 use crate::{Error, Result};
 
@@ -77,7 +78,7 @@ pub fn probes_table(view: &View, first: usize) -> Option<Table> {
     let case = &view.solver().problem().case;
     let names =
         case.output.probes.iter().flat_map(|probe| PROBE_COLUMNS.map(|column| format!("{}.{column}", probe.name)));
-    let cells = |&state| {
+    let cells = |&state: &Primitive| {
         let PointState { density, velocity: u, pressure, temperature, mach } = PointState::new(&case.gas, state);
         [density, u.x, u.y, u.z, pressure, temperature, mach].map(|it| Cell::Number((!it.is_nan()).then_some(it)))
     };

@@ -7,6 +7,7 @@ mod checkpoint;
 mod comparison;
 mod extra_fields;
 mod fields;
+mod gradients;
 mod history;
 mod loads;
 mod machine;
@@ -30,6 +31,7 @@ mod y_plus;
 pub use boundary_summary::BoundarySummary;
 #[doc(hidden)]
 pub use comparison::ComparisonSummary;
+pub use gradients::files::AdjointSummary;
 pub use loads::coefficients::Coefficients;
 pub use loads::mean::MeanLoads;
 pub use loads::sections::SectionSummary;

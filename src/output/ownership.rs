@@ -11,13 +11,15 @@ use crate::{Result, file};
 const HEAD_BYTES: u64 = 1 << 12;
 
 /// How each of our files of text opens, by its ending or its name: pieces that follow each other, the first at the start.
-const OPENINGS: [(&str, &[&str]); 12] = [
+const OPENINGS: [(&str, &[&str]); 14] = [
     ("history.csv", &["iteration,time,cfl,residual_mass,residual_momentum,residual_energy,"]),
     ("probes.csv", &["iteration,time,", ".density", ".velocity_x", ".mach"]),
     ("surface.csv", &["boundary,x,y,z,pressure,cp,cf_x,cf_y,cf_z,y_plus,heat_flux"]),
     ("sections.csv", &["along,station,boundary,curve,side,x,y,z,x_c,"]),
     ("spanload.csv", &["", ",chord,cl,cd,cm,chord_cl,chord_cd\n"]),
     ("stations.csv", &["station,span,radius,position,area,mass_flow,"]),
+    ("sensitivity.csv", &["node,x,y,z,", "_x"]),
+    ("gradients.json", &["{\n  \"", "\": {\n    \"value\": "]),
     ("sweep.csv", &["", ",status,", "folder"]),
     ("summary.json", &["{\n  \"status\": \"", "\n  \"warnings\": ["]),
     (".html", &["<!DOCTYPE html>", "<meta name=\"generator\" content=\"faceflux\">"]),

@@ -4,7 +4,7 @@ use ndarray::Array2;
 use serde::Serialize;
 
 use crate::case;
-use crate::math::Vec3;
+use crate::math::{Number, Vec3};
 use crate::physics::gas::Primitive;
 
 pub(super) fn flow_in(states: &Array2<f64>, cell: usize) -> Primitive {
@@ -15,22 +15,22 @@ pub(super) fn flow_in(states: &Array2<f64>, cell: usize) -> Primitive {
 #[derive(Debug, Clone, Copy, Serialize)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the quantities explain themselves")]
-pub struct PointState {
-    pub density: f64,
-    pub velocity: Vec3,
-    pub pressure: f64,
-    pub temperature: f64,
-    pub mach: f64,
+pub struct PointState<R = f64> {
+    pub density: R,
+    pub velocity: Vec3<R>,
+    pub pressure: R,
+    pub temperature: R,
+    pub mach: R,
 }
 
-impl PointState {
-    pub(super) fn new(gas: &case::Gas, Primitive { density, velocity, pressure }: Primitive) -> Self {
-        let temperature = pressure / (density * gas.gas_constant);
-        Self { density, velocity, pressure, temperature, mach: velocity.length() / gas.sound_speed(temperature) }
+impl<R: Number> PointState<R> {
+    pub(super) fn new(gas: &case::Gas, Primitive { density, velocity, pressure }: Primitive<R>) -> Self {
+        let temperature = pressure / (density * R::of(gas.gas_constant));
+        Self { density, velocity, pressure, temperature, mach: velocity.length() / gas.sound_speed_at(temperature) }
     }
 
     /// Its total pressure and total temperature.
-    pub(super) fn totals(self, gas: &case::Gas) -> [f64; 2] {
+    pub(super) fn totals(self, gas: &case::Gas) -> [R; 2] {
         let total = gas.total_temperature(self.temperature, self.velocity.length());
         [self.pressure * gas.isentropic_pressure_ratio(self.temperature, total), total]
     }

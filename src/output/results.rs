@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use super::gradients::files::{AdjointSummary, maps, nodes_table, write_by_keys};
 use super::history::History;
 use super::loads::sections::WallFlow;
 use super::machine::patches::MachineFlow;
@@ -12,7 +13,7 @@ use super::report::{self, Report};
 use super::volume::VolumeFiles;
 use super::{Seconds, Summary, fields, placement, vtkhdf};
 use crate::case::Volume;
-use crate::solver::{Status, View};
+use crate::solver::{Gradient, Status, View};
 use crate::{Error, Ranks, Result, file};
 
 /// The name of a run's checkpoint in its folder.
@@ -22,7 +23,8 @@ const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(600);
 /// What a run writes only as it ends.
 const FINAL_FILES: [&str; 4] = ["summary.json", "report.html", "surface.csv", "surface.vtkhdf"];
 /// Likewise, for some cases.
-const OPTIONAL_FILES: [&str; 4] = ["surface.vtu", "sections.csv", "spanload.csv", "stations.csv"];
+const OPTIONAL_FILES: [&str; 6] = ["surface.vtu", "sections.csv", "spanload.csv", "stations.csv", "sensitivity.csv", GRADIENTS];
+const GRADIENTS: &str = "gradients.json";
 
 /// How a run stands to the checkpoint that is in its folder, if there is one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,6 +52,7 @@ pub struct Results {
     /// All that came during the run, and how many of them have been taken.
     warnings: Vec<String>,
     warnings_taken: usize,
+    gradients: Vec<Gradient>,
 }
 
 impl Results {
@@ -77,6 +80,7 @@ impl Results {
             first_step,
             warnings,
             warnings_taken: 0,
+            gradients: Vec::new(),
         };
         if start == Start::New {
             results.save_checkpoint(view)?;
@@ -94,6 +98,14 @@ impl Results {
     /// Adds a warning of the caller's to the summary and the report.
     pub fn warn(&mut self, warning: String) {
         self.warnings.push(warning);
+    }
+
+    /// Gives it the gradients of the last state, to write with the rest.
+    pub fn set_gradients(&mut self, gradients: Vec<Gradient>) {
+        for warning in gradients.iter().flat_map(|it| &it.warnings) {
+            self.warnings.extend((!self.warnings.contains(warning)).then(|| warning.clone()));
+        }
+        self.gradients = gradients;
     }
 
     /// Adds the steps since the last call to the history, and writes a snapshot or a checkpoint if one is due.
@@ -130,15 +142,18 @@ impl Results {
             ("sections.csv", walls.sections_table()),
             ("spanload.csv", walls.spanload_table()),
             ("stations.csv", profiles.table()),
+            ("sensitivity.csv", nodes_table(&problem, &self.gradients)),
         ];
         let tables: Vec<_> = tables.into_iter().filter_map(|(name, table)| Some((name, table?))).collect();
         let has_vtu = self.volume.format == Volume::Vtu;
-        let optional = has_vtu.then_some("surface.vtu").into_iter().chain(tables.iter().map(|(name, _)| *name));
+        let has_gradients = !self.gradients.is_empty();
+        let optional = [has_vtu.then_some("surface.vtu"), has_gradients.then_some(GRADIENTS)].into_iter().flatten().chain(tables.iter().map(|(name, _)| *name));
         for name in FINAL_FILES.into_iter().chain(optional).filter(|_| self.ranks.is_first()) {
             make_way(&self.folder.join(name), &mut self.warnings)?;
         }
         let beside = fields::beside_boundary(&problem, &states)?;
         let mut summary = Summary::of(view, &states, &surface, &beside, seconds)?;
+        summary.adjoint = self.gradients.iter().map(|it| (it.objective.clone(), AdjointSummary::of(it))).collect();
         let of_ending = summary.warnings.clone();
         summary.prepend_warnings(&problem, &self.warnings);
         self.warnings.extend(of_ending);
@@ -152,13 +167,15 @@ impl Results {
         }
         fields::walls_table(&problem, &surface, &beside).write(&self.folder.join("surface.csv"))?;
         tables.iter().try_for_each(|(name, table)| table.write(&self.folder.join(name)))?;
+        has_gradients.then(|| write_by_keys(&self.folder.join(GRADIENTS), &self.gradients)).transpose()?;
         let (mesh, mut on_faces) = (&problem.mesh, fields::on_surface(&problem, &surface, &beside));
+        on_faces.extend(maps(&problem, &self.gradients).into_iter().flatten());
         let grid = placement::surface(&problem, view.latest().time, &mut on_faces);
         vtkhdf::write_surface(&self.folder.join("surface.vtkhdf"), mesh, &grid, &on_faces)?;
         if has_vtu {
             grid.write_vtu(&self.folder.join("surface.vtu"), &on_faces)?;
         }
-        Report { view, summary: &summary, plane, passage, profiles, quality, walls, on_faces: &on_faces }
+        Report { view, summary: &summary, plane, passage, profiles, quality, walls, on_faces: &on_faces, gradients: &self.gradients }
             .write(&self.folder.join("report.html"))?;
         file::write(&self.folder.join("summary.json"), |out| {
             serde_json::to_writer_pretty(&mut *out, &summary)?;
@@ -172,7 +189,7 @@ impl Results {
     }
 
     /// A state that has blown up is not saved, so the last good one stays.
-    fn save_checkpoint(&mut self, view: &mut View) -> Result<()> {
+    pub(crate) fn save_checkpoint(&mut self, view: &mut View) -> Result<()> {
         let (path, step) = (self.checkpoint_path(), view.latest().iteration);
         if self.saved_step == Some(step) || matches!(view.status(), Status::Diverged(_)) {
             return Ok(());

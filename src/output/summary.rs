@@ -63,6 +63,8 @@ pub struct Summary {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub averages: Option<MeanLoads>,
     pub boundaries: BTreeMap<String, BoundarySummary>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub adjoint: BTreeMap<String, super::AdjointSummary>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sections: Vec<SectionSummary>,
     pub probes: BTreeMap<String, PointState>,
@@ -234,6 +236,7 @@ impl Summary {
             stations: stations.into_iter().map(|it| (it.name, it.whole)).collect(),
             shortfalls,
             boundaries,
+            adjoint: BTreeMap::new(),
             sections: cuts.into_iter().map(|cut| cut.summary).collect(),
             probes,
             integrals: Integrals::new(&problem, states)?,

@@ -93,11 +93,11 @@ fn umuscl_bias<R: Real>(arm: Vec3<R>, offset: Vec3<R>, kappa: R) -> R {
 /// A face loop takes the offset d to be the difference of a face's two arms. At a curved wall each cell has a mapped
 /// offset of its own. This gives the arms with which r - b d comes out as it would with those `offsets`, so that the
 /// loop need not read them. The bias b depends on the answer, but so weakly that a few passes settle it.
-pub fn arms_for_offsets(arms: [Vec3; 2], offsets: [Vec3; 2], kappa: f64) -> [Vec3; 2] {
+pub fn arms_for_offsets<R: Real>(arms: [Vec3<R>; 2], offsets: [Vec3<R>; 2], kappa: R) -> [Vec3<R>; 2] {
     (0..12).fold(arms, |[left, right], _| {
         let biases = [umuscl_bias(left, left - right, kappa), umuscl_bias(right, right - left, kappa)];
         let wanted = [0, 1].map(|side| arms[side] - offsets[side] * biases[side]);
-        let offset = (wanted[0] - wanted[1]) / (1.0 - biases[0] - biases[1]).max(0.1);
+        let offset = (wanted[0] - wanted[1]) / (R::ONE - biases[0] - biases[1]).max(R::of(0.1));
         [wanted[0] + offset * biases[0], wanted[1] - offset * biases[1]]
     })
 }

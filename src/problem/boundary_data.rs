@@ -3,7 +3,7 @@
 use super::Problem;
 use super::start::scalars_in;
 use crate::case::{Condition, InterfaceKind, PrescribedVelocity, WallHeat, WallLaw};
-use crate::math::Vec3;
+use crate::math::{Number, Vec3};
 use crate::physics::boundary::BoundaryKind;
 use crate::physics::boundary::data::BoundaryData;
 use crate::physics::elementary::smoothstep;
@@ -16,12 +16,23 @@ const SQUARE_COSINE: f64 = 0.5;
 /// cylinder about the axis stay below it.
 const SWEEP_COSINE: f64 = 0.05;
 
+/// A boundary face's speed along its normal, and its velocity if it is a wall's, in the solver's units.
+pub fn face_motion<R: Number>(problem: &Problem, face: usize) -> (R, Vec3<R>) {
+    let Problem { mesh, scales, conditions, frames, .. } = problem;
+    let speed = frames.face_speed::<R>(face) / R::of(scales.speed);
+    let Some(Condition::Wall(wall)) = &conditions[conditions.boundary_of(face)] else { return (speed, Vec3::ZERO) };
+    // A wall can only slide over its face, which moves with the frame.
+    let velocity = frames.of_wall(wall, face).velocity_at(mesh.face_centre::<R>(face)) / R::of(scales.speed);
+    let outward = mesh.face_normal::<R>(face).unit();
+    (speed, velocity - outward * (velocity.dot(outward) - speed))
+}
+
 /// A boundary face's type and data, in the solver's units.
 pub fn boundary_data(problem: &Problem, face: usize) -> (BoundaryKind, BoundaryData) {
     let Problem { case, mesh, scales, conditions, exterior, frames, .. } = problem;
     let (boundary, outside) = (conditions.boundary_of(face), exterior.on_face(face));
     let per_kelvin = case.gas.gas_constant / scales.speed.powi(2);
-    let speed = frames.face_speed(face) / scales.speed;
+    let (speed, wall_velocity) = face_motion::<f64>(problem, face);
     let mut data = BoundaryData { speed, temperature: outside.temperature * per_kelvin, ..BoundaryData::default() };
     if outside.pressure > 0.0 {
         data.state = scales.scaled(outside.state(&case.gas));
@@ -42,11 +53,8 @@ pub fn boundary_data(problem: &Problem, face: usize) -> (BoundaryKind, BoundaryD
     if let Condition::Wall(wall) = condition
         && case.model.is_viscous()
     {
-        // A wall can only slide over its face, which moves with the frame.
-        let (outward, motion) = (mesh.face_normals[face].unit(), frames.of_wall(wall, face));
-        let velocity = motion.at(mesh.face_centres[face]) / scales.speed;
-        data.state.velocity = velocity - outward * (velocity.dot(outward) - speed);
-        data.angular_velocity = motion.angular_velocity() * scales.time();
+        data.state.velocity = wall_velocity;
+        data.angular_velocity = frames.of_wall(wall, face).angular_velocity() * scales.time();
         data.wall_law = f64::from(wall.law == WallLaw::Auto && case.model.properties().wall_law.is_some());
         if let WallHeat::Flux(flux) = wall.heat {
             data.heat_flux = flux / (scales.pressure() * scales.speed);

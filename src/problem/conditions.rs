@@ -62,6 +62,10 @@ impl BoundaryConditions {
         self.boundaries_where(|it| matches!(it, Condition::Wall(_)))
     }
 
+    pub fn wall_faces(&self) -> impl Iterator<Item = usize> + Clone {
+        self.faces_where(|it| matches!(it, Condition::Wall(_)))
+    }
+
     pub fn wall_area(&self) -> f64 {
         self.walls().into_iter().map(|wall| self.mesh.area(&self.mesh.boundaries[wall])).sum()
     }

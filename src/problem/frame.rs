@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::conditions::BoundaryConditions;
 use crate::Result;
 use crate::case::{Axis, Case, Condition, RigidMotion, Wall};
-use crate::math::Vec3;
+use crate::math::{Number, Vec3};
 use crate::mesh::{Mesh, Motion, PeriodicPair, Transform, stem};
 use crate::physics::gas::{Primitive, sound_speed};
 
@@ -80,7 +80,7 @@ impl Frames {
 
     /// Any face's speed along its normal. It is formed so that a cell's faces together sweep no volume, which is the
     /// geometric conservation law. A face between two frames has the mean of theirs.
-    pub fn face_speed(&self, face: usize) -> f64 {
+    pub fn face_speed<R: Number>(&self, face: usize) -> R {
         if face >= self.mesh.interior_faces {
             return self.speed_in(self.of_face(face), face);
         }
@@ -88,15 +88,15 @@ impl Frames {
         if left == right {
             self.speed_in(left, face)
         } else {
-            0.5 * (self.speed_in(left, face) + self.speed_in(right, face))
+            R::HALF * (self.speed_in::<R>(left, face) + self.speed_in(right, face))
         }
     }
 
-    fn speed_in(&self, motion: RigidMotion, face: usize) -> f64 {
-        let normal = self.mesh.face_normals[face];
+    fn speed_in<R: Number>(&self, motion: RigidMotion, face: usize) -> R {
+        let normal = self.mesh.face_normal::<R>(face);
         let swept = match motion {
-            RigidMotion::Velocity(velocity) => velocity.dot(normal),
-            RigidMotion::Rotation(it) => it.angular_velocity().dot(self.mesh.face_moment(face, it.axis.origin)),
+            RigidMotion::Velocity(velocity) => velocity.map(R::of).dot(normal),
+            RigidMotion::Rotation(it) => it.angular_velocity().map(R::of).dot(self.mesh.face_moment(face, it.axis.origin.map(R::of))),
         };
         swept / normal.length()
     }
@@ -117,7 +117,7 @@ impl Frames {
     /// Whether the frame is nearly as fast as sound at some wall, in gas of this state.
     pub(super) fn is_transonic_rotor(&self, case: &Case, conditions: &BoundaryConditions, state: Primitive) -> bool {
         let transonic_speed = TRANSONIC * sound_speed(case.gas.equation_of_state(), state);
-        let mut walls = conditions.faces_where(|it| matches!(it, Condition::Wall(_)));
+        let mut walls = conditions.wall_faces();
         walls.any(|face| self.face_velocity(face).length() > transonic_speed)
     }
 

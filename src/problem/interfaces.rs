@@ -67,7 +67,7 @@ impl Joint {
 
     /// Their swept volumes are in the solver's unit of speed.
     pub fn mortars(&self, problem: &Problem, time: f64) -> Mortars {
-        let speed = |face: usize| problem.frames.face_speed(face) / problem.scales.speed;
+        let speed = |face: usize| problem.frames.face_speed::<f64>(face) / problem.scales.speed;
         Mortars::new(&problem.mesh, self.sides, &self.images(problem, time), self.overlaps(problem, time), speed)
     }
 

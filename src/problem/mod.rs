@@ -15,6 +15,7 @@ pub mod radial_equilibrium;
 pub mod scales;
 pub mod sections;
 pub mod span;
+mod shape;
 mod spread;
 mod start;
 pub mod stations;
@@ -22,12 +23,13 @@ pub mod vortex;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
 use crate::case::{Axis, Case, Condition, ExtraField, GIVEN_MESH, March, MeshSource, StateField};
 use crate::math::Vec3;
+use crate::mesh::deformation::Deformation;
 use crate::mesh::{Boundary, Mesh, PeriodicPair, WallSet};
 use crate::physics::gas::Primitive;
 use crate::physics::turbulence::model::LengthScale;
@@ -65,6 +67,8 @@ pub struct Problem {
     /// For each cell, if the model needs them.
     pub(crate) wall_distances: Vec<f64>,
     pub(crate) scales: Scales,
+    /// It is made when first needed, and handed on to the problems that follow from this one.
+    deformation: Arc<OnceLock<Deformation>>,
     /// On several ranks: the folder for a converted mesh, and whether this one had to be converted.
     scratch: PathBuf,
     was_converted: bool,
@@ -102,7 +106,7 @@ impl Problem {
         Self::on(case, self.mesh.clone(), self.mesh_digest, self.pairs.clone(), Some(self))
     }
 
-    /// Builds each part in turn. `like` is a problem on the same mesh, whose wall distances may be reused.
+    /// Builds each part in turn. `like` is a problem on the same mesh, or on the one that this was moved from.
     fn on(
         mut case: Case,
         mut mesh: Arc<Mesh>,
@@ -134,13 +138,14 @@ impl Problem {
         let scales = Scales::new(&mesh, &case, flow.into_iter().chain(exterior.states(&case.gas)))?;
 
         let walls: Vec<_> = rows.iter().map(|row| row.walls.clone()).collect();
-        let known = like.filter(|like| !like.wall_distances.is_empty() && like.wall_sets() == walls);
+        let known = like.filter(|it| it.mesh_digest == mesh_digest && !it.wall_distances.is_empty() && it.wall_sets() == walls);
         let wall_distances = match case.model.properties().length_scale {
             None | Some(LengthScale::Mixing { fades_at_walls: false, .. }) => Vec::new(),
             Some(_) => known.map_or_else(|| mesh.distances_within(&walls), |it| it.wall_distances.clone()),
         };
         let problem = Self {
-            vortex_centre: vortex::centre(&case, &conditions)?,
+            vortex_centre: vortex::centre(&case, &conditions)?.map(|own| like.and_then(|it| it.vortex_centre).unwrap_or(own)),
+            deformation: like.filter(|it| it.has_boundaries_like(&conditions)).map(|it| it.deformation.clone()).unwrap_or_default(),
             pitch,
             frames,
             rows,

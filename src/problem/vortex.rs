@@ -10,7 +10,7 @@ use super::Problem;
 use super::conditions::BoundaryConditions;
 use super::exterior::ExteriorState;
 use crate::Result;
-use crate::case::{Case, Condition, Freestream};
+use crate::case::{Case, Freestream};
 use crate::math::{Vec3, bounds};
 
 /// The vortex adds at most this fraction of the stream's speed, since a transient's lift may be wild.
@@ -24,7 +24,7 @@ pub(super) fn centre(case: &Case, conditions: &BoundaryConditions) -> Result<Opt
     } else if mesh.dimension == 3 {
         return Err(case.vortex_error("on a 3D mesh").into());
     }
-    let walls = conditions.faces_where(|it| matches!(it, Condition::Wall(_)));
+    let walls = conditions.wall_faces();
     let [low, high] = bounds(walls.flat_map(|face| mesh.corners_of(face..face + 1)));
     Ok(Some(Vec3::new(0.75 * low.x + 0.25 * high.x, 0.5 * (low.y + high.y), 0.0)))
 }

@@ -7,6 +7,7 @@ use super::coupling::Coupled;
 use super::footprint::Footprint;
 use super::{BoundaryValue, Checkpoint, Options, Problem, Solver, Status, Stepper};
 use crate::case::{Case, split_setting};
+use crate::math::Vec3;
 use crate::{InputError, Result};
 
 const SYNC_POINT: &str = "change";
@@ -59,10 +60,10 @@ impl Solver {
 
         let (coupled, known) = (self.coupled.clone(), self.warnings());
         let (kept, is_changed, revision) = (coupled.without(&paths), self.is_changed, self.revision);
-        let outcome = self.go_on_with(problem, flow.as_ref(), &kept);
+        let outcome = self.go_on_with(problem, flow.as_ref(), &kept, Self::resume);
         if outcome.is_err() {
             flow.iter_mut().for_each(|flow| flow.counted_from = counted_from);
-            self.go_on_with(before, flow.as_ref(), &coupled)?;
+            self.go_on_with(before, flow.as_ref(), &coupled, Self::resume)?;
         }
         let is_same = outcome.is_err() || (is_exact && kept == coupled);
         (self.is_changed, self.revision) =
@@ -72,6 +73,23 @@ impl Solver {
         Ok(warnings)
     }
 
+    /// Moves each of the problem's [`wall_nodes`](Problem::wall_nodes) by its displacement, with the volume following. The
+    /// flow is kept as the start of a new run, at step 0. After an error, nothing has changed.
+    pub fn move_walls(&mut self, displacements: &[Vec3]) -> Result<()> {
+        let before = self.problem().clone();
+        let problem = Arc::new(before.with_walls_moved(displacements)?);
+        let has_flow = !self.is_at_start && !matches!(self.sync(SYNC_POINT)?.status(), Status::Diverged(_));
+        let flow = has_flow.then(|| self.sync(SYNC_POINT)?.checkpoint()).transpose()?;
+        let coupled = self.coupled.clone();
+        let moved = flow.clone().map(|flow| flow.carried_to(&problem));
+        self.revision += 1;
+        let outcome = self.go_on_with(problem, moved.as_ref(), &coupled, Self::start_from).map(drop);
+        if outcome.is_err() {
+            self.go_on_with(before, flow.as_ref(), &coupled, Self::resume)?;
+        }
+        outcome
+    }
+
     /// Returns to the case's initial state, and to its own boundary values and source.
     pub fn reset(&mut self) -> Result<()> {
         self.switch(self.problem().clone(), &self.options.clone())
@@ -79,7 +97,7 @@ impl Solver {
 
     /// Likewise, but the values from `set_boundary` and `set_source` stay.
     pub(crate) fn reset_flow(&mut self) -> Result<()> {
-        self.go_on_with(self.problem().clone(), None, &self.coupled.clone()).map(drop)
+        self.go_on_with(self.problem().clone(), None, &self.coupled.clone(), Self::resume).map(drop)
     }
 
     pub(crate) fn is_coupled(&self) -> bool {
@@ -118,9 +136,10 @@ impl Solver {
         problem: Arc<Problem>,
         flow: Option<&Checkpoint>,
         coupled: &Coupled,
+        load: fn(&mut Self, &Checkpoint) -> Result<()>,
     ) -> Result<Vec<String>> {
         self.switch(problem, &self.options.clone())?;
-        flow.iter().try_for_each(|flow| self.resume(flow))?;
+        flow.iter().try_for_each(|flow| load(self, flow))?;
         let mut view = self.sync(SYNC_POINT)?;
         let mut outcomes: Vec<_> = coupled
             .boundaries

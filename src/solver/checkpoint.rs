@@ -119,6 +119,11 @@ impl Checkpoint {
         self.is_interpolated.then(|| "mesh".to_owned()).into_iter().chain(self.case.differences(case)).collect()
     }
 
+    /// The same flow, cell for cell, on a mesh whose nodes have moved.
+    pub(super) fn carried_to(self, problem: &Problem) -> Self {
+        Self { mesh_digest: problem.mesh_digest, layout: Some(Layout::of(problem)), ..self }
+    }
+
     /// Refuses a problem on another mesh.
     pub(crate) fn check_mesh(&self, problem: &Problem) -> Result<()> {
         let (own, cells) = (self.cells.whole, problem.mesh.whole_cells());

@@ -24,6 +24,7 @@
 //! # Ok::<(), faceflux::Error>(())
 //! ```
 
+mod adjoint;
 mod bench;
 mod change;
 mod checkpoint;
@@ -43,6 +44,8 @@ mod warm_start;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+pub(crate) use adjoint::Objective;
+pub use adjoint::{AdjointProgress, Gradient, Variables};
 pub(crate) use bench::median_seconds;
 #[doc(hidden)]
 pub use bench::tridiagonal::{TridiagonalTimes, bench_tridiagonal};
@@ -52,7 +55,7 @@ pub use checkpoint::Checkpoint;
 pub(crate) use checkpoint::Layout;
 pub use compare::Difference;
 #[doc(hidden)]
-pub use compare::{Comparison, Outcome, compare};
+pub use compare::{Comparison, Outcome, compare, compare_adjoint};
 pub use convergence::progress::Sample;
 pub use convergence::status::{Divergence, Stall, Status};
 pub use coupling::{BoundaryFields, BoundaryValue};

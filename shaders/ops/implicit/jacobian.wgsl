@@ -4,7 +4,7 @@
 // Given: face_cells, normals, face_arms, side_faces, boundary_blocks, inverse_volumes, pseudo_time_diagonal,
 // damping, slot_cells, line_sides and, if the case has them, surroundings, rings, shocks, origins and rotations (read); lower,
 // diagonal, upper and couplings (written); parameters.cells, .first_boundary and .step; SIZE; sides_of(),
-// couplings_of(), convective_flux(), optionally angular_velocities, reference_mach_at(), HAS_STATE_SOURCES,
+// couplings_of(), convective_flux(), optionally angular_velocities, reference_mach_at(), HAS_STATE_SOURCES, TRANSPOSED,
 // volume_forces.wgsl and finite_difference.wgsl.
 
 // An interior face, as one of its cells sees it.
@@ -20,8 +20,9 @@ struct CellFace {
     damping: real,
 }
 
-// F: the first-order flux out of the cell per unit area, with its scalar dissipation and thin-layer viscous terms.
-fn outflow(cell_face: CellFace, own: Point, other: Point) -> Unknowns {
+// F: the first-order flux out of the cell per unit area, with its scalar dissipation and thin-layer viscous terms. The
+// second is that out of the other cell.
+fn outflows(cell_face: CellFace, own: Point, other: Point) -> array<Unknowns, 2> {
     let gas = the_gas();
     var jump = add(conserved(gas, own.state), times(conserved(gas, other.state), -1.0));
     if HAS_REFERENCE_MACHS {
@@ -30,10 +31,27 @@ fn outflow(cell_face: CellFace, own: Point, other: Point) -> Unknowns {
     let upwind = convective_flux(cell_face.face, cell_face.riemann, own.state, other.state, cell_face.normal, cell_face.sign);
     let flux = add(upwind, times(jump, cell_face.damping));
     if !VISCOUS {
-        return equations_of(flux, Scalars());
+        return array(equations_of(flux, Scalars()), equations_of(times(flux, -1.0), Scalars()));
     }
     let viscous = thin_layer_face(own, other, cell_face.offset, cell_face.normal, flux.mass);
-    return equations_of(add(flux, viscous.flux), viscous.scalar_flux.left);
+    let whole = add(flux, viscous.flux);
+    return array(equations_of(whole, viscous.scalar_flux.left), equations_of(times(whole, -1.0), viscous.scalar_flux.right));
+}
+
+// Where entry (i, j) of a block of M is stored, and with what value.
+fn place_of(i: u32, j: u32) -> u32 {
+    return select(i * SIZE + j, j * SIZE + i, TRANSPOSED);
+}
+
+fn kept(i: u32, j: u32, entry: f32) -> f32 {
+    return select(entry, 0.0, TRANSPOSED && unknown_in(i) >= FLOW_UNKNOWNS && unknown_in(j) < FLOW_UNKNOWNS);
+}
+
+fn in_source_axes(equations: Unknowns, image: u32) -> Unknowns {
+    if !HAS_ROTATIONS {
+        return equations;
+    }
+    return unknowns_of(rotated_state(flow_part(equations), transpose(load_rotations(image))), scalar_part(equations));
 }
 
 // The volume forces and the hoop terms, per volume.
@@ -119,10 +137,10 @@ fn kernel(slot: u32) {
         let cell_face = CellFace(face, convective_face(cells), vec3<real>(arms.left - arms.right) * sign, normal * (sign / area), sign, damping / area);
         let row = across(cells, side);
         let other = thin(row);
-        let base = outflow(cell_face, own, other);
+        let base = outflows(cell_face, own, other);
         let factor = area / parameters.step;
         for (var j = 0u; j < SIZE; j++) {
-            let column = derivative(outflow(cell_face, perturbed(own, perturbation(variable_scales, j)), other), base, factor);
+            let column = derivative(outflows(cell_face, perturbed(own, perturbation(variable_scales, j)), other)[0], base[0], factor);
             for (var i = 0u; i < SIZE; i++) {
                 diagonal[j][i] += column[i];
             }
@@ -136,20 +154,26 @@ fn kernel(slot: u32) {
         let is_own = origin.x == cell;
         let other_variable_scales = variable_scales_at(other);
         for (var j = 0u; j < SIZE; j++) {
-            var change = perturbation(other_variable_scales, j);
-            if HAS_ROTATIONS {
-                change = unknowns_of(rotated_state(flow_part(change), load_rotations(origin.y)), scalar_part(change));
+            var column: Packed;
+            if TRANSPOSED {
+                let found = outflows(cell_face, perturbed(own, perturbation(variable_scales, j)), other)[1];
+                column = derivative(in_source_axes(found, origin.y), in_source_axes(base[1], origin.y), factor);
+            } else {
+                var change = perturbation(other_variable_scales, j);
+                if HAS_ROTATIONS {
+                    change = unknowns_of(rotated_state(flow_part(change), load_rotations(origin.y)), scalar_part(change));
+                }
+                column = derivative(outflows(cell_face, own, perturbed(other, change))[0], base[0], factor);
             }
-            let column = derivative(outflow(cell_face, own, perturbed(other, change)), base, factor);
             for (var i = 0u; i < SIZE; i++) {
                 if is_own {
                     diagonal[j][i] += column[i];
                 } else if k == line_sides.x {
-                    lower_data[lower_index(slot, i * SIZE + j)] = column[i];
+                    lower_data[lower_index(slot, place_of(i, j))] = kept(i, j, column[i]);
                 } else if k == line_sides.y {
-                    upper_data[upper_index(slot, i * SIZE + j)] = column[i];
+                    upper_data[upper_index(slot, place_of(i, j))] = kept(i, j, column[i]);
                 } else {
-                    couplings_data[couplings_index(entry, i * SIZE + j)] = column[i];
+                    couplings_data[couplings_index(entry, place_of(i, j))] = kept(i, j, column[i]);
                 }
             }
         }
@@ -157,6 +181,6 @@ fn kernel(slot: u32) {
     }
 
     for (var at = 0u; at < SIZE * SIZE; at++) {
-        diagonal_data[diagonal_index(slot, at)] = diagonal[at % SIZE][at / SIZE];
+        diagonal_data[diagonal_index(slot, place_of(at / SIZE, at % SIZE))] = kept(at / SIZE, at % SIZE, diagonal[at % SIZE][at / SIZE]);
     }
 }

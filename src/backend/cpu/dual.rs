@@ -1,9 +1,6 @@
 //! Runs the kernels' own Rust on dual numbers, which gives the exact derivative of any list of launches.
 
-use std::any::Any;
-
-use super::lanes::{Lanes, Widen};
-use super::{Cpu, Float, Instructions, Store};
+use super::{Cpu, Instructions, Store};
 use crate::backend::{Field, Launch, Values};
 use crate::math::Dual;
 
@@ -33,47 +30,8 @@ impl Cpu {
     }
 }
 
-impl Float for Dual {}
-
 impl From<Dual> for f64 {
     fn from(number: Dual) -> Self {
         number.value
-    }
-}
-
-impl Widen for Dual {
-    #[cfg(target_arch = "x86_64")]
-    type Avx2 = Self;
-    #[cfg(target_arch = "x86_64")]
-    type Avx512 = Self;
-}
-
-impl Lanes for Dual {
-    type Scalar = Self;
-    const COUNT: usize = 1;
-
-    fn enter<T>(work: impl FnOnce() -> T) -> T {
-        work()
-    }
-
-    fn from_fn(value: impl Fn(usize) -> Self) -> Self {
-        value(0)
-    }
-
-    fn from_rows(row: impl Fn(usize) -> [Self; 4]) -> [Self; 4] {
-        row(0)
-    }
-
-    fn to_rows(columns: [Self; 4], mut put: impl FnMut(usize, [Self; 4])) {
-        put(0, columns);
-    }
-
-    fn any_positive(self) -> bool {
-        self.value > 0.0
-    }
-
-    /// Only a cast to a plain number drops the derivative.
-    fn cast<T: Lanes>(self) -> T {
-        (&self as &dyn Any).downcast_ref().copied().unwrap_or_else(|| T::of(self.value))
     }
 }

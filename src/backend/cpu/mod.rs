@@ -4,6 +4,7 @@
 mod dual;
 pub mod lanes;
 pub mod store;
+mod symbolic;
 
 use std::ops::Range;
 use std::sync::Arc;

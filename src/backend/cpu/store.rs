@@ -7,21 +7,26 @@ use rayon::prelude::*;
 
 use super::lanes::{Lanes, store_lanes};
 use super::{Instructions, TASK};
-use crate::backend::{Field, Values, put};
+use crate::backend::{Field, Values};
 
 pub struct Store {
     pub instructions: Instructions,
     fields: Vec<RefCell<Values>>,
-    nothing: RefCell<()>,
+    nothing: RefCell<Values>,
+}
+
+fn no_rows() -> RefCell<Values> {
+    RefCell::new(Values::I64(Vec::new()))
 }
 
 impl Store {
     pub fn new(instructions: Instructions) -> Self {
-        Self { instructions, fields: Vec::new(), nothing: RefCell::default() }
+        Self { instructions, fields: Vec::new(), nothing: no_rows() }
     }
 
     pub fn put(&mut self, field: Field, values: Values) {
-        put(&mut self.fields, field.id, RefCell::new(values));
+        self.fields.resize_with(self.fields.len().max(field.id + 1), no_rows);
+        self.fields[field.id] = RefCell::new(values);
     }
 
     pub fn truncate(&mut self, fields: usize) {
@@ -33,12 +38,13 @@ impl Store {
     }
 
     pub fn read<T: Pod>(&self, field: Field) -> Ref<'_, [T]> {
-        Ref::map(self.fields[field.id].borrow(), |values| bytemuck::cast_slice(values.bytes()))
+        self.read_any(Some(field))
     }
 
-    /// An absent field has no rows.
+    /// An absent field has no rows, and nor has one that was never put here.
     pub fn read_any<T: Pod>(&self, field: Option<Field>) -> Ref<'_, [T]> {
-        field.map_or_else(|| Ref::map(self.nothing.borrow(), |()| &[][..]), |field| self.read(field))
+        let values = field.and_then(|field| self.fields.get(field.id)).unwrap_or(&self.nothing);
+        Ref::map(values.borrow(), |values| bytemuck::cast_slice(values.bytes()))
     }
 
     pub fn write_any<T: Pod>(&self, field: Option<Field>) -> Option<RefMut<'_, [T]>> {

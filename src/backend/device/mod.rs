@@ -25,6 +25,7 @@ enum Work {
         name: &'static str,
         launch: Launch,
         fields: Vec<usize>,
+        kernel: Arc<dyn AnyKernel>,
     },
     Communication {
         communication: Communication,
@@ -203,7 +204,7 @@ impl Device {
         self.backend.prepare(launch, kernel)?;
         self.kernels += usize::from(self.spare_launches.pop().is_none());
         let fields = description.bindings.iter().map(|binding| binding.field.id).collect();
-        let work = Work::Kernel { name: description.name, launch, fields };
+        let work = Work::Kernel { name: description.name, launch, fields, kernel: kernel.clone() };
         put(&mut self.launches, own.0, Prepared { work, bytes: description.bytes(), runs: 0 });
         Ok(Some(own))
     }
@@ -220,6 +221,14 @@ impl Device {
             });
             Launch(self.launches.len() - 1)
         })
+    }
+
+    /// What a launch runs: a kernel, or else a communication.
+    pub fn work_of(&self, launch: Launch) -> std::result::Result<&Arc<dyn AnyKernel>, &Communication> {
+        match &self.launches[launch.0].work {
+            Work::Kernel { kernel, .. } => Ok(kernel),
+            Work::Communication { communication, .. } => Err(communication),
+        }
     }
 
     pub fn run(&mut self, launches: &[Launch]) -> Result<()> {

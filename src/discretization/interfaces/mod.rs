@@ -19,7 +19,7 @@ use strips::StripSet;
 
 /// Those that this rank has faces of.
 pub struct Interfaces {
-    mortars: Vec<MortarBlock>,
+    pub(super) mortars: Vec<MortarBlock>,
     strips: Vec<StripSet>,
     /// For each block, the fluxes of its boundary faces that are on an interface.
     pub fluxes: Option<Vec<Field>>,

@@ -44,15 +44,6 @@ pub struct MortarBlock {
     parts: Lists,
 }
 
-/// The fields over a flow's cells that a face's flux reads.
-fn cell_fields(flow: &Flow) -> Vec<Field> {
-    let Flow { state, scalars, gradients, limiter_values, shocks, transport, .. } = *flow;
-    [Some(state), scalars, gradients, limiter_values, shocks, transport, flow.reference_machs()]
-        .into_iter()
-        .flatten()
-        .collect()
-}
-
 impl MortarBlock {
     /// `like` is any block's flow. There is none if this rank has no face of it.
     pub fn new(
@@ -187,11 +178,25 @@ impl MortarBlock {
         write(self.gaps, bytemuck::cast_vec(gaps))
     }
 
+    pub fn arms(&self) -> Field {
+        self.mortars.arms
+    }
+
+    /// From the derivatives by its [`arms`](Self::arms), those by the centres of the cells beside some boundary faces.
+    pub fn pull_back_arms(&self, problem: &Problem, by_arms: &[Arms]) -> Vec<(usize, Vec3)> {
+        let (all, images) = (self.joint.mortars(problem, self.time), self.joint.images(problem, self.time));
+        let own = all.overlaps.iter().filter(|it| it.faces.iter().any(|&face| self.shared.row(face) < self.shared.own));
+        let of_mortar = |(it, by): (&Overlap, &Arms)| {
+            [(it.faces[0], by.left), (it.faces[1], images[it.image].rotation.transpose() * by.right)]
+        };
+        own.zip(by_arms).flat_map(of_mortar).map(|(face, by)| (face, -by / problem.scales.length)).collect()
+    }
+
     pub fn launches(&self, device: &mut Device, flows: &[Flow], kappa: f64, outputs: Outputs) -> Result<Vec<Launch>> {
         let Self { flow, mortars, picks, rotations, fluxes, scalar_fluxes, gaps, parts, ref shared, .. } = *self;
-        let (tables, mut launches) = (cell_fields(&flow), Vec::new());
+        let (tables, mut launches) = (flow.cell_fields(), Vec::new());
         for &BlockFaces { block, own, cells } in &shared.blocks {
-            for (source, &table) in cell_fields(&flows[block]).into_iter().zip(&tables) {
+            for (source, &table) in flows[block].cell_fields().into_iter().zip(&tables) {
                 let copy =
                     CopyRows { rows: cells.rows, picks: Some(cells), ..CopyRows::plain(source, table, own.first_row) };
                 launches.extend(device.prepare(copy)?);

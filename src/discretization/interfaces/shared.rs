@@ -85,14 +85,9 @@ impl SharedFaces {
             outgoing.push(sent);
             incoming.push(arrived);
         }
-        let message = |&(rank, _): &(usize, usize)| {
-            let mut message = Outgoing::to(rank);
-            message.rows = tables.iter().map(|_| 0..self.own).collect();
-            message
-        };
-        let messages = self.others.iter().map(message).collect();
+        let messages = self.others.iter().map(|&(rank, _)| Outgoing::new(rank, vec![0..self.own; tables.len()])).collect();
         launches.extend(device.communication(Communication::Send { fields: outgoing, messages }));
-        let messages = self.others.iter().map(|&(rank, rows)| Incoming::new(rank, rows)).collect();
+        let messages = self.others.iter().map(|&(rank, rows)| Incoming::new(rank, vec![rows; tables.len()])).collect();
         launches.extend(device.communication(Communication::Receive { fields: incoming, messages }));
         Ok([launches, unpack].concat())
     }

@@ -58,7 +58,7 @@ fn rows_of(problem: &Problem, strip: &[Piece], pitch: Pitch, band_area: f64) -> 
         StripPiece {
             basis,
             normal: basis.transpose() * normal,
-            speed: frames.face_speed(face) / scales.speed,
+            speed: frames.face_speed::<f64>(face) / scales.speed,
             frame_speed: frames.face_velocity(face).dot(basis.y) / scales.speed,
             of_face: fraction,
             of_strip: area_of(problem, piece) / area,

@@ -4,11 +4,14 @@
 //! translated, rotated or reflected to where the neighbour would be. Stencils can then treat both kinds of boundary as
 //! interior.
 
+use std::marker::PhantomData;
+
 use rayon::prelude::*;
 
 use super::mirror::Mirror;
 use super::wall_mapping::OverWall;
-use crate::math::{Mat3, Ragged, Vec3};
+use crate::math::{Mat3, Number, Ragged, Vec3};
+use crate::mesh::metrics::Metric;
 use crate::mesh::{Mesh, PeriodicPair, Transform, WallSet};
 
 /// Two symmetry faces of a cell are opposite if the cosine between their outward normals is below this.
@@ -33,7 +36,8 @@ pub struct Side {
 }
 
 /// The faces and neighbours of each cell. Cells are numbered by their index in `order`, with those of other ranks last.
-pub struct Adjacency<'a> {
+/// It gives their geometry in numbers of the type `R`.
+pub struct Adjacency<'a, R = f64> {
     pub mesh: &'a Mesh,
     /// The mesh's number for each cell.
     pub order: Vec<u32>,
@@ -48,6 +52,7 @@ pub struct Adjacency<'a> {
     centres: Vec<Vec3>,
     /// For each cell, if offsets are mapped.
     over_walls: Vec<OverWall>,
+    numbers: PhantomData<R>,
 }
 
 impl<'a> Adjacency<'a> {
@@ -87,7 +92,7 @@ impl<'a> Adjacency<'a> {
         });
         let centres = order.par_iter().map(|&cell| mesh.cell_centres[cell as usize]).collect();
         let (images, has_seams) = (images.known, !pairs.is_empty());
-        Self { mesh, order, sides, images, composed, reflections, has_seams, centres, over_walls: Vec::new() }
+        Self { mesh, order, sides, images, composed, reflections, has_seams, centres, over_walls: Vec::new(), numbers: PhantomData }
     }
 
     /// Maps the [offsets](Self::offset) in the boundary layers of these walls.
@@ -95,6 +100,13 @@ impl<'a> Adjacency<'a> {
         Self { over_walls: self.mesh.over_walls(&self.order, walls), ..self }
     }
 
+    pub fn cast<R>(self) -> Adjacency<'a, R> {
+        let Self { mesh, order, sides, images, composed, reflections, has_seams, centres, over_walls, .. } = self;
+        Adjacency { mesh, order, sides, images, composed, reflections, has_seams, centres, over_walls, numbers: PhantomData }
+    }
+}
+
+impl<R: Number> Adjacency<'_, R> {
     /// The number of cells on this rank.
     pub fn cells(&self) -> usize {
         self.mesh.cells()
@@ -136,7 +148,8 @@ impl<'a> Adjacency<'a> {
             return 1.0;
         }
         let mirrors = self.sides[cell].iter().filter(|&&other| self.mirror_image(cell, other).is_some());
-        mirrors.map(|&other| self.normal(cell, other).unit().dot(self.normal(cell, side).unit())).fold(1.0, f64::min)
+        let outward = |side| self.normal(cell, side).map(R::value).unit();
+        mirrors.map(|&other| outward(other).dot(outward(side))).fold(1.0, f64::min)
     }
 
     /// Whether a side is the front or the back of a mesh that is one cell thick between two planes of symmetry:
@@ -174,41 +187,41 @@ impl<'a> Adjacency<'a> {
         beside.map(|far| Neighbour { image: composed[far.image as usize], ..far })
     }
 
-    pub fn centre(&self, cell: usize) -> Vec3 {
-        self.centres[cell]
+    pub fn centre(&self, cell: usize) -> Vec3<R> {
+        Metric::CellCentre.vector(self.order[cell] as usize, self.centres[cell])
     }
 
-    pub fn centre_of(&self, neighbour: Neighbour) -> Vec3 {
-        let centre = self.centres[neighbour.cell as usize];
-        if neighbour.image == 0 { centre } else { self.images[neighbour.image as usize].apply(centre) }
+    pub fn centre_of(&self, neighbour: Neighbour) -> Vec3<R> {
+        let centre = self.centre(neighbour.cell as usize);
+        if neighbour.image == 0 { centre } else { self.images[neighbour.image as usize].image_of(centre) }
     }
 
     /// From the centre of `near` to that of `far`, as gradients in `near` take it. See `wall_mapping.rs`.
-    pub fn offset_between(&self, near: Neighbour, far: Neighbour) -> Vec3 {
+    pub fn offset_between(&self, near: Neighbour, far: Neighbour) -> Vec3<R> {
         let offset = self.centre_of(far) - self.centre_of(near);
         let over_wall = |it: Neighbour| {
-            let found = *self.over_walls.get(it.cell as usize)?;
-            Some(if it.image == 0 { found } else { found.rotated(self.images[it.image as usize].rotation) })
+            let found = self.over_walls.get(it.cell as usize)?.of_cell::<R>(self.order[it.cell as usize] as usize);
+            Some(if it.image == 0 { found } else { found.rotated(self.images[it.image as usize].rotation.map(R::of)) })
         };
         over_wall(near).zip(over_wall(far)).map_or(offset, |(near, far)| near.mapped(&far, offset))
     }
 
     /// The same from one of the mesh's own cells.
-    pub fn offset(&self, cell: usize, neighbour: Neighbour) -> Vec3 {
+    pub fn offset(&self, cell: usize, neighbour: Neighbour) -> Vec3<R> {
         self.offset_between(Neighbour { cell: cell as u32, image: 0 }, neighbour)
     }
 
-    pub fn volume(&self, cell: usize) -> f64 {
-        self.mesh.cell_volumes[self.order[cell] as usize]
+    pub fn volume(&self, cell: usize) -> R {
+        self.mesh.cell_volume(self.order[cell] as usize)
     }
 
-    pub fn face_centre(&self, side: Side) -> Vec3 {
-        self.mesh.face_centres[side.face as usize]
+    pub fn face_centre(&self, side: Side) -> Vec3<R> {
+        self.mesh.face_centre(side.face as usize)
     }
 
     /// The side's normal, pointing out of `cell`, whose length is the face's area.
-    pub fn normal(&self, cell: usize, side: Side) -> Vec3 {
-        let normal = self.mesh.face_normals[side.face as usize];
+    pub fn normal(&self, cell: usize, side: Side) -> Vec3<R> {
+        let normal = self.mesh.face_normal(side.face as usize);
         if self.mesh.face_cells[side.face as usize][0] == self.order[cell] { normal } else { -normal }
     }
 }

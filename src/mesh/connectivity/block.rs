@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::adjacency::{Adjacency, Neighbour, Side};
 use super::stencil::Stencils;
-use crate::math::Ragged;
+use crate::math::{Number, Ragged};
 
 /// A face of a block, with the cell that *holds* it: the one under which the face is stored.
 #[derive(Debug, Clone, Copy, Default)]
@@ -63,7 +63,7 @@ impl Block {
         pieces.flat_map(|piece| Self::cut(adjacency, stencils, piece, tile, cell_group, fullness)).collect()
     }
 
-    fn new(adjacency: &Adjacency, stencils: Option<&Stencils>, cells: Range<usize>, cell_group: Option<usize>) -> Self {
+    pub fn new(adjacency: &Adjacency, stencils: Option<&Stencils>, cells: Range<usize>, cell_group: Option<usize>) -> Self {
         let reached = |cell: usize| {
             adjacency.neighbours(cell).chain(stencils.map_or(&[][..], |stencils| &stencils.cells[cell]).iter().copied())
         };
@@ -97,7 +97,7 @@ impl Block {
     }
 
     /// The cells on the left and the right of an interior face. They do not depend on where the mesh is cut.
-    pub fn pair(adjacency: &Adjacency, HeldFace { cell, side }: HeldFace) -> [Neighbour; 2] {
+    pub fn pair(adjacency: &Adjacency<impl Number>, HeldFace { cell, side }: HeldFace) -> [Neighbour; 2] {
         let own = Neighbour { cell, image: 0 };
         match adjacency.across(cell as usize, side) {
             Some(other) if is_on_left(adjacency, other, cell as usize) => [other, own],
@@ -129,6 +129,6 @@ fn holds_for(cells: &Range<usize>, cell_group: Option<usize>, other: Neighbour, 
     owns(cells, other) && (other.cell as usize) < cell && cell_group_of(other.cell as usize) == cell_group_of(cell)
 }
 
-fn is_on_left(adjacency: &Adjacency, neighbour: Neighbour, cell: usize) -> bool {
+fn is_on_left(adjacency: &Adjacency<impl Number>, neighbour: Neighbour, cell: usize) -> bool {
     neighbour.image == 0 && adjacency.global_index(neighbour.cell) < adjacency.global_index(cell as u32)
 }

@@ -6,40 +6,45 @@
 //! The fit is made in coordinates where the cell is isotropic. That changes no result, keeps the digits in a cell
 //! stretched a millionfold, and tells a thin stencil from one that truly lacks a direction.
 
-use crate::math::{Mat3, Vec3};
+use crate::math::{Mat3, Number, Vec3};
 
 /// A direction is missing if the squared offsets along it sum to less than this, in the isotropic coordinates.
 /// The face neighbours of a uniform mesh give 4.
 const MIN_SPREAD: f64 = 0.05;
 
 /// The solved normal equations of one cell's stencil.
-pub struct Fit {
+pub struct Fit<R = f64> {
     /// Maps an offset to the coordinates in which the cell is isotropic.
-    scaling: Mat3,
+    scaling: Mat3<R>,
     /// Maps an offset in those coordinates to its weight.
-    solution: Mat3,
+    solution: Mat3<R>,
     /// The number of directions that the stencil spans. The gradient has no component along the others.
     pub rank: usize,
 }
 
-impl Fit {
+impl<R: Number> Fit<R> {
     /// `arms` lead from the cell's centre to those of its faces.
-    pub fn new(dimension: usize, arms: impl Iterator<Item = Vec3>, offsets: impl Iterator<Item = Vec3>) -> Self {
-        let depth = Vec3::new(0.0, 0.0, if dimension == 2 { 1.0 } else { 0.0 });
-        let moment = |sum: Mat3, v: Vec3| sum + v.outer(v);
+    pub fn new(dimension: usize, arms: impl Iterator<Item = Vec3<R>>, offsets: impl Iterator<Item = Vec3<R>>) -> Self {
+        let depth = Vec3::new(R::ZERO, R::ZERO, if dimension == 2 { R::ONE } else { R::ZERO });
+        let moment = |sum: Mat3<R>, v: Vec3<R>| sum + v.outer(v);
         let scaling = inverse_cholesky(arms.fold(depth.outer(depth), moment));
         let spread = offsets.map(|offset| scaling * offset).fold(depth.outer(depth), moment);
 
-        let (inverse, rank) = if is_positive(spread + Mat3::IDENTITY.scaled(-MIN_SPREAD)) {
+        let (inverse, rank) = if is_positive(spread.map(R::value) + Mat3::IDENTITY.scaled(-MIN_SPREAD)) {
             let root = inverse_cholesky(spread);
             (root.transpose() * root, 3)
         } else {
-            let kept = eigenpairs(spread).into_iter().filter(|&(value, _)| value > MIN_SPREAD);
-            kept.fold((Mat3::ZERO, 0), |(sum, rank), (value, vector)| (sum + vector.outer(vector / value), rank + 1))
+            pseudo_inverse(spread)
         };
         Self { scaling, solution: scaling.transpose() * inverse, rank: rank + dimension - 3 }
     }
 
+    pub fn weight(&self, offset: Vec3<R>) -> Vec3<R> {
+        self.solution * (self.scaling * offset)
+    }
+}
+
+impl Fit {
     /// The fit for a cell whose arms may span only a plane or a line. The gradient has no component normal to that.
     pub fn within_span(arms: impl Iterator<Item = Vec3> + Clone, offsets: impl Iterator<Item = Vec3> + Clone) -> Self {
         let (Mat3 { x, y, z }, size) = (Mat3::IDENTITY, offsets.clone().map(Vec3::length).fold(0.0, f64::max));
@@ -54,10 +59,25 @@ impl Fit {
         [x, y, z].into_iter().for_each(|axis| extend(&mut basis, axis, 0.5));
         Self::new(3, arms.chain(basis[spanned..].iter().map(|&unit| unit * size)), offsets)
     }
+}
 
-    pub fn weight(&self, offset: Vec3) -> Vec3 {
-        self.solution * (self.scaling * offset)
+/// Of a symmetric matrix, with its rank.
+///
+/// Equal eigenvalues are common, and their vectors have no derivative. The inverse gets its own by the formula of
+/// Daleckii and Krein (Higham, Functions of Matrices, 2008, theorem 3.11), in terms whose value is zero.
+fn pseudo_inverse<R: Number>(m: Mat3<R>) -> (Mat3<R>, usize) {
+    let (pairs, change) = (eigenpairs(m.map(R::value)), m.map(|entry| entry - R::of(entry.value())));
+    let kept = pairs.iter().filter(|&&(value, _)| value > MIN_SPREAD);
+    let mut inverse = kept.clone().fold(Mat3::ZERO, |sum, &(value, vector)| sum + vector.outer(vector / value)).map(R::of);
+    for &(value, vector) in kept.clone() {
+        for (other_value, other) in pairs {
+            // A pair of kept vectors comes twice.
+            let slope = if other_value > MIN_SPREAD { -0.5 / other_value } else { 1.0 / (value - other_value) } / value;
+            let both = (vector.outer(other) + other.outer(vector)).scaled(slope).map(R::of);
+            inverse = inverse + both.scaled(vector.map(R::of).dot(change * other.map(R::of)));
+        }
     }
+    (inverse, kept.count())
 }
 
 /// Whether a symmetric matrix is positive definite, by Sylvester's criterion.
@@ -66,8 +86,8 @@ fn is_positive(m: Mat3) -> bool {
 }
 
 /// The lower triangular `W` for which `W m Wᵀ` is the identity.
-fn inverse_cholesky(m: Mat3) -> Mat3 {
-    let pivot = |diagonal: f64, taken: f64| (diagonal - taken).max(1e-15 * diagonal).sqrt();
+fn inverse_cholesky<R: Number>(m: Mat3<R>) -> Mat3<R> {
+    let pivot = |diagonal: R, taken: R| (diagonal - taken).max(R::of(1e-15) * diagonal).sqrt();
     let xx = m.x.x.sqrt();
     let (yx, zx) = (m.x.y / xx, m.x.z / xx);
     let yy = pivot(m.y.y, yx * yx);

@@ -7,7 +7,7 @@
 
 use super::adjacency::{Adjacency, Neighbour};
 use super::least_squares::Fit;
-use crate::math::{Ragged, Vec3};
+use crate::math::{Number, Ragged, Vec3};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum GradientMethod {
@@ -37,7 +37,7 @@ impl Stencils {
     }
 
     /// Appends the weight wⱼ of each cell in the stencil of `cell`.
-    pub fn weights(&self, adjacency: &Adjacency, cell: usize, weights: &mut Vec<Vec3>) {
+    pub fn weights<R: Number>(&self, adjacency: &Adjacency<R>, cell: usize, weights: &mut Vec<Vec3<R>>) {
         let (stencil, centre) = (&self.cells[cell], adjacency.centre(cell));
         let offsets = stencil.iter().map(|&neighbour| adjacency.offset(cell, neighbour));
         let sides = adjacency.sides_in_plane(cell);
@@ -48,7 +48,7 @@ impl Stencils {
                 let near = (adjacency.face_centre(side) - centre).dot(normal).abs();
                 let far = (offset.dot(normal) - near).abs();
                 let (mesh, face) = (adjacency.mesh, side.face as usize);
-                let in_plane = mesh.cell_depth(adjacency.order[cell] as usize) / mesh.face_depth(face);
+                let in_plane = mesh.cell_depth(centre) / mesh.face_depth_at(face, adjacency.face_centre(side));
                 normal * (in_plane * near / (near + far) / adjacency.volume(cell))
             }));
         } else {
@@ -110,7 +110,7 @@ fn add_new(adjacency: &Adjacency, cell: usize, stencil: &mut Vec<Neighbour>, mut
     stencil.extend(far.chunk_by(|a, b| a == b).filter(|same| same.len() >= paths).map(|same| same[0]));
 }
 
-fn fit(adjacency: &Adjacency, cell: usize, stencil: &[Neighbour]) -> Fit {
+fn fit<R: Number>(adjacency: &Adjacency<R>, cell: usize, stencil: &[Neighbour]) -> Fit<R> {
     let centre = adjacency.centre(cell);
     let arms = adjacency.sides[cell].iter().map(|&side| adjacency.face_centre(side) - centre);
     Fit::new(adjacency.mesh.dimension, arms, stencil.iter().map(|&neighbour| adjacency.offset(cell, neighbour)))

@@ -11,7 +11,8 @@
 
 use rayon::prelude::*;
 
-use crate::math::{Mat3, Vec3};
+use crate::math::{Mat3, Number, Vec3};
+use crate::mesh::metrics::Metric;
 use crate::mesh::wall_distance::NearestWall;
 use crate::mesh::{Mesh, Shape, WallSet};
 use crate::physics::elementary::smoothstep;
@@ -26,27 +27,28 @@ const MIN_ANISOTROPY: f64 = 40.0;
 
 /// How a thin cell lies over its nearest wall. Any other cell has no normal.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct OverWall {
+pub struct OverWall<R = f64> {
     /// The unit vector away from the wall.
-    normal: Vec3,
-    distance: f64,
+    normal: Vec3<R>,
+    distance: R,
     /// Σ S Sᵀ / 2V² over the faces' normals S. In any direction, it gives the inverse square of the cell's width.
-    shadows: Mat3,
+    shadows: Mat3<R>,
 }
 
 impl Mesh {
+    /// As [`OverWall`] has them.
+    pub(crate) fn shadows<R: Number>(&self, cell: usize) -> Mat3<R> {
+        let (corners, volume) = (self.corners(cell).cast::<R>(), self.planar_volume::<R>(cell));
+        corners.normals().map(|normal| normal / volume).fold(Mat3::ZERO, |sum, it| sum + it.outer(it * R::HALF))
+    }
+
     /// For each of `cells`, or for none if there are no `walls`.
     pub(super) fn over_walls(&self, cells: &[u32], walls: &[WallSet]) -> Vec<OverWall> {
         if walls.iter().all(|set| set.faces.is_empty()) {
             return Vec::new();
         }
-        let shadows = |&cell: &u32| {
-            let cell = cell as usize;
-            let (corners, volume) = (self.corners(cell), self.cell_volumes[cell] / self.cell_depth(cell));
-            let faces = corners.normals().map(|normal| normal / volume);
-            OverWall { shadows: faces.fold(Mat3::ZERO, |sum, it| sum + it.outer(it * 0.5)), ..OverWall::default() }
-        };
-        let mut all: Vec<_> = cells.par_iter().map(shadows).collect();
+        let of_cell = |&cell: &u32| OverWall { shadows: self.shadows(cell as usize), ..OverWall::default() };
+        let mut all: Vec<OverWall> = cells.par_iter().map(of_cell).collect();
         let is_thin = |place: &usize| {
             let Mat3 { x, y, mut z } = all[*place].shadows;
             z.z = if self.dimension == 2 { 0.5 * (x.x + y.y) } else { z.z };
@@ -56,7 +58,7 @@ impl Mesh {
         };
         let thin: Vec<_> = (0..cells.len()).into_par_iter().filter(is_thin).collect();
         let thin_cells: Vec<_> = thin.par_iter().map(|&place| cells[place]).collect();
-        for (place, NearestWall { distance, normal }) in thin.into_iter().zip(self.nearest_walls(walls, &thin_cells)) {
+        for (place, NearestWall { distance, normal, .. }) in thin.into_iter().zip(self.nearest_walls(walls, &thin_cells)) {
             all[place] = OverWall { normal, distance, ..all[place] };
         }
         all
@@ -64,25 +66,38 @@ impl Mesh {
 }
 
 impl OverWall {
-    pub fn rotated(self, rotation: Mat3) -> Self {
+    /// As numbers that derivatives are taken by, for this cell of the mesh.
+    #[inline]
+    pub fn of_cell<R: Number>(self, cell: usize) -> OverWall<R> {
+        let column = |index: usize, column| Metric::Shadows.vector(3 * cell + index, column);
+        OverWall {
+            normal: Metric::WallNormal.vector(cell, self.normal),
+            distance: Metric::WallDistance.number(cell, self.distance),
+            shadows: Mat3 { x: column(0, self.shadows.x), y: column(1, self.shadows.y), z: column(2, self.shadows.z) },
+        }
+    }
+}
+
+impl<R: Number> OverWall<R> {
+    pub fn rotated(self, rotation: Mat3<R>) -> Self {
         Self { normal: rotation * self.normal, shadows: rotation * self.shadows * rotation.transpose(), ..self }
     }
 
-    fn along_wall(&self, offset: Vec3) -> Vec3 {
+    fn along_wall(&self, offset: Vec3<R>) -> Vec3<R> {
         offset - self.normal * offset.dot(self.normal)
     }
 
     /// The offset's length along the wall, or the cell's width that way if that is less, over the cell's height.
-    fn slenderness(&self, offset: Vec3) -> f64 {
+    fn slenderness(&self, offset: Vec3<R>) -> R {
         let along = self.along_wall(offset);
-        let squared = along.dot(along) / along.dot(self.shadows * along).max(1.0);
+        let squared = along.dot(along) / along.dot(self.shadows * along).max(R::ONE);
         (squared * self.normal.dot(self.shadows * self.normal)).sqrt()
     }
 
     /// Maps the `offset` from this cell's centre to that of `other`.
-    pub fn mapped(&self, other: &Self, offset: Vec3) -> Vec3 {
+    pub fn mapped(&self, other: &Self, offset: Vec3<R>) -> Vec3<R> {
         let cosine = self.normal.dot(other.normal);
-        if cosine.is_nan() || cosine <= ALIGNMENT[0] {
+        if cosine.value().is_nan() || cosine.value() <= ALIGNMENT[0] {
             return offset;
         }
         let slenderness = self.slenderness(offset).min(other.slenderness(offset));
@@ -90,7 +105,7 @@ impl OverWall {
             smoothstep(SLENDERNESS[0], SLENDERNESS[1], slenderness) * smoothstep(ALIGNMENT[0], ALIGNMENT[1], cosine);
         // The chord's projection is shorter than the chord, by the cosine of half the angle.
         let mapped =
-            self.along_wall(offset) / (0.5 + 0.5 * cosine).sqrt() + self.normal * (other.distance - self.distance);
+            self.along_wall(offset) / (R::HALF + R::HALF * cosine).sqrt() + self.normal * (other.distance - self.distance);
         offset + (mapped - offset) * weight
     }
 }

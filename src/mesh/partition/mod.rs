@@ -66,7 +66,7 @@ impl Mesh {
         self.part.as_ref().map_or(Numbering::all(self.cells()), |part| part.cells.clone())
     }
 
-    pub(super) fn node_numbering(&self) -> Numbering {
+    pub(crate) fn node_numbering(&self) -> Numbering {
         self.part.as_ref().map_or(Numbering::all(self.nodes.len()), |part| part.nodes.clone())
     }
 

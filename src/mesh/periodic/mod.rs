@@ -29,6 +29,22 @@ pub struct PeriodicPair {
 }
 
 impl Mesh {
+    /// Each node of a pair's first boundary, with the node that it lands on.
+    pub(crate) fn matched_nodes(&self, pair: &PeriodicPair) -> Vec<[u32; 2]> {
+        let (transform, faces) = (pair.motion.transform(), self.boundaries[pair.boundaries[0]].faces.clone());
+        let mut matched = Vec::new();
+        for (face, &partner) in faces.zip(&pair.partners) {
+            for &node in &self.face_nodes[face] {
+                let gap = |other: &&u32| (self.nodes[**other as usize] - transform.apply(self.nodes[node as usize])).length();
+                let nearest = self.face_nodes[partner as usize].iter().min_by(|a, b| gap(a).total_cmp(&gap(b)));
+                matched.extend(nearest.map(|&other| [node, other]));
+            }
+        }
+        matched.sort_unstable();
+        matched.dedup();
+        matched
+    }
+
     /// Matches boundary `first` with `second`, and moves the second's nodes onto the exact images of the first's.
     ///
     /// With no motion given, it is a translation if one fits, else the smallest rotation with no slide along its axis,

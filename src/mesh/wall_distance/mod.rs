@@ -1,20 +1,21 @@
 //! The exact distance from each cell to the nearest wall, periodic images included.
 
+mod facet;
 #[cfg(test)]
 mod tests;
 
 use rayon::prelude::*;
-use rstar::{AABB, ParentNode, RTree, RTreeNode, RTreeObject};
+use rstar::{ParentNode, RTree, RTreeNode, RTreeObject};
 
+use super::metrics::{Metric, Sensitivities};
 use super::{Mesh, Motion, PeriodicPair, Transform};
-use crate::math::{Vec3, bounds};
+use crate::math::{Real, Taped, Vec3, bounds};
+use facet::{Bounds, Facet, FacetPlace, offset_to};
 
 /// Cells that are searched in turn, each starting from the facet nearest to the last.
 const BATCH: usize = 256;
 /// Bounds the images of a sliver. No mesh leans over this many of its own periods.
 const MAX_REPEATS: f64 = 500.0;
-
-type Bounds = AABB<[f64; 3]>;
 
 #[derive(Debug, Clone, Copy)]
 pub struct NearestWall {
@@ -22,6 +23,13 @@ pub struct NearestWall {
     pub distance: f64,
     /// The unit vector away from the wall.
     pub normal: Vec3,
+    facet: FacetPlace,
+    /// The place, among its set's images, of the one that takes the cell to that facet.
+    image: u32,
+}
+
+impl NearestWall {
+    const NONE: Self = Self { distance: f64::INFINITY, normal: Vec3::ZERO, facet: [0; 2], image: 0 };
 }
 
 /// The walls that the cells of some zones see, and the periodic motions that repeat those walls.
@@ -62,7 +70,7 @@ impl Mesh {
 
     /// How each of some cells lies over the nearest point of its set's walls.
     pub(crate) fn nearest_walls(&self, sets: &[WallSet], cells: &[u32]) -> Vec<NearestWall> {
-        let mut all = vec![NearestWall { distance: f64::INFINITY, normal: Vec3::ZERO }; cells.len()];
+        let mut all = vec![NearestWall::NONE; cells.len()];
         for set in sets {
             let is_in_set = |&place: &usize| set.zones.contains(&self.zone_of(cells[place] as usize));
             let places: Vec<_> = (0..cells.len()).into_par_iter().filter(is_in_set).collect();
@@ -74,7 +82,7 @@ impl Mesh {
 
     fn nearest_in(&self, set: &WallSet, points: &[Vec3]) -> Vec<NearestWall> {
         let tree = RTree::bulk_load(self.facets(&set.faces));
-        let mut found = vec![NearestWall { distance: f64::INFINITY, normal: Vec3::ZERO }; points.len()];
+        let mut found = vec![NearestWall::NONE; points.len()];
         let Some(any) = tree.iter().next() else { return found };
         let (root, images) = (tree.root(), self.images(&set.periods));
         found.par_chunks_mut(BATCH).zip(points.par_chunks(BATCH)).for_each(|(found, points)| {
@@ -82,7 +90,7 @@ impl Mesh {
             let (middle, radius) = ((low + high) * 0.5, 0.5 * (high - low).length());
             let (mut facet, mut farthest, mut pending) = (any, f64::INFINITY, Vec::new());
             // Moving the points instead of the walls lets one tree serve every image.
-            for image in &images {
+            for (place, image) in (0..).zip(&images) {
                 if gap_squared(&root.envelope(), image.apply(middle)).sqrt() - radius >= farthest {
                     continue;
                 }
@@ -92,8 +100,8 @@ impl Mesh {
                         let mut nearest = facet.distance_squared(point).min(known);
                         descend(root, point, &mut nearest, &mut facet, &mut pending);
                         if nearest < known {
-                            let normal = image.rotation.transpose() * self.normal_towards(facet, point);
-                            *found = NearestWall { distance: nearest.sqrt(), normal };
+                            let normal = image.rotation.transpose() * self.normal_towards(facet.place, facet.corners, point);
+                            *found = NearestWall { distance: nearest.sqrt(), normal, facet: facet.place, image: place };
                         }
                     }
                 }
@@ -103,31 +111,23 @@ impl Mesh {
         found
     }
 
-    /// The direction from a facet to a point. Over a warped face it is the face's mean normal, and not the facet's own.
-    fn normal_towards(&self, facet: &Facet, point: Vec3) -> Vec3 {
-        let (direction, mean) = (facet.offset_to(point).unit(), -self.face_normals[facet.face].unit());
-        let [a, b, c] = facet.corners;
-        let tilt = (b - a).cross(c - a).unit().cross(mean).length();
-        if direction.dot(mean) > 0.0 && direction.cross(mean).length() <= 2.0 * tilt { mean } else { direction }
-    }
-
-    fn facets(&self, faces: &[usize]) -> Vec<Facet> {
-        let mut facets = Vec::new();
-        for &face in faces {
-            let corners: Vec<_> = self.face_nodes[face].iter().map(|&node| self.nodes[node as usize]).collect();
-            match corners[..] {
-                [a, b] => facets.push(Facet { corners: [a, b, b], face }),
-                [a, b, c] => facets.push(Facet { corners: [a, b, c], face }),
-                _ => {
-                    let count = corners.len();
-                    let mean = corners.iter().copied().sum::<Vec3>() / count as f64;
-                    facets.extend(
-                        (0..count).map(|i| Facet { corners: [corners[i], corners[(i + 1) % count], mean], face }),
-                    );
-                }
+    /// Passes the derivatives by each cell's wall distance and normal on to its centre and its wall. `nearest` has the
+    /// [`nearest_walls`](Self::nearest_walls) of the cells in their order.
+    pub(crate) fn pull_back_walls(&self, sets: &[WallSet], nearest: &[NearestWall], sensitivities: &mut Sensitivities) {
+        let [distances, normals] = [Metric::WallDistance, Metric::WallNormal].map(|it| sensitivities.take(it));
+        let images: Vec<_> = sets.iter().map(|set| self.images(&set.periods)).collect();
+        sensitivities.add(nearest.len(), |cell| {
+            let NearestWall { distance, facet, image, .. } = nearest[cell];
+            let set = sets.iter().position(|set| set.zones.contains(&self.zone_of(cell)));
+            let Some(set) = set.filter(|_| distance.is_finite()) else { return Taped::ZERO };
+            let (image, corners) = (images[set][image as usize], self.facet_corners::<Taped>(facet));
+            let point = image.image_of(self.cell_centre(cell));
+            let mut sum = distances.weigh(cell, 1, offset_to(corners, point).length());
+            if normals.vector(cell) != Vec3::ZERO {
+                sum += self.normal_towards(facet, corners, point).dot((image.rotation * normals.vector(cell)).map(Taped::of));
             }
-        }
-        facets
+            sum
+        });
     }
 
     /// Each of some periodic motions once, since a seam may be split into several pairs.
@@ -228,48 +228,4 @@ fn descend<'a>(
 fn gap_squared(bounds: &Bounds, point: Vec3) -> f64 {
     let gap = (Vec3::from(bounds.lower()) - point).max(point - bounds.upper().into()).max(Vec3::ZERO);
     gap.dot(gap)
-}
-
-/// A triangle. A segment repeats its end.
-struct Facet {
-    corners: [Vec3; 3],
-    face: usize,
-}
-
-impl Facet {
-    fn distance_squared(&self, point: Vec3) -> f64 {
-        let offset = self.offset_to(point);
-        offset.dot(offset)
-    }
-
-    /// The vector to `point` from the facet's nearest point.
-    #[inline]
-    fn offset_to(&self, point: Vec3) -> Vec3 {
-        let [a, b, c] = self.corners;
-        let normal = (b - a).cross(c - a);
-        let area_squared = normal.dot(normal);
-        let mut nearest = Vec3::new(f64::INFINITY, 0.0, 0.0);
-        for (from, to) in [(a, b), (b, c), (c, a)] {
-            let (edge, way) = (to - from, point - from);
-            // Only an edge that the point lies beyond can be nearest. A segment has no inside.
-            if edge.cross(way).dot(normal) <= 0.0 && edge != Vec3::ZERO {
-                let gap = way - edge * (way.dot(edge) / edge.dot(edge)).clamp(0.0, 1.0);
-                nearest = if gap.dot(gap) < nearest.dot(nearest) { gap } else { nearest };
-            }
-        }
-        if nearest.x.is_finite() || area_squared == 0.0 {
-            nearest
-        } else {
-            normal * (normal.dot(point - a) / area_squared)
-        }
-    }
-}
-
-impl RTreeObject for Facet {
-    type Envelope = Bounds;
-
-    fn envelope(&self) -> Bounds {
-        let [a, b, c] = self.corners;
-        Bounds::from_corners(a.min(b).min(c).to_array(), a.max(b).max(c).to_array())
-    }
 }

@@ -21,6 +21,9 @@
 //! The blocks are stored by slot, which is a cell's place in the [`Lines`]. M_ii goes to `diagonal`. M_ij goes to
 //! `lower` or `upper` if j is the previous or next cell of the line, and otherwise to `couplings`. A "side" is a face
 //! as one of its cells lists it: twice the face's number, plus 1 if the cell is on its right.
+//!
+//! For an adjoint it assembles Mᵀ in their place, whose block (i, j) is the transposed derivative of j's outflow by q_i.
+//! That leaves out how the flow convects the transported scalars, since those entries have no scale that f16 could hold.
 
 use rayon::prelude::*;
 
@@ -82,6 +85,7 @@ pub struct Jacobian {
     pub lines: Lines,
     /// Gets the lines' block tridiagonal systems.
     pub systems: Systems,
+    pub is_transposed: bool,
 }
 
 impl Kernel for Jacobian {
@@ -98,6 +102,7 @@ impl Kernel for Jacobian {
             .reads("damping", self.damping)
             .angular_velocities(self.flow)
             .volume_forces(self.flow)
+            .constant("TRANSPOSED", self.is_transposed)
             .constant("HAS_STATE_SOURCES", self.flow.has_state_sources())
             .may_bind("origins", self.ghosts.map(|ghosts| ghosts.origins), Row::Pair, Access::Read)
             .may_bind("rotations", self.ghosts.and_then(|ghosts| ghosts.rotations), Row::Matrix, Access::Read)
@@ -143,6 +148,7 @@ struct CellFace<R> {
 struct Physics<'a, R: Lanes> {
     view: FlowView<'a, R>,
     differences: FiniteDifference<R>,
+    is_transposed: bool,
 }
 
 /// The kernel's inputs, borrowed from the store. Fields that the case lacks are empty.
@@ -187,6 +193,7 @@ impl InLanes for Jacobian {
                     physics: Physics {
                         view,
                         differences: FiniteDifference { packing: self.base.packing, step: R::of(self.step) },
+                        is_transposed: self.is_transposed,
                     },
                     convective,
                     reference_machs: &store.read_any(self.flow.reference_machs()),
@@ -225,8 +232,9 @@ impl InLanes for Jacobian {
 
 impl<R: Lanes> Physics<'_, R> {
     /// F: the first-order flux out of the cell per unit area, with its scalar dissipation and thin-layer viscous terms.
+    /// The second is that out of the other cell.
     #[inline(always)]
-    fn outflow(&self, cell_face: &CellFace<R>, own: &Point<R>, other: &Point<R>) -> Unknowns<R> {
+    fn outflows(&self, cell_face: &CellFace<R>, own: &Point<R>, other: &Point<R>) -> [Unknowns<R>; 2] {
         let gas = self.view.gas;
         let mut jump = add(conserved(gas, own.state), times(conserved(gas, other.state), -R::ONE));
         if let Some(mach) = cell_face.face.reference_mach {
@@ -234,15 +242,16 @@ impl<R: Lanes> Physics<'_, R> {
         }
         let flux = add(cell_face.face.convective_flux(own.state, other.state), times(jump, cell_face.damping));
         if !self.view.model.is_viscous() {
-            return equations_of(flux, [R::ZERO; SCALARS]);
+            return [flux, times(flux, -R::ONE)].map(|flux| equations_of(flux, [R::ZERO; SCALARS]));
         }
         let (viscous, scalar_flux) =
             self.view.thin_layer_face(own, other, cell_face.offset, cell_face.normal, flux.mass);
-        equations_of(add(flux, viscous), scalar_flux.left)
+        let flux = add(flux, viscous);
+        [equations_of(flux, scalar_flux.left), equations_of(times(flux, -R::ONE), scalar_flux.right)]
     }
 
     /// Sets `blocks` to A ∂F/∂q_i and A ∂F/∂q_j. If cell j is a ghost, `rotation` takes its source's velocity to its
-    /// own.
+    /// own. In the transpose, the second block is instead that of j's equations by q_i.
     #[inline(never)]
     fn derivatives(
         &self,
@@ -254,11 +263,11 @@ impl<R: Lanes> Physics<'_, R> {
         R::enter(
             #[inline(always)]
             || {
-                let (size, mut base) = (self.differences.packing.size, [R::ZERO; UNKNOWNS]);
+                let (size, mut base) = (self.differences.packing.size, [[R::ZERO; UNKNOWNS]; 2]);
                 let variable_scales = [self.view.variable_scales(points[0]), self.view.variable_scales(points[1])];
                 // Turn 0 evaluates the unperturbed flux. The next `size` perturb this cell, and the rest the other. One
                 // call serves all turns, which keeps the build short.
-                for turn in 0..=2 * size {
+                for turn in 0..=if self.is_transposed { size } else { 2 * size } {
                     let (cell, j) = if turn > size { (1, turn - size - 1) } else { (0, turn.max(1) - 1) };
                     let mut changes = [[R::ZERO; UNKNOWNS]; 2];
                     if turn > 0 {
@@ -268,10 +277,17 @@ impl<R: Lanes> Physics<'_, R> {
                     if let Some(&rotation) = rotation {
                         far = unknowns_of(rotated_state(flow_part(far), rotation), scalar_part(far));
                     }
-                    let found = self.outflow(cell_face, &perturbed(points[0], near), &perturbed(points[1], far));
-                    match turn {
-                        0 => base = found,
-                        _ => blocks[cell][j] = self.differences.derivative(&found, &base, cell_face.factor),
+                    let mut found = self.outflows(cell_face, &perturbed(points[0], near), &perturbed(points[1], far));
+                    if let Some(rotation) = rotation.filter(|_| self.is_transposed) {
+                        found[1] = unknowns_of(rotated_state(flow_part(found[1]), rotation.transpose()), scalar_part(found[1]));
+                    }
+                    if turn == 0 {
+                        base = found;
+                        continue;
+                    }
+                    blocks[cell][j] = self.differences.derivative(&found[0], &base[0], cell_face.factor);
+                    if self.is_transposed {
+                        blocks[1][j] = self.differences.derivative(&found[1], &base[1], cell_face.factor);
                     }
                 }
             },
@@ -302,7 +318,7 @@ impl<R: Lanes, N: Lanes> Assembly<'_, R, N> {
     /// weaken the diagonal dominance that Gauss-Seidel needs.
     #[inline(always)]
     fn within_cells(&self, cells: &Picks, own: &Point<R>, mach: Option<R>) -> Block<R> {
-        let Physics { view, differences } = &self.physics;
+        let Physics { view, differences, .. } = &self.physics;
         let (variable_scales, pseudo_time_diagonal) =
             (view.variable_scales(own), self.pseudo_time_diagonal.load::<R, Unknowns<R>>(cells));
         let (volume, surroundings) =
@@ -339,7 +355,7 @@ impl<R: Lanes, N: Lanes> Assembly<'_, R, N> {
     /// Assembles the matrix rows of the slots from `first` on, one in each SIMD lane.
     #[inline(always)]
     fn assemble(&self, first: usize, tile: &mut Tile) {
-        let (Jacobian { flow, faces: all, systems, .. }, Physics { view, differences }) = (self.kernel, &self.physics);
+        let (Jacobian { flow, faces: all, systems, .. }, Physics { view, differences, .. }) = (self.kernel, &self.physics);
         let (size, slot_cells) = (systems.size, &self.slot_cells[first..first + R::COUNT]);
         // A slot of padding computes with the last cell and no sides, and stores nothing.
         let is_padding = |lane: usize| slot_cells[lane] as usize == flow.cells;
@@ -417,6 +433,7 @@ impl<R: Lanes, N: Lanes> Assembly<'_, R, N> {
                     }
                 };
                 store_block(&blocks[1], lane, size, &mut field[index * size * size..]);
+                self.kernel.orient(&mut field[index * size * size..]);
             }
         }
 
@@ -429,6 +446,23 @@ impl<R: Lanes, N: Lanes> Assembly<'_, R, N> {
                 sums.iter_mut()
                     .zip(&self.boundary_blocks[index * size * size..])
                     .for_each(|(sum, entry)| *sum += entry);
+            }
+            self.kernel.orient(sums);
+        }
+    }
+}
+
+impl Jacobian {
+    /// Turns a stored block of M into one of Mᵀ, if that is wanted.
+    #[inline(always)]
+    fn orient(&self, block: &mut [f32]) {
+        let (size, first_scalar) = (self.systems.size, self.base.packing.first_scalar());
+        for i in 0..if self.is_transposed { size } else { 0 } {
+            for j in 0..i {
+                block.swap(i * size + j, j * size + i);
+                if i >= first_scalar && j < first_scalar {
+                    block[j * size + i] = 0.0;
+                }
             }
         }
     }

@@ -4,7 +4,7 @@
 use crate::backend::cpu::store::fill;
 use crate::backend::cpu::{Float, Store};
 use crate::backend::{Description, Field, Kernel};
-use crate::math::Vec3;
+use crate::math::{Real, Vec3};
 use crate::ops::rows::Load;
 use crate::ops::tables::Faces;
 use crate::physics::boundary::data::Surface;
@@ -49,7 +49,7 @@ impl Kernel for Loads {
 }
 
 /// `normal` is as long as the face's area.
-pub fn face_load<R: Float>(surface: Surface<R>, normal: Vec3<R>, lever: Vec3<R>, ambient_pressure: R) -> Load<R> {
+pub fn face_load<R: Real>(surface: Surface<R>, normal: Vec3<R>, lever: Vec3<R>, ambient_pressure: R) -> Load<R> {
     let friction = surface.viscous.momentum * normal.length();
     let force = normal * (surface.state.pressure - ambient_pressure) + friction;
     Load { force, moment: lever.cross(force), friction, friction_moment: lever.cross(friction) }

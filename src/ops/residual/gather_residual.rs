@@ -8,7 +8,7 @@ use crate::backend::cpu::{Float, Store};
 use crate::backend::{Access, Description, Field, Kernel};
 use crate::math::Row;
 use crate::ops::flow::{EarlierStates, Flow, FlowView};
-use crate::ops::tables::{Sides, entries};
+use crate::ops::tables::{Faces, Sides, entries};
 use crate::physics::point::{ScalarFluxes, Surroundings};
 use crate::physics::pseudo_time::conserved_change;
 use crate::physics::unknowns::{FLOW_UNKNOWNS, SCALARS, UNKNOWNS, Unknowns, equations_of, unknowns_of};
@@ -17,6 +17,7 @@ use crate::physics::unknowns::{FLOW_UNKNOWNS, SCALARS, UNKNOWNS, Unknowns, equat
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct GatherResidual {
     pub flow: Flow,
+    pub faces: Faces,
     pub sides: Sides,
     pub net: FluxSums,
     pub scalar_fluxes: Option<Field>,

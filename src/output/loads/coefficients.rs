@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use crate::math::Vec3;
+use crate::math::{Number, Vec3};
 use crate::ops::monitor::loads::face_load;
+use crate::ops::rows::Load;
 use crate::physics::boundary::data::Surface;
 use crate::solver::{Problem, Sample};
 
@@ -11,53 +12,68 @@ use crate::solver::{Problem, Sample};
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the parts explain themselves")]
-pub struct Coefficients {
+pub struct Coefficients<R = f64> {
     /// Lift.
-    pub cl: f64,
+    pub cl: R,
     /// Drag.
-    pub cd: f64,
-    pub cd_pressure: f64,
-    pub cd_viscous: f64,
+    pub cd: R,
+    pub cd_pressure: R,
+    pub cd_viscous: R,
     /// The pitching moment about `reference.origin`, nose-up positive.
-    pub cm: f64,
+    pub cm: R,
     /// The side force, along lift × drag.
-    pub cs: f64,
+    pub cs: R,
     /// The moment about that point, right-handed about the mesh's x.
-    pub cmx: f64,
+    pub cmx: R,
     /// Likewise about y.
-    pub cmy: f64,
+    pub cmy: R,
     /// Likewise about z.
-    pub cmz: f64,
-    pub cl_pressure: f64,
-    pub cl_viscous: f64,
-    pub cm_pressure: f64,
-    pub cm_viscous: f64,
-    pub cs_pressure: f64,
-    pub cs_viscous: f64,
-    pub cmx_pressure: f64,
-    pub cmx_viscous: f64,
-    pub cmy_pressure: f64,
-    pub cmy_viscous: f64,
-    pub cmz_pressure: f64,
-    pub cmz_viscous: f64,
+    pub cmz: R,
+    pub cl_pressure: R,
+    pub cl_viscous: R,
+    pub cm_pressure: R,
+    pub cm_viscous: R,
+    pub cs_pressure: R,
+    pub cs_viscous: R,
+    pub cmx_pressure: R,
+    pub cmx_viscous: R,
+    pub cmy_pressure: R,
+    pub cmy_viscous: R,
+    pub cmz_pressure: R,
+    pub cmz_viscous: R,
 }
 
 impl Coefficients {
     /// Of the walls, or of `reference.boundaries`. There are none without a moving free stream, or a reference
     /// pressure, density and speed.
     pub fn of(problem: &Problem, sample: &Sample) -> Option<Self> {
-        let (axes, unit) = (problem.wind_axes(sample.trim), problem.reference_force()?);
-        let resolved = |force: Vec3, moment: Vec3| {
+        let Sample { force, moment, friction, friction_moment, trim, .. } = *sample;
+        Self::of_load(problem, Load { force, moment, friction, friction_moment }, trim)
+    }
+
+    /// The wholes and the parts of the drag, each by its key in the summary.
+    pub(crate) fn named(self) -> [(&'static str, f64); 9] {
+        let Self { cl, cd, cd_pressure, cd_viscous, cm, cs, cmx, cmy, cmz, .. } = self;
+        let names = ["cl", "cd", "cd_pressure", "cd_viscous", "cm", "cs", "cmx", "cmy", "cmz"];
+        let values = [cl, cd, cd_pressure, cd_viscous, cm, cs, cmx, cmy, cmz];
+        std::array::from_fn(|i| (names[i], values[i]))
+    }
+}
+
+impl<R: Number> Coefficients<R> {
+    fn of_load(problem: &Problem, load: Load<R>, trim: f64) -> Option<Self> {
+        let (axes, unit) = (problem.wind_axes(trim), problem.reference_force()?);
+        let resolved = |force: Vec3<R>, moment: Vec3<R>| {
             let [force, moment] = [force, moment].map(|it| problem.mesh.over_whole_turn(it));
-            let [cl, cd, cs] = [axes.lift, axes.drag, axes.side].map(|axis| force.dot(axis) / unit);
-            let moments = [moment.dot(axes.pitch), moment.x, moment.y, moment.z];
-            let [cm, cmx, cmy, cmz] = moments.map(|it| it / (unit * problem.case.reference.length));
+            let [cl, cd, cs] = [axes.lift, axes.drag, axes.side].map(|axis| force.dot(axis.map(R::of)) / R::of(unit));
+            let moments = [moment.dot(axes.pitch.map(R::of)), moment.x, moment.y, moment.z];
+            let [cm, cmx, cmy, cmz] = moments.map(|it| it / R::of(unit * problem.case.reference.length));
             // Adding zero turns -0 into 0.
-            [cl, cd, cs, cm, cmx, cmy, cmz].map(|it| it + 0.0)
+            [cl, cd, cs, cm, cmx, cmy, cmz].map(|it| it + R::ZERO)
         };
-        let [cl, cd, cs, cm, cmx, cmy, cmz] = resolved(sample.force, sample.moment);
+        let [cl, cd, cs, cm, cmx, cmy, cmz] = resolved(load.force, load.moment);
         let [cl_viscous, cd_viscous, cs_viscous, cm_viscous, cmx_viscous, cmy_viscous, cmz_viscous] =
-            resolved(sample.friction, sample.friction_moment);
+            resolved(load.friction, load.friction_moment);
         Some(Self {
             cl,
             cd,
@@ -83,36 +99,24 @@ impl Coefficients {
         })
     }
 
-    /// Of one boundary, in the state whose sample is `latest`.
-    pub(crate) fn of_boundary(
+    /// Of some boundary faces, once a fixed lift has added `trim` to the angle of attack.
+    pub(crate) fn of_faces(
         problem: &Problem,
-        latest: &Sample,
-        index: usize,
-        surface: &[Option<Surface>],
+        faces: impl IntoIterator<Item = usize>,
+        surface: &[Option<Surface<R>>],
+        trim: f64,
     ) -> Option<Self> {
-        let (mesh, case, mut sum) = (&problem.mesh, &problem.case, Sample { trim: latest.trim, ..Sample::default() });
-        for face in mesh.boundaries[index].faces.clone() {
-            let lever = mesh.face_centres[face] - case.reference.origin;
-            let load = face_load(
-                surface[face - mesh.interior_faces]?,
-                mesh.face_normals[face],
-                lever,
-                case.ambient_pressure(),
-            );
+        let (mesh, case, mut sum) = (&problem.mesh, &problem.case, Load::<R>::default());
+        for face in faces {
+            let (found, ambient) = (surface[face - mesh.interior_faces]?, R::of(case.ambient_pressure()));
+            let lever = mesh.face_centre(face) - case.reference.origin.map(R::of);
+            let load = face_load(found, mesh.face_normal(face), lever, ambient);
             sum.force += load.force;
             sum.moment += load.moment;
             sum.friction += load.friction;
             sum.friction_moment += load.friction_moment;
         }
-        Self::of(problem, &sum)
-    }
-
-    /// The wholes and the parts of the drag, each by its key in the summary.
-    pub(crate) fn named(self) -> [(&'static str, f64); 9] {
-        let Self { cl, cd, cd_pressure, cd_viscous, cm, cs, cmx, cmy, cmz, .. } = self;
-        let names = ["cl", "cd", "cd_pressure", "cd_viscous", "cm", "cs", "cmx", "cmy", "cmz"];
-        let values = [cl, cd, cd_pressure, cd_viscous, cm, cs, cmx, cmy, cmz];
-        std::array::from_fn(|i| (names[i], values[i]))
+        Self::of_load(problem, sum, trim)
     }
 }
 

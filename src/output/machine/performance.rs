@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::station::{Ends, Station, isentropic_efficiency, passages_of, tangential};
 use crate::case::{Condition, RigidMotion};
-use crate::math::Vec3;
+use crate::math::{Number, Vec3};
 use crate::output::backflow;
 use crate::physics::boundary::data::Surface;
 use crate::problem::blade_rows::BladeRow;
@@ -16,84 +16,90 @@ use crate::solver::Problem;
 #[derive(Debug, Clone, Copy, Serialize)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the manual defines them")]
-pub struct Turbomachinery {
+pub struct Turbomachinery<R = f64> {
     #[serde(flatten)]
-    pub through_flow: Option<ThroughFlow>,
+    pub through_flow: Option<ThroughFlow<R>>,
     #[serde(flatten)]
-    pub shaft: Option<Shaft>,
+    pub shaft: Option<Shaft<R>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub wheel: Option<Wheel>,
+    pub wheel: Option<Wheel<R>>,
 }
 
 /// From the main flow's entry to its exit.
 #[derive(Debug, Clone, Copy, Serialize)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the manual defines them")]
-pub struct ThroughFlow {
-    pub mass_flow: f64,
-    pub total_pressure_ratio: f64,
-    pub total_temperature_ratio: f64,
-    pub enthalpy_flow_rise: f64,
+pub struct ThroughFlow<R = f64> {
+    pub mass_flow: R,
+    pub total_pressure_ratio: R,
+    pub total_temperature_ratio: R,
+    pub enthalpy_flow_rise: R,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub isentropic_efficiency: Option<f64>,
-    pub loss_coefficient: f64,
-    pub exit_loss_coefficient: f64,
+    pub isentropic_efficiency: Option<R>,
+    pub loss_coefficient: R,
+    pub exit_loss_coefficient: R,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub mixed_out_loss_coefficient: Option<f64>,
+    pub mixed_out_loss_coefficient: Option<R>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub coolant_flow: Option<f64>,
+    pub coolant_flow: Option<R>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub bleed_flow: Option<f64>,
-    pub inlet: Station,
-    pub outlet: Station,
+    pub bleed_flow: Option<R>,
+    pub inlet: Station<R>,
+    pub outlet: Station<R>,
 }
 
 /// The torque and power that the rotating walls give the gas.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 #[non_exhaustive]
-pub struct Shaft {
+pub struct Shaft<R = f64> {
     /// About the axis, in N m.
-    pub torque: f64,
+    pub torque: R,
     /// In W. A turbine's is negative.
-    pub power: f64,
+    pub power: R,
 }
 
 /// The sums over all the passages of the annulus.
 #[derive(Debug, Clone, Copy, Serialize)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the manual defines them")]
-pub struct Wheel {
+pub struct Wheel<R = f64> {
     pub passages: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub mass_flow: Option<f64>,
+    pub mass_flow: Option<R>,
     #[serde(flatten)]
-    pub shaft: Option<Shaft>,
+    pub shaft: Option<Shaft<R>>,
 }
 
 /// The whole machine, or one of its rows.
 #[derive(Clone, Copy)]
-struct Scope<'a> {
+struct Scope<'a, R> {
     problem: &'a Problem,
-    surface: &'a [Option<Surface>],
+    surface: &'a [Option<Surface<R>>],
+    /// The same without any derivatives.
+    values: &'a [Option<Surface>],
     row: Option<&'a BladeRow>,
     /// Of the wheel that its flows are one part of.
     passages: f64,
 }
 
-impl Scope<'_> {
+fn values_of<R: Number>(surface: &[Option<Surface<R>>]) -> Vec<Option<Surface>> {
+    surface.iter().map(|row| row.map(|row| row.map(|_, number| number.value()))).collect()
+}
+
+impl<R: Number> Scope<'_, R> {
     fn has(&self, zone: usize) -> bool {
         self.row.is_none_or(|row| row.walls.zones.contains(&zone))
     }
 
     /// Of the ports of one kind that are not among the `main` ones: the mass flow and the enthalpy flow along `sense`.
-    fn side_flow(&self, is_wanted: fn(&Condition) -> bool, main: &[usize], sense: f64) -> Option<[f64; 2]> {
+    fn side_flow(&self, is_wanted: fn(&Condition) -> bool, main: &[usize], sense: f64) -> Option<[R; 2]> {
         let Self { problem, surface, passages, .. } = *self;
         let ports = problem.conditions.boundaries_where(is_wanted).into_iter();
         let ports = ports.filter(|port| !main.contains(port) && self.has(problem.frames.zone_of_boundary(*port)));
         let flows = ports.map(|port| {
             let flows = |way: f64| {
                 Station::new(problem, surface, &[port], way * sense, passages)
-                    .map(|it| [way * it.mass_flow, way * it.enthalpy_flow])
+                    .map(|it| [it.mass_flow, it.enthalpy_flow].map(|it| R::of(way) * it))
             };
             flows(1.0).or_else(|| flows(-1.0)).unwrap_or_default()
         });
@@ -101,8 +107,8 @@ impl Scope<'_> {
     }
 }
 
-impl ThroughFlow {
-    fn new(scope @ Scope { problem, surface, passages, .. }: Scope, ends: &Ends, does_work: bool) -> Option<Self> {
+impl<R: Number> ThroughFlow<R> {
+    fn new(scope @ Scope { problem, surface, passages, .. }: Scope<R>, ends: &Ends, does_work: bool) -> Option<Self> {
         let station = |boundaries: &[usize], sense| {
             Some(
                 Station::new(problem, surface, boundaries, sense, passages)?
@@ -118,7 +124,7 @@ impl ThroughFlow {
         // Two frames have no relative totals in common, so a stage takes the absolute ones.
         let frame_of = |&port: &usize| problem.frames.motions[problem.frames.zone_of_boundary(port)];
         let has_one_frame = ends.exits.iter().all(|exit| frame_of(exit).is_like(frame_of(&ends.entries[0])));
-        let totals = |relative: [f64; 2], absolute: [f64; 2]| if has_one_frame { relative } else { absolute };
+        let totals = |relative: [R; 2], absolute: [R; 2]| if has_one_frame { relative } else { absolute };
         let [entering, leaving] = [inlet, outlet].map(|it| {
             totals(
                 [it.relative_total_pressure, it.relative_total_temperature],
@@ -126,8 +132,8 @@ impl ThroughFlow {
             )
         });
         // Work, or a change of radius, changes the totals with no loss.
-        let lost = |[pressure, temperature]: [f64; 2]| {
-            entering[0] * if does_work { gas.isentropic_pressure_ratio(entering[1], temperature) } else { 1.0 }
+        let lost = |[pressure, temperature]: [R; 2]| {
+            entering[0] * if does_work { gas.isentropic_pressure_ratio(entering[1], temperature) } else { R::ONE }
                 - pressure
         };
         let mixed_out_loss = outlet.mixed_out.map(|it| {
@@ -137,7 +143,7 @@ impl ThroughFlow {
         });
         let efficiency = isentropic_efficiency(problem, &inlet, outlet.total_pressure, outlet.total_temperature);
         // Gas that flows back in was compressed for nothing, so the ratio may then be no efficiency at all.
-        let is_meaningful = (0.0..=1.0).contains(&efficiency) || backflow::notable(problem, surface).next().is_none();
+        let is_meaningful = (0.0..=1.0).contains(&efficiency.value()) || backflow::notable(problem, scope.values).next().is_none();
         Some(Self {
             mass_flow: outlet.mass_flow,
             total_pressure_ratio: pressure_ratio,
@@ -156,9 +162,9 @@ impl ThroughFlow {
     }
 }
 
-impl Shaft {
+impl<R: Number> Shaft<R> {
     /// There is none if nothing solid rotates, or moves with a cascade.
-    fn new(scope @ Scope { problem, surface, passages, .. }: Scope) -> Option<Self> {
+    fn new(scope @ Scope { problem, surface, passages, .. }: Scope<R>) -> Option<Self> {
         let Problem { case, mesh, frames, conditions, .. } = problem;
         let (axis, ambient) = (problem.axis(), case.freestream.map_or(0.0, |stream| stream.pressure));
         let of_face = |face: usize| {
@@ -167,20 +173,21 @@ impl Shaft {
                 _ => frames.of_face(face),
             };
             let (Surface { state, viscous, .. }, normal) =
-                (surface[face - mesh.interior_faces]?, mesh.face_normals[face]);
-            let (pressure, friction) = (state.pressure - ambient, viscous.momentum * normal.length());
-            let copies = passages_of(problem.row_of_zone(frames.zone_of_face(face))) / passages;
+                (surface[face - mesh.interior_faces]?, mesh.face_normal::<R>(face));
+            let (pressure, friction) = (state.pressure - R::of(ambient), viscous.momentum * normal.length());
+            let copies = R::of(passages_of(problem.row_of_zone(frames.zone_of_face(face))) / passages);
             let on_gas = |origin: Vec3| {
-                (mesh.face_moment(face, origin) * pressure + (mesh.face_centres[face] - origin).cross(friction))
+                let origin = origin.map(R::of);
+                (mesh.face_moment(face, origin) * pressure + (mesh.face_centre(face) - origin).cross(friction))
                     * -copies
             };
             match motion {
                 RigidMotion::Rotation(it) if motion.is_moving() => axis.map(|axis| Self {
-                    torque: on_gas(axis.origin).dot(axis.direction),
-                    power: on_gas(it.axis.origin).dot(it.angular_velocity()),
+                    torque: on_gas(axis.origin).dot(axis.direction.map(R::of)),
+                    power: on_gas(it.axis.origin).dot(it.angular_velocity().map(R::of)),
                 }),
                 RigidMotion::Velocity(velocity) if motion.is_moving() && axis.is_none() && frames.any_moves() => {
-                    Some(Self { torque: 0.0, power: -copies * velocity.dot(normal * pressure + friction) })
+                    Some(Self { torque: R::ZERO, power: -copies * velocity.map(R::of).dot(normal * pressure + friction) })
                 }
                 RigidMotion::Rotation(_) | RigidMotion::Velocity(_) => None,
             }
@@ -190,24 +197,25 @@ impl Shaft {
     }
 }
 
-impl Turbomachinery {
+impl<R: Number> Turbomachinery<R> {
     /// A case is a machine if it has an axis or a pitch, and either a flow from inlets to outlets or a rotating wall.
     /// An axisymmetric one needs such a wall.
-    pub(in crate::output) fn of(problem: &Problem, surface: &[Option<Surface>]) -> Option<Self> {
-        let ends = Ends::of_machine(problem);
-        Self::new(Scope { problem, surface, row: None, passages: ends.passages_at_exit(problem) }, &ends)
+    pub(in crate::output) fn of(problem: &Problem, surface: &[Option<Surface<R>>]) -> Option<Self> {
+        let (ends, values) = (Ends::of_machine(problem), &values_of(surface));
+        Self::new(Scope { problem, surface, values, row: None, passages: ends.passages_at_exit(problem) }, &ends)
     }
 
     /// Of each blade row by its name, if there are several.
-    pub(in crate::output) fn of_rows(problem: &Problem, surface: &[Option<Surface>]) -> BTreeMap<String, Self> {
+    pub(in crate::output) fn of_rows(problem: &Problem, surface: &[Option<Surface<R>>]) -> BTreeMap<String, Self> {
+        let values = &values_of(surface);
         let of_row = |row: &BladeRow| {
-            let scope = Scope { problem, surface, row: Some(row), passages: passages_of(row) };
-            Some((row.name.clone(), Self::new(scope, &Ends::of_row(problem, row, surface))?))
+            let scope = Scope { problem, surface, values, row: Some(row), passages: passages_of(row) };
+            Some((row.name.clone(), Self::new(scope, &Ends::of_row(problem, row, values))?))
         };
         problem.rows.iter().filter(|_| problem.rows.len() > 1).filter_map(of_row).collect()
     }
 
-    fn new(scope @ Scope { problem, passages, .. }: Scope, ends: &Ends) -> Option<Self> {
+    fn new(scope @ Scope { problem, passages, .. }: Scope<R>, ends: &Ends) -> Option<Self> {
         tangential(problem, Vec3::ZERO)?;
         let shaft = Shaft::new(scope);
         if problem.case.is_axisymmetric && shaft.is_none() {
@@ -216,12 +224,15 @@ impl Turbomachinery {
         let through_flow = ThroughFlow::new(scope, ends, shaft.is_some());
         let wheel = problem.axis().map(|_| Wheel {
             passages,
-            mass_flow: through_flow.map(|it| it.mass_flow * passages),
-            shaft: shaft.map(|it| Shaft { torque: it.torque * passages, power: it.power * passages }),
+            mass_flow: through_flow.map(|it| it.mass_flow * R::of(passages)),
+            shaft: shaft.map(|it| Shaft { torque: it.torque * R::of(passages), power: it.power * R::of(passages) }),
         });
         (through_flow.is_some() || shaft.is_some()).then_some(Self { through_flow, shaft, wheel })
     }
 
+}
+
+impl Turbomachinery {
     /// Its figures but for the stations', each by its key in the summary.
     pub(in crate::output) fn figures(&self) -> Vec<(&'static str, f64)> {
         let (flow, wheel) = (self.through_flow, self.wheel);

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::case::{Condition, InterfaceKind, stands_for};
-use crate::math::{Mat3, Vec3};
+use crate::math::{Mat3, Number, Vec3};
 use crate::mesh::interface::bands::Piece;
 use crate::output::PointState;
 use crate::physics::boundary::data::Surface;
@@ -18,41 +18,41 @@ use crate::solver::Problem;
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the manual defines them")]
-pub struct Station {
-    pub mass_flow: f64,
-    pub pressure: f64,
-    pub total_pressure: f64,
-    pub total_temperature: f64,
-    pub mach: f64,
-    pub relative_total_pressure: f64,
-    pub relative_total_temperature: f64,
-    pub relative_mach: f64,
+pub struct Station<R = f64> {
+    pub mass_flow: R,
+    pub pressure: R,
+    pub total_pressure: R,
+    pub total_temperature: R,
+    pub mach: R,
+    pub relative_total_pressure: R,
+    pub relative_total_temperature: R,
+    pub relative_mach: R,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub flow_angle: Option<f64>,
+    pub flow_angle: Option<R>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub relative_flow_angle: Option<f64>,
+    pub relative_flow_angle: Option<R>,
     /// Of the uniform flow that has the same fluxes in each band, then averaged by mass. It needs a pitch.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub mixed_out: Option<MixedOut>,
+    pub mixed_out: Option<MixedOut<R>>,
     /// The velocity and its moment about the origin, which take total enthalpy to rothalpy in any frame.
     #[serde(skip)]
-    momenta: [Vec3; 2],
+    momenta: [Vec3<R>; 2],
     /// The pressure where gas crosses forwards, which goes with the totals.
     #[serde(skip)]
-    pub(super) forward_pressure: f64,
+    pub(super) forward_pressure: R,
     /// Net, in W.
-    pub enthalpy_flow: f64,
+    pub enthalpy_flow: R,
 }
 
 /// A station's flow once it has mixed out over the pitch.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the manual defines them")]
-pub struct MixedOut {
-    pub pressure: f64,
-    pub total_pressure: f64,
-    pub relative_total_pressure: f64,
-    pub relative_total_temperature: f64,
+pub struct MixedOut<R = f64> {
+    pub pressure: R,
+    pub total_pressure: R,
+    pub relative_total_pressure: R,
+    pub relative_total_temperature: R,
 }
 
 /// The boundaries through which the main flow enters and leaves.
@@ -78,11 +78,11 @@ pub fn passages_of(row: &BladeRow) -> f64 {
 }
 
 /// Total-to-total, from an inlet's flow to these totals: a compressor's if the gas is worked on, and else a turbine's.
-pub(super) fn isentropic_efficiency(problem: &Problem, inlet: &Station, pressure: f64, temperature: f64) -> f64 {
+pub(super) fn isentropic_efficiency<R: Number>(problem: &Problem, inlet: &Station<R>, pressure: R, temperature: R) -> R {
     let gas = &problem.case.gas;
     let ideal = gas.isentropic_temperature(inlet.total_temperature, pressure / inlet.total_pressure);
     let [ideal_work, work] = [ideal, temperature].map(|it| gas.enthalpy(it) - gas.enthalpy(inlet.total_temperature));
-    if work > 0.0 { ideal_work / work } else { work / ideal_work }
+    if work > R::ZERO { ideal_work / work } else { work / ideal_work }
 }
 
 impl Ends {
@@ -145,79 +145,79 @@ impl<'a> Inflows<'a> {
 }
 
 /// The absolute state and the relative one.
-pub(super) fn in_both_frames(problem: &Problem, state: Primitive, frame_velocity: Vec3) -> [PointState; 2] {
+pub(super) fn in_both_frames<R: Number>(problem: &Problem, state: Primitive<R>, frame_velocity: Vec3<R>) -> [PointState<R>; 2] {
     [state, seen_from(state, frame_velocity)].map(|state| PointState::new(&problem.case.gas, state))
 }
 
 /// The means over some states in a strip's axes, each with its area.
-pub(super) fn strip_mean(problem: &Problem, pieces: impl Iterator<Item = (Primitive, f64)> + Clone) -> StripMean {
-    let (gas, area) = (problem.case.gas.equation_of_state(), pieces.clone().map(|(_, area)| area).sum::<f64>());
-    let mut sum = [StripMean::default()];
+pub(super) fn strip_mean<R: Number>(problem: &Problem, pieces: impl Iterator<Item = (Primitive<R>, f64)> + Clone) -> StripMean<R> {
+    let (gas, area) = (problem.case.gas.equation_of_state().cast(), pieces.clone().map(|(_, area)| area).sum::<f64>());
+    let mut sum = [StripMean::<R>::default()];
     for (state, part) in pieces {
-        let terms = [strip_terms(gas, state, Default::default(), 1.0, part / area)];
-        let sums = bytemuck::cast_slice_mut::<_, f64>(&mut sum).iter_mut();
-        sums.zip(bytemuck::cast_slice::<_, f64>(&terms)).for_each(|(sum, term)| *sum += term);
+        let terms = [strip_terms(gas, state, Default::default(), R::ONE, R::of(part / area))];
+        let sums = bytemuck::cast_slice_mut::<_, R>(&mut sum).iter_mut();
+        sums.zip(bytemuck::cast_slice::<_, R>(&terms)).for_each(|(sum, term)| *sum += *term);
     }
     sum[0]
 }
 
-impl MixedOut {
-    fn new(problem: &Problem, surface: &[Option<Surface>], boundaries: &[usize], sense: f64) -> Option<Self> {
-        let (mesh, gas, mut sum, mut flow) = (&problem.mesh, &problem.case.gas, [0.0; 4], 0.0);
+impl<R: Number> MixedOut<R> {
+    fn new(problem: &Problem, surface: &[Option<Surface<R>>], boundaries: &[usize], sense: f64) -> Option<Self> {
+        let (mesh, gas, mut sum, mut flow) = (&problem.mesh, &problem.case.gas, [R::ZERO; 4], R::ZERO);
         for &boundary in boundaries {
             let pitch = problem.check_strip(boundary).ok()?;
             let basis = |face: usize| -> Mat3 { pitch.basis(mesh.face_centres[face], mesh.face_normals[face]) };
             for strip in mesh.strips(&[(boundary, pitch)]).into_iter().flatten() {
                 let pieces = strip.iter().filter_map(|&Piece { face, fraction, .. }| {
-                    let state = rotated_state(surface[face - mesh.interior_faces]?.state, basis(face).transpose());
+                    let state = rotated_state(surface[face - mesh.interior_faces]?.state, basis(face).transpose().map(R::of));
                     Some((state, fraction * mesh.face_normals[face].length()))
                 });
                 let (mean, face) = (strip_mean(problem, pieces.clone()), strip[0].face);
-                let weight = (sense * mean.mass).max(0.0) * pieces.map(|(_, area)| area).sum::<f64>() * pitch.count();
+                let weight = (R::of(sense) * mean.mass).max(R::ZERO) * R::of(pieces.map(|(_, area)| area).sum()) * R::of(pitch.count());
                 let motion = basis(face).transpose() * problem.frames.face_velocity(face);
-                let [absolute, relative] = in_both_frames(problem, mixed_out(gas.equation_of_state(), mean), motion);
+                let [absolute, relative] = in_both_frames(problem, mixed_out(gas.equation_of_state().cast(), mean), motion.map(R::of));
                 let terms =
                     [absolute.pressure, absolute.totals(gas)[0], relative.totals(gas)[0], relative.totals(gas)[1]];
                 (sum, flow) = (std::array::from_fn(|i| sum[i] + terms[i] * weight), flow + weight);
             }
         }
         let [pressure, total_pressure, relative_total_pressure, relative_total_temperature] = sum.map(|it| it / flow);
-        (flow > 0.0).then_some(Self { pressure, total_pressure, relative_total_pressure, relative_total_temperature })
+        (flow > R::ZERO).then_some(Self { pressure, total_pressure, relative_total_pressure, relative_total_temperature })
     }
 }
 
-impl Station {
+impl<R: Number> Station<R> {
     /// `sense` is that of the flow along the normal, and there is none without such a flow. Its flows are for one of so
     /// many `passages`.
     pub(super) fn new(
         problem: &Problem,
-        surface: &[Option<Surface>],
+        surface: &[Option<Surface<R>>],
         boundaries: &[usize],
         sense: f64,
         passages: f64,
     ) -> Option<Self> {
-        let (mesh, gas) = (&problem.mesh, &problem.case.gas);
+        let (mesh, gas, sense) = (&problem.mesh, &problem.case.gas, R::of(sense));
         let faces = boundaries.iter().flat_map(|&boundary| {
             let copies = passages_of(problem.row_of_boundary(boundary)) / passages;
             let found = move |face: usize| {
-                Some((face, mesh.face_normals[face].length() * copies, surface[face - mesh.interior_faces]?))
+                Some((face, R::of(mesh.face_normals[face].length() * copies), surface[face - mesh.interior_faces]?))
             };
             mesh.boundaries[boundary].faces.clone().filter_map(found)
         });
-        let area: f64 = faces.clone().map(|(_, area, _)| area).sum();
-        let outflow: f64 = faces.clone().map(|(_, area, found)| found.flux.mass * area).sum();
-        let mut sum = Some(Self { mass_flow: sense * outflow, ..Self::default() }).filter(|it| it.mass_flow > 0.0)?;
+        let area: R = faces.clone().map(|(_, area, _)| area).sum();
+        let outflow: R = faces.clone().map(|(_, area, found)| found.flux.mass * area).sum();
+        let mut sum = Some(Self { mass_flow: sense * outflow, ..Self::default() }).filter(|it| it.mass_flow > R::ZERO)?;
         // Signed weights would put a mean outside the range of its values, the more so the less net flow is left.
-        let forward = faces.clone().filter(|(_, _, found)| sense * found.flux.mass > 0.0);
-        let forward_flow: f64 = forward.clone().map(|(_, area, found)| sense * found.flux.mass * area).sum();
-        let forward_area: f64 = forward.clone().map(|(_, area, _)| area).sum();
+        let forward = faces.clone().filter(|(_, _, found)| sense * found.flux.mass > R::ZERO);
+        let forward_flow: R = forward.clone().map(|(_, area, found)| sense * found.flux.mass * area).sum();
+        let forward_area: R = forward.clone().map(|(_, area, _)| area).sum();
         sum.forward_pressure = forward.map(|(_, area, found)| found.state.pressure * area / forward_area).sum();
         // Meridional, then tangential, absolute and relative.
-        let mut speeds = Vec3::ZERO;
+        let mut speeds = Vec3::<R>::ZERO;
         for (face, face_area, Surface { state, flux, .. }) in faces {
             let (flow, centre) = (sense * flux.mass * face_area, mesh.face_centres[face]);
-            let weight = flow.max(0.0) / forward_flow;
-            let [absolute, relative] = in_both_frames(problem, state, problem.frames.face_velocity(face));
+            let weight = flow.max(R::ZERO) / forward_flow;
+            let [absolute, relative] = in_both_frames(problem, state, problem.frames.face_velocity(face).map(R::of));
             let [totals, relative_totals] = [absolute, relative].map(|point| point.totals(gas));
             sum.pressure += state.pressure * face_area / area;
             // An interface reports the state on its own side, which differs a little from what crosses.
@@ -230,20 +230,20 @@ impl Station {
             sum.relative_total_temperature += weight * relative_totals[1];
             sum.relative_mach += weight * relative.mach;
             sum.momenta[0] += state.velocity * weight;
-            sum.momenta[1] += centre.cross(state.velocity) * weight;
-            let along = tangential(problem, centre).unwrap_or_default();
+            sum.momenta[1] += centre.map(R::of).cross(state.velocity) * weight;
+            let along = tangential(problem, centre).unwrap_or_default().map(R::of);
             let swirl = state.velocity.dot(along);
             let meridional = (state.velocity - along * swirl).length();
             speeds += Vec3::new(meridional, swirl, relative.velocity.dot(along)) * weight;
         }
-        let angle = |swirl: f64| tangential(problem, Vec3::ZERO).map(|_| swirl.atan2(speeds.x).to_degrees());
+        let angle = |swirl: R| tangential(problem, Vec3::ZERO).map(|_| swirl.atan2(speeds.x) * R::of(1f64.to_degrees()));
         Some(Self { flow_angle: angle(speeds.y), relative_flow_angle: angle(speeds.z), ..sum })
     }
 
     pub(super) fn with_mixed_out(
         self,
         problem: &Problem,
-        surface: &[Option<Surface>],
+        surface: &[Option<Surface<R>>],
         boundaries: &[usize],
         sense: f64,
     ) -> Self {

@@ -1,5 +1,6 @@
 //! `report.html`: one page that shows how a run went, and needs no other file.
 
+mod gradients;
 mod loads;
 mod page;
 mod passage;
@@ -13,11 +14,10 @@ mod wall_plots;
 
 use std::path::Path;
 
-use base64::Engine;
 use maud::{Markup, html};
 use page::{charts, table};
 pub use passage::pictures_of_passage;
-use picture::Picture;
+use picture::{Picture, figure};
 pub use picture::picture_of_plane;
 
 use super::chart::short;
@@ -27,7 +27,7 @@ use super::{Station, Summary};
 use crate::Result;
 use crate::case::March;
 use crate::mesh::{CellField, Quality};
-use crate::solver::{Problem, View};
+use crate::solver::{Gradient, Problem, View};
 
 pub struct Report<'a> {
     pub view: &'a View<'a>,
@@ -40,22 +40,7 @@ pub struct Report<'a> {
     pub quality: Quality,
     pub walls: WallFlow<'a>,
     pub on_faces: &'a [CellField],
-}
-
-fn figure(picture: &Picture) -> Markup {
-    let source = format!("data:image/png;base64,{}", base64::engine::general_purpose::STANDARD.encode(&picture.png));
-    let stops: Vec<_> = raster::PALETTE.iter().map(|[r, g, b]| format!("rgb({r} {g} {b})")).collect();
-    html! { figure {
-        img src=(source) alt=(picture.caption);
-        figcaption {
-            div.scale {
-                (format!("{:.3}", picture.range[0]))
-                i style={ "background: linear-gradient(to right, " (stops.join(", ")) ")" } {}
-                (format!("{:.3}", picture.range[1]))
-            }
-            (picture.caption)
-        }
-    } }
+    pub gradients: &'a [Gradient],
 }
 
 impl Report<'_> {
@@ -81,6 +66,7 @@ impl Report<'_> {
             (charts("Along the span", wall_plots::along_span(self.walls)))
             (loads::coefficients(problem, self.summary))
             (loads::sections(&cuts))
+            (gradients::section(problem, self.gradients, self.on_faces))
             (charts("Convergence", plots::convergence(problem, history)))
             (charts("Loads over the second half of the run", plots::loads(problem, &history[history.len() / 2..])))
             (charts("Linear solves", plots::linear_solves(problem, history)))

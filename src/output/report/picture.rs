@@ -1,8 +1,10 @@
 //! The report's picture: the Mach number in a 2D flow, or the pressure on a 3D one's surface.
 
+use base64::Engine;
+use maud::{Markup, html};
 use ndarray::Array2;
 
-use super::raster::Raster;
+use super::raster::{PALETTE, Raster};
 use crate::math::{Vec3, bounds};
 use crate::mesh::CellField;
 use crate::output::PointState;
@@ -31,15 +33,27 @@ impl Picture {
     }
 }
 
+pub fn figure(picture: &Picture) -> Markup {
+    let source = format!("data:image/png;base64,{}", base64::engine::general_purpose::STANDARD.encode(&picture.png));
+    let stops: Vec<_> = PALETTE.iter().map(|[r, g, b]| format!("rgb({r} {g} {b})")).collect();
+    html! { figure {
+        img src=(source) alt=(picture.caption);
+        figcaption {
+            div.scale {
+                (format!("{:.3}", picture.range[0]))
+                i style={ "background: linear-gradient(to right, " (stops.join(", ")) ")" } {}
+                (format!("{:.3}", picture.range[1]))
+            }
+            (picture.caption)
+        }
+    } }
+}
+
 /// A polygon with its value, and how brightly it is lit.
 struct Polygon<'a> {
     nodes: &'a [u32],
     value: f64,
     light: f64,
-}
-
-fn wall_faces(problem: &Problem) -> Vec<usize> {
-    problem.conditions.walls().into_iter().flat_map(|wall| problem.mesh.boundaries[wall].faces.clone()).collect()
 }
 
 fn extent<'a>(points: &[Vec3], lists: impl Iterator<Item = &'a [u32]>) -> [Vec3; 2] {
@@ -48,7 +62,7 @@ fn extent<'a>(points: &[Vec3], lists: impl Iterator<Item = &'a [u32]>) -> [Vec3;
 
 /// In 2D. Each rank paints its own cells.
 pub fn picture_of_plane(problem: &Problem, states: &Array2<f64>) -> Result<Option<Picture>> {
-    let (mesh, walls) = (&problem.mesh, wall_faces(problem));
+    let (mesh, walls) = (&problem.mesh, Vec::from_iter(problem.conditions.wall_faces()));
     if mesh.dimension == 3 {
         return Ok(None);
     }
@@ -74,7 +88,15 @@ pub fn picture_of_plane(problem: &Problem, states: &Array2<f64>) -> Result<Optio
 }
 
 pub fn of_surface(problem: &Problem, on_faces: &[CellField]) -> Picture {
-    let (mesh, walls) = (&problem.mesh, wall_faces(problem));
+    let named = |name| on_faces.iter().find(|field| field.name == name);
+    let (field, quantity) =
+        named("cp").zip(Some("Cp")).or(named("pressure").zip(Some("Pressure in Pa"))).expect("there is one");
+    of_field(problem, &field.values, quantity)
+}
+
+/// `values` has one for each boundary face.
+pub fn of_field(problem: &Problem, values: &[f64], quantity: &str) -> Picture {
+    let (mesh, walls) = (&problem.mesh, Vec::from_iter(problem.conditions.wall_faces()));
     let up = problem.case.up.direction();
     let (ahead, outboard) = (Vec3::new(1.0, 0.0, 0.0), up.cross(Vec3::new(1.0, 0.0, 0.0)));
     let sight = (ahead * 0.55 - outboard * 0.25 - up * 0.8).unit();
@@ -85,9 +107,6 @@ pub fn of_surface(problem: &Problem, on_faces: &[CellField]) -> Picture {
         .map(|node| Vec3::new(node.dot(right), node.dot(right.cross(sight)), node.dot(sight)))
         .collect();
 
-    let named = |name| on_faces.iter().find(|field| field.name == name);
-    let (field, quantity) =
-        named("cp").zip(Some("Cp")).or(named("pressure").zip(Some("Pressure in Pa"))).expect("there is one");
     // Only faces whose gas is on the near side are drawn, which opens a duct to the eye.
     let is_seen = |&face: &usize| mesh.face_normals[face].dot(sight) > 0.0;
     let (mut faces, mut place): (Vec<_>, _) = (walls.into_iter().filter(is_seen).collect(), "walls");
@@ -96,7 +115,7 @@ pub fn of_surface(problem: &Problem, on_faces: &[CellField]) -> Picture {
     }
     let polygon = |&face: &usize| Polygon {
         nodes: &mesh.face_nodes[face],
-        value: field.values[face - mesh.interior_faces],
+        value: values[face - mesh.interior_faces],
         light: 0.6 + 0.4 * mesh.face_normals[face].unit().dot(sight),
     };
     let polygons: Vec<_> = faces.iter().map(polygon).collect();

@@ -60,25 +60,24 @@ pub fn on_walls(problem: &Problem, on_faces: &[CellField], cuts: &[Cut]) -> Vec<
     charts
 }
 
-fn in_plane(problem: &Problem, on_faces: &[CellField]) -> Vec<Chart> {
+/// A field over the boundary faces of a 2D mesh, along each wall.
+pub fn along_walls(problem: &Problem, field: &CellField, y: &str, scale: Scale) -> Option<Chart> {
     let mesh = &problem.mesh;
-    let walls: Vec<_> = problem.conditions.walls().into_iter().map(|wall| &mesh.boundaries[wall]).collect();
+    let curve = |wall: &Boundary| {
+        let links: Vec<_> = wall.faces.clone().map(|face| [0, 1].map(|end| mesh.face_nodes[face][end])).collect();
+        let point = |face: usize| (mesh.face_centres[face].x, field.values[(face - mesh.interior_faces) * field.width]);
+        let piece = |run: Vec<usize>| run.into_iter().map(|index| point(wall.faces.start + index)).collect();
+        Curve::in_pieces(&wall.name, chains(&links).into_iter().map(piece).collect())
+    };
+    let curves: Vec<_> = problem.conditions.walls().into_iter().map(|wall| curve(&mesh.boundaries[wall])).collect();
+    (!curves.is_empty()).then(|| Chart { x: "x, m".into(), y: y.into(), scale, curves })
+}
+
+fn in_plane(problem: &Problem, on_faces: &[CellField]) -> Vec<Chart> {
     let chart = |choices: &[(&str, &str, Scale)]| {
         let found = |(name, y, scale)| Some((on_faces.iter().find(|field| field.name == name)?, y, scale));
         let (field, y, scale): (_, &str, _) = choices.iter().copied().find_map(found)?;
-        let curve = |wall: &&Boundary| {
-            let links: Vec<_> = wall.faces.clone().map(|face| [0, 1].map(|end| mesh.face_nodes[face][end])).collect();
-            let point =
-                |face: usize| (mesh.face_centres[face].x, field.values[(face - mesh.interior_faces) * field.width]);
-            let piece = |run: Vec<usize>| run.into_iter().map(|index| point(wall.faces.start + index)).collect();
-            Curve::in_pieces(&wall.name, chains(&links).into_iter().map(piece).collect())
-        };
-        (!walls.is_empty()).then(|| Chart {
-            x: "x, m".into(),
-            y: y.into(),
-            scale,
-            curves: walls.iter().map(curve).collect(),
-        })
+        along_walls(problem, field, y, scale)
     };
     let pressure = chart(&[("cp", "Cp", Scale::Inverted), ("pressure", "pressure, Pa", Scale::Linear)]);
     let friction =

@@ -1,6 +1,6 @@
 //! What a boundary face is given, and what it reports.
 
-use crate::math::{Vec3, row};
+use crate::math::{Real, Vec3, row};
 use crate::physics::gas::{Conserved, Primitive};
 use crate::physics::unknowns::Scalars;
 
@@ -56,9 +56,19 @@ pub struct FaceFlux<R> {
     pub flux: Conserved<R>,
 }
 
-impl Surface {
+impl<R: Real> Surface<R> {
     /// Per area: the viscous flux of energy, less the work of the stress.
-    pub fn heat_out(self) -> f64 {
+    pub fn heat_out(self) -> R {
         self.viscous.energy - self.viscous.momentum.dot(self.state.velocity)
+    }
+}
+
+impl<R: bytemuck::Pod> Surface<R> {
+    /// Applies `change` to each number, with its place in the row.
+    pub fn map<T: bytemuck::Pod>(self, change: impl Fn(usize, R) -> T) -> Surface<T> {
+        let (numbers, mut row) = ([self], [bytemuck::Zeroable::zeroed()]);
+        let pairs = bytemuck::cast_slice_mut(&mut row).iter_mut().zip(bytemuck::cast_slice(&numbers)).enumerate();
+        pairs.for_each(|(place, (to, &from))| *to = change(place, from));
+        row[0]
     }
 }

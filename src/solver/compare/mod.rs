@@ -2,19 +2,21 @@
 //! against those of a CPU run that is disturbed in the last bit.
 
 use std::array::from_fn;
+use std::ops::ControlFlow;
 use std::sync::{Arc, mpsc};
 
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::footprint::ensure_host_room;
-use super::{Options, Problem, Sample, Solver, Status, Stepper};
+use super::{AdjointProgress, Objective, Options, Problem, Sample, Solver, Status, Stepper, Variables};
 use crate::backend::gpu::Gpu;
 use crate::backend::verify::audit::{Audit, Finding, Gap};
 use crate::backend::verify::disturbed::Disturbed;
 use crate::backend::{Adapter, Backend};
 use crate::discretization::scheme::Scheme;
-use crate::math::{Row, Vec3};
+use crate::math::{Number, Row, Taped, Vec3};
+use crate::physics::boundary::data::Surface;
 use crate::physics::gas::Primitive;
 use crate::physics::unknowns::{FLOW_UNKNOWNS, Unknowns};
 use crate::{InputError, Result};
@@ -65,6 +67,9 @@ impl Difference {
     }
 }
 
+/// What rounding may leave in the dot-product test.
+const MAX_TRANSPOSITION_ERROR: f64 = 1e-11;
+
 /// A step whose allowance is above this could hide an error in a kernel.
 const MAX_TELLING_ALLOWANCE: f64 = 1e-3;
 
@@ -105,12 +110,21 @@ pub struct Comparison {
     pub status: Status,
     /// That of the CPU, and that of the GPU.
     pub outcomes: [Outcome; 2],
+    /// With the adjoint: the relative error in ⟨J v, w⟩ = ⟨v, Jᵀ w⟩ of the residual and of each kernel, on the CPU and on
+    /// the GPU.
+    pub transposes: Vec<(&'static str, [f64; 2])>,
 }
 
 impl Comparison {
     /// Whether rounding explains every difference.
     pub fn agree(&self) -> bool {
-        self.first_kernel_at_fault().is_none() && self.first_step_at_fault().is_none()
+        self.first_kernel_at_fault().is_none() && self.first_step_at_fault().is_none() && self.first_transpose_at_fault().is_none()
+    }
+
+    /// The first whose reverse derivative is not the transpose of its forward one.
+    pub fn first_transpose_at_fault(&self) -> Option<&'static str> {
+        let is_sound = |errors: &[f64; 2]| errors.iter().all(|&error| error <= MAX_TRANSPOSITION_ERROR);
+        self.transposes.iter().find(|(_, errors)| !is_sound(errors)).map(|&(name, _)| name)
     }
 
     /// The first kernel whose difference is more than rounding.
@@ -132,19 +146,55 @@ impl Comparison {
 /// Runs `steps` steps on the CPU and on `adapter`, and checks each kernel in a step from the first state and in one
 /// from the last.
 pub fn compare(problem: &Arc<Problem>, adapter: &Adapter, options: &Options, steps: usize) -> Result<Comparison> {
+    compare_on(problem, adapter, options, Extent { steps, has_adjoint: false })
+}
+
+/// Also checks the kernels of the adjoint at the last state, and holds each to its transpose on both backends.
+pub fn compare_adjoint(problem: &Arc<Problem>, adapter: &Adapter, options: &Options, steps: usize) -> Result<Comparison> {
+    compare_on(problem, adapter, options, Extent { steps, has_adjoint: true })
+}
+
+#[derive(Clone, Copy)]
+struct Extent {
+    steps: usize,
+    has_adjoint: bool,
+}
+
+/// An objective that every number of every boundary face counts in.
+struct WholeSurface;
+
+impl Objective for WholeSurface {
+    fn name(&self) -> &str {
+        "surface"
+    }
+
+    fn value(&self, _: &Problem, surface: &[Option<Surface>], _: f64) -> Result<f64> {
+        Ok(sum_of(surface))
+    }
+
+    fn taped(&self, _: &Problem, surface: &[Option<Surface<Taped>>], _: f64) -> Taped {
+        sum_of(surface)
+    }
+}
+
+fn sum_of<R: Number>(surface: &[Option<Surface<R>>]) -> R {
+    surface.iter().flatten().flat_map(|row| bytemuck::cast_slice::<_, R>(std::slice::from_ref(row))).copied().sum()
+}
+
+fn compare_on(problem: &Arc<Problem>, adapter: &Adapter, options: &Options, extent: Extent) -> Result<Comparison> {
     if problem.mesh.ranks().count() > 1 {
         return Err(InputError::new("a problem on several ranks cannot be compared")
             .with_help("compare it on one")
             .into());
     }
     let options = Options { adapter: Some(adapter.clone()), ..options.clone() };
-    compare_with(problem, &options, steps, &|scheme| options.gpu(adapter, scheme.widths()))
+    compare_with(problem, &options, extent, &|scheme| options.gpu(adapter, scheme.widths()))
 }
 
 fn compare_with(
     problem: &Arc<Problem>,
     options: &Options,
-    steps: usize,
+    Extent { steps, has_adjoint }: Extent,
     gpu: &dyn Fn(Scheme) -> Result<Gpu>,
 ) -> Result<Comparison> {
     let scheme = options.scheme(&problem.case)?;
@@ -152,6 +202,7 @@ fn compare_with(
     let solver = |backend: Box<dyn Backend>| Solver::on(backend, problem.clone(), scheme);
     let mut on_gpu = solver(Box::new(gpu(scheme)?))?;
     let mut on_cpu = solver(Box::new(options.cpu(scheme.widths())?))?;
+    has_adjoint.then(|| on_cpu.check_adjoint()).transpose()?;
     let mut disturbed = solver(Box::new(Disturbed::new(options.cpu(scheme.widths())?)))?;
 
     let (mut drifts, mut rounding) = (Vec::new(), Gap::default());
@@ -172,6 +223,11 @@ fn compare_with(
     let developed = on_cpu.sync("compare")?.state()?;
     let status = on_cpu.progress.status.clone();
     let outcomes = [Outcome::of(&mut on_cpu)?, Outcome::of(&mut on_gpu)?];
+    let mut transposes = Vec::new();
+    if has_adjoint {
+        let both = on_cpu.transposition_errors(true)?.into_iter().zip(on_gpu.transposition_errors(true)?);
+        transposes.extend(both.map(|((name, of_cpu), (_, of_gpu))| (name, [of_cpu, of_gpu])));
+    }
     drop((on_cpu, on_gpu, disturbed));
 
     // A uniform start hides most errors, so the developed flow is checked too.
@@ -191,8 +247,14 @@ fn compare_with(
     }
     audited.advance(1)?;
     audited.sync("compare")?;
+    if has_adjoint {
+        // One cycle runs every kernel.
+        let (nodes, go_on) = (Variables::Named(vec!["nodes".into()]), &mut |_: AdjointProgress| ControlFlow::Continue(()));
+        let by = if problem.check_shape_gradient().is_ok() { nodes } else { Variables::Named(Vec::new()) };
+        audited.solve_adjoints((&[&WholeSurface], &WholeSurface), &by, Some(0.1), go_on)?;
+    }
     let kernels = worst_of_each_kernel(&mut audited, findings.try_iter())?;
-    Ok(Comparison { precision: scheme.precision.name(), kernels, steps: drifts, status, outcomes })
+    Ok(Comparison { precision: scheme.precision.name(), kernels, steps: drifts, status, outcomes, transposes })
 }
 
 /// Turbulence variables span many orders, so each is taken relative to its largest value.

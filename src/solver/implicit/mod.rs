@@ -2,7 +2,8 @@
 
 pub mod controller;
 pub mod dual_time;
-mod jacobian_free;
+mod exact_product;
+pub mod jacobian_free;
 pub mod lift_search;
 mod newton;
 pub mod preconditioner;

@@ -53,6 +53,7 @@ pub struct ApproximateJacobian {
     pub assemble: Vec<Launch>,
     pub multigrid: Multigrid,
     bases: Vec<LinearisationPoint>,
+    boundary_blocks: Vec<Field>,
     slots: Vec<Field>,
     /// The launches of the usual cycle, and of the one with further sweeps.
     cycles: [Vec<Launch>; 2],
@@ -65,8 +66,8 @@ fn hierarchy(domain: &Domain) -> &Hierarchy {
 impl ApproximateJacobian {
     /// `bases` has the linearisation point of each block of the mesh.
     pub fn new(system: &mut System, bases: &[LinearisationPoint]) -> Result<Self> {
-        let System { device, domain, residual, .. } = system;
-        let (packing, step) = (bases[0].packing, finite_difference_step(device.widths));
+        let System { device, domain, .. } = system;
+        let packing = bases[0].packing;
         let damping = device.zeros("damping", 3, Row::Scalar, device.widths.real)?;
         let boundary_blocks =
             domain.fields(device, "boundary_blocks", Site::BoundaryFaces, packing.block(), Element::F32)?;
@@ -75,9 +76,19 @@ impl ApproximateJacobian {
             Ok(domain.ghosts.exchange(device, &[fields.to_vec()], Order::Slots { level })?.at_once())
         };
         let multigrid = Multigrid::new(device, levels, packing.size, exchange)?;
+        let long = [&SWEEPS[..], &FURTHER_SWEEPS].concat();
+        let cycles = [multigrid.cycle(device, levels, &SWEEPS)?, multigrid.cycle(device, levels, &long)?];
+        let (bases, slots) = (bases.to_vec(), slots.clone());
+        let made = Self { damping, assemble: Vec::new(), multigrid, bases, boundary_blocks, slots, cycles };
+        Ok(Self { assemble: made.assembly(system, false)?, ..made })
+    }
 
+    /// The launches that assemble M, or in its place Mᵀ.
+    pub fn assembly(&self, system: &mut System, is_transposed: bool) -> Result<Vec<Launch>> {
+        let (System { device, domain, residual, .. }, Self { bases, boundary_blocks, .. }) = (system, self);
+        let step = finite_difference_step(device.widths);
         let flows: Vec<_> = residual.flows.iter().map(|&flow| with_enough_dissipation(flow)).collect();
-        let mut assemble = device.prepare_each(flows.len(), |b| BoundaryJacobian {
+        let mut launches = device.prepare_each(flows.len(), |b| BoundaryJacobian {
             flow: flows[b],
             faces: domain.parts[b].faces,
             conditions: residual.conditions[b],
@@ -86,8 +97,8 @@ impl ApproximateJacobian {
             blocks: boundary_blocks[b],
         })?;
         for (b, part) in domain.parts.iter().enumerate() {
-            for (lines, systems) in multigrid.smoothers[0].matrices(b) {
-                assemble.extend(device.prepare(Jacobian {
+            for (lines, systems) in self.multigrid.smoothers[0].matrices(b) {
+                launches.extend(device.prepare(Jacobian {
                     flow: flows[b],
                     faces: part.faces,
                     sides: part.sides,
@@ -96,16 +107,15 @@ impl ApproximateJacobian {
                     inverse_volumes: part.inverse_volumes,
                     base: bases[b],
                     step,
-                    damping,
+                    damping: self.damping,
                     ghosts: part.ghost_origins.map(|origins| Ghosts { origins, rotations: domain.ghosts.rotations }),
                     lines,
                     systems,
+                    is_transposed,
                 })?);
             }
         }
-        let long = [&SWEEPS[..], &FURTHER_SWEEPS].concat();
-        let cycles = [multigrid.cycle(device, levels, &SWEEPS)?, multigrid.cycle(device, levels, &long)?];
-        Ok(Self { damping, assemble, multigrid, bases: bases.to_vec(), slots: slots.clone(), cycles })
+        Ok(launches)
     }
 
     /// A cell of the mesh whose diagonal block could not be inverted in the last step. It needs a sync point.

@@ -17,6 +17,7 @@ use crate::discretization::domain::{Site, packing_for};
 use crate::linear::Preconditioner;
 use crate::linear::fgmres::Fgmres;
 use crate::linear::reduction::Reduction;
+use crate::linear::stopping::is_worth_going_on;
 use crate::math::Row;
 use crate::ops::copy_rows::CopyRows;
 use crate::ops::implicit::conserve_total::{ConserveTotal, ConservedQuantity};
@@ -122,7 +123,7 @@ impl PseudoTransient {
             base: bases[b],
             rhs: work[b],
         })?;
-        linearise.extend(fgmres.squared_norm(&mut system.device, work, merit, 0)?);
+        linearise.extend(fgmres.dots.squared_norm(&mut system.device, work, (merit, 0))?);
 
         let line_search = StepLength::LineSearch { step_length };
         let update = |b: usize, direction| UpdateState {
@@ -155,7 +156,7 @@ impl PseudoTransient {
             scalings: [0, 1].map(|index| totals.get(index).copied()),
             unsteady_residual: unsteady_residuals[b],
         })?);
-        trial.extend(fgmres.squared_norm(&mut system.device, &unsteady_residuals, merit, 1)?);
+        trial.extend(fgmres.dots.squared_norm(&mut system.device, &unsteady_residuals, (merit, 1))?);
         let restore = [system.for_blocks(|b| update(b, None))?, evaluate.clone()].concat();
         let save = system.for_blocks(|b| CopyRows::plain(unknowns[b], saved[b], 0))?;
         let recall = system.for_blocks(|b| CopyRows::plain(saved[b], unknowns[b], 0))?;
@@ -214,7 +215,8 @@ impl PseudoTransient {
         self.smoothed_at = None;
         let linear_residual = match kind {
             StepKind::Newton { tolerance, guess } => {
-                let solve = self.fgmres.solve(&mut system.device, SYNC_POINT, tolerance, *guess)?;
+                self.fgmres.operator.exact.iter().try_for_each(|it| system.device.run(&it.record))?;
+                let solve = self.fgmres.solve(&mut system.device, SYNC_POINT, tolerance, *guess, is_worth_going_on)?;
                 *guess = solve.needed;
                 self.evaluations += solve.iterations;
                 self.krylov_iterations += solve.iterations;
@@ -236,6 +238,16 @@ impl PseudoTransient {
             }
         }
         self.go_back(system).map(|()| None)
+    }
+
+    /// Makes the present state the linearisation point, and the preconditioner that of the transposed Jacobian there.
+    pub fn transpose_preconditioner(&mut self, system: &mut System, cfl: f64) -> Result<()> {
+        let preconditioner = &self.fgmres.preconditioner;
+        send(system, self.cfl, &[cfl])?;
+        send(system, preconditioner.damping, &[0.0; 3])?;
+        self.smoothed_at = None;
+        let assemble = preconditioner.assembly(system, true)?;
+        system.device.run(&[&self.linearise[..], &assemble, &preconditioner.multigrid.factor].concat())
     }
 
     /// Keeps the state from before the last `try_step`, for `revert`.
