@@ -173,6 +173,35 @@ module faceflux
       integer(c_size_t), intent(out), optional :: needed
     end function
 
+    integer(c_int) function ff_solver_wall_nodes(solver, nodes) bind(c)
+      import
+      type(c_ptr), value :: solver
+      integer(c_size_t), intent(out) :: nodes
+    end function
+
+    integer(c_int) function ff_solver_read_wall_nodes(solver, positions, count) bind(c)
+      import
+      type(c_ptr), value :: solver
+      real(c_double), intent(out) :: positions(*)
+      integer(c_size_t), value :: count
+    end function
+
+    integer(c_int) function ff_solver_move_walls(solver, displacements, count) bind(c)
+      import
+      type(c_ptr), value :: solver
+      real(c_double), intent(in) :: displacements(*)
+      integer(c_size_t), value :: count
+    end function
+
+    integer(c_int) function ff_solver_gradient(solver, objective, by, derivatives, count, value, uncertainty) bind(c)
+      import
+      type(c_ptr), value :: solver
+      character(kind=c_char), intent(in) :: objective(*), by(*)
+      real(c_double), intent(out) :: derivatives(*)
+      integer(c_size_t), value :: count
+      real(c_double), intent(out), optional :: value, uncertainty
+    end function
+
     integer(c_int) function ff_context_new(device, precision, out) bind(c)
       import
       character(kind=c_char), intent(in), optional :: device(*)

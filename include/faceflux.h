@@ -147,6 +147,22 @@ int ff_solver_set_boundary(ff_solver *solver, const char *name, int quantity, co
  * that alone, and any other that is less is an error. */
 int ff_solver_summary(ff_solver *solver, char *text, size_t capacity, size_t *needed);
 
+/* ---- Design ---- */
+
+/* The nodes of all walls: how many there are, and three coordinates for each. */
+int ff_solver_wall_nodes(ff_solver *solver, size_t *nodes);
+int ff_solver_read_wall_nodes(ff_solver *solver, double *positions, size_t count);
+
+/* Moves each wall node by three numbers, from where it is. The volume follows, and the flow is kept. A move that would
+ * fold a cell is refused, and changes nothing. */
+int ff_solver_move_walls(ff_solver *solver, const double *displacements, size_t count);
+
+/* Solves the adjoint of an objective, such as "cd", at the present steady flow. `by` has a key of the case on each
+ * line, or `nodes`. The derivatives are those by the keys, in that order, and then three for each wall node. `value`
+ * is the objective, and `uncertainty` an estimate of the derivatives' relative error. */
+int ff_solver_gradient(ff_solver *solver, const char *objective, const char *by, double *derivatives, size_t count,
+                       double *value, double *uncertainty);
+
 /* ---- Contexts and arrays ---- */
 
 enum { FF_F32 = 32, FF_F64 = 64 };

@@ -30,8 +30,8 @@ PROFILE = np.array([
     (94, 1.991, 1.284, 0.765), (97, 1.959, 1.284, 0.747),
 ])
 # fmt: on
-# A point that ends short of its target still has five steady digits from here on.
-MIN_ORDERS = 6
+# A point that has converged less is left out.
+MIN_ORDERS = 5
 TITLES = {
     "total_pressure_ratio": "Total pressure ratio",
     "total_temperature_ratio": "Total temperature ratio",

@@ -19,15 +19,17 @@ def compare(
     set: Settings | None = None,
     mesh: _core.Mesh | None = None,
     steps: int = 10,
+    adjoint: bool = False,
     adapter: str | None = None,
     threads: int | None = None,
 ) -> dict[str, Any]:
     """Runs some steps on the CPU and on a GPU, and tells whether they differ by more than rounding.
 
     It gives the JSON of `faceflux compare`: `agree`, a `verdict` in words, and how far the `kernels`, the `steps`, the
-    `coefficients` and the `mass_flows` differ. The other arguments are those of `Solver`.
+    `coefficients` and the `mass_flows` differ. `adjoint` adds the adjoint's kernels. The other arguments are those of
+    `Solver`.
     """
     if steps < 1:
         raise _core.InputError(f"`steps` is {steps}, and must be at least 1")
-    found: dict[str, Any] = json.loads(_core.compare(*source(case, set), mesh, adapter, threads, steps))
+    found: dict[str, Any] = json.loads(_core.compare(*source(case, set), mesh, adapter, threads, (steps, adjoint)))
     return found

@@ -181,6 +181,42 @@ class Solver:
         components of momentum and the energy that are added, per volume and time."""
         self._core.set_source(source)
 
+    @property
+    def wall_nodes(self) -> NDArray[np.float64]:
+        """The position of each node of the walls."""
+        return self._core.wall_nodes()
+
+    def move_walls(self, displacements: ArrayLike) -> None:
+        """Moves each of the `wall_nodes` from where it is. The volume follows, and the next run starts from this flow.
+
+        Raises:
+            InputError: If a cell would fold. Nothing has then changed.
+        """
+        self._core.move_walls(displacements)
+        self._forget_run()
+
+    def gradient(self, objective: str, *, by: str | Iterable[str] | None = None) -> dict[str, Any]:
+        """Solves the adjoint of the present steady flow. If either has not converged, there is a `RunWarning`.
+
+        Args:
+            objective: A coefficient, or a key of the summary such as "turbomachinery.isentropic_efficiency".
+            by: Keys of the case, and "nodes". By default all are taken, at about the cost of one set-up for each.
+
+        Returns:
+            The objective's `value`, its derivative by each key, `nodes` with a row for each of the `wall_nodes`, and
+            an estimate of the derivatives' relative error as `uncertainty`.
+        """
+        return self.gradients([objective], by=by)[objective]
+
+    def gradients(
+        self, objectives: Iterable[str], *, by: str | Iterable[str] | None = None
+    ) -> dict[str, dict[str, Any]]:
+        """The `gradient` of each of several objectives, which share the set-up."""
+        names = listed(objectives)
+        found = self._core.gradients(names, None if by is None else listed(by))
+        self._warn([warning for _, own in found for warning in own])
+        return {name: gradient for name, (gradient, _) in zip(names, found, strict=True)}
+
     def _march(self, observer: Observer | None, is_shown: bool) -> None:
         progress = Progress(is_shown=is_shown)
         try:
@@ -211,6 +247,11 @@ class Solver:
             if warning not in self._told:
                 self._told[warning] = None
                 warnings.warn(warning, RunWarning, stacklevel=level)
+
+
+def listed(names: str | Iterable[str]) -> list[str]:
+    """One name, or several."""
+    return [names] if isinstance(names, str) else list(names)
 
 
 def divergence(result: Result) -> Diverged:

@@ -6,12 +6,12 @@ use std::sync::Mutex;
 use faceflux::backend::Adapter;
 use faceflux::case::Case;
 use faceflux::output::{ComparisonSummary, Snapshot, Summary};
-use faceflux::solver::{BoundaryValue, Options, View};
+use faceflux::solver::{BoundaryValue, Options, Variables, View};
 use numpy::IntoPyArray;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::arrays::{columns, fields, numbers};
+use crate::arrays::{columns, fields, numbers, vectors};
 use crate::calls::{DeviceError, Outcome, Threads, choose, options, refusal, without_flags};
 use crate::mesh::Mesh;
 
@@ -198,6 +198,41 @@ impl Simulation {
         let list = numbers("values", values)?;
         self.with_view(values.py(), |view| view.set_boundary(name, quantity, list.view()))
     }
+
+    fn wall_nodes<'py>(&self, py: Python<'py>) -> Outcome<Bound<'py, PyAny>> {
+        let nodes = self.with(py, |it| Ok(it.solver().problem().wall_nodes()))?;
+        Ok(vectors(py, &Vec::from_iter(nodes.into_iter().map(|(_, position)| position))))
+    }
+
+    fn move_walls(&self, displacements: &Bound<PyAny>) -> Outcome<()> {
+        let rows = numbers("displacements", displacements)?;
+        self.with(displacements.py(), |it| it.move_walls(rows.view()))
+    }
+
+    /// A dict for each objective, with its warnings.
+    fn gradients<'py>(
+        &self,
+        py: Python<'py>,
+        objectives: Vec<String>,
+        by: Option<Vec<String>>,
+    ) -> Outcome<Vec<(Bound<'py, PyDict>, Vec<String>)>> {
+        let by = by.map_or(Variables::All, Variables::Named);
+        let mut all = Vec::new();
+        for gradient in self.with(py, |it| it.solver().gradients(&objectives, &by))? {
+            let found = PyDict::new(py);
+            found.set_item("value", gradient.value)?;
+            found.set_item("uncertainty", gradient.uncertainty)?;
+            for (key, numbers) in gradient.by_keys {
+                match numbers[..] {
+                    [one] => found.set_item(key, one),
+                    _ => found.set_item(key, numbers.into_pyarray(py)),
+                }?;
+            }
+            gradient.by_nodes.iter().try_for_each(|it| found.set_item("nodes", vectors(py, it)))?;
+            all.push((found, told(gradient.warnings)));
+        }
+        Ok(all)
+    }
 }
 
 /// The JSON of `faceflux compare`.
@@ -209,13 +244,14 @@ pub fn compare(
     mesh: Option<&Mesh>,
     adapter: Option<&str>,
     threads: Option<i64>,
-    steps: usize,
+    extent: (usize, bool),
 ) -> Outcome<String> {
-    let case = case(path, settings, mesh.is_some())?;
+    let (case, (steps, has_adjoint)) = (case(path, settings, mesh.is_some())?, extent);
     Threads::new(threads)?.run(py, || {
         let (adapter, options) = (Adapter::find(adapter)?, Options::default());
         let problem = faceflux::Simulation::problem(case, mesh.map(|it| it.mesh().clone()), &options)?;
-        let found = faceflux::solver::compare(&problem, &adapter, &options, steps)?;
+        let compare = if has_adjoint { faceflux::solver::compare_adjoint } else { faceflux::solver::compare };
+        let found = compare(&problem, &adapter, &options, steps)?;
         Ok(serde_json::to_string(&ComparisonSummary::new(&problem, &adapter.name, found))
             .expect("its keys are strings"))
     })

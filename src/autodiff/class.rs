@@ -47,7 +47,8 @@ struct Terms {
 /// Which items have each row, from each port's row for each item.
 pub fn transposed(device: &mut Device, ports: &[&[u32]]) -> Result<Transposed> {
     let (count, total) = (ports.len(), ports.len() * ports[0].len());
-    let pairs = (0..total).into_par_iter().map(|entry| u64::from(ports[entry % count][entry / count]) << 32 | entry as u64);
+    let pairs =
+        (0..total).into_par_iter().map(|entry| u64::from(ports[entry % count][entry / count]) << 32 | entry as u64);
     let mut pairs: Vec<_> = pairs.collect();
     pairs.par_sort_unstable();
     let row_of = |pair: u64| (pair >> 32) as u32;
@@ -158,7 +159,8 @@ impl Class {
     /// Room for the terms of these slots, in each group of one role.
     fn terms(&self, device: &mut Device, shadows: &Shadows, role: Role, slots: &[Slot]) -> Result<Vec<Terms>> {
         let mut all = Vec::new();
-        for (group, ports) in self.ports.iter().enumerate().filter(|&(group, _)| self.traces.groups[group].role == role) {
+        for (group, ports) in self.ports.iter().enumerate().filter(|&(group, _)| self.traces.groups[group].role == role)
+        {
             let own = slots.iter().filter(|slot| slot.group == group);
             let mut columns: Vec<_> = own.map(|slot| (shadows.of(slot.field), slot.column)).collect();
             columns.sort_by_key(|&(field, column)| (field.id, column));
@@ -190,7 +192,8 @@ impl Class {
             let values = self.traces.trace.replay(|number| {
                 let slot @ Slot { field, column, .. } = self.traces.inputs[number];
                 let is_active = self.role(slot) != Role::Constant && shadows.is_active(field, column);
-                let derivative = if is_active { draft.load(shadows.of(field), self.row(slot), column) } else { Traced::ZERO };
+                let derivative =
+                    if is_active { draft.load(shadows.of(field), self.row(slot), column) } else { Traced::ZERO };
                 Dual { value: self.primal(draft, slot), derivative }
             });
             for (slot, result) in outputs {
@@ -223,10 +226,21 @@ impl Class {
         self.launches(device, self.names[1], program, &terms)
     }
 
-    fn launches(&self, device: &mut Device, name: &'static str, program: Program, terms: &[Terms]) -> Result<Vec<Launch>> {
+    fn launches(
+        &self,
+        device: &mut Device,
+        name: &'static str,
+        program: Program,
+        terms: &[Terms],
+    ) -> Result<Vec<Launch>> {
         let (program, mut launches) = (Arc::new(program), Vec::new());
         for Chunk { items, table, transposed } in self.chunks.iter().filter(|_| !program.steps.is_empty()) {
-            launches.extend(device.prepare(Generated { name, program: program.clone(), items: items.len(), table: Some(*table) })?);
+            launches.extend(device.prepare(Generated {
+                name,
+                program: program.clone(),
+                items: items.len(),
+                table: Some(*table),
+            })?);
             for &Terms { group, ref columns, field } in terms {
                 let ports = &self.traces.groups[group].ports;
                 let transposed = transposed[group].map_or_else(|| transposed_chunk(device, ports, items), Ok)?;

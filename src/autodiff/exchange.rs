@@ -27,7 +27,8 @@ pub fn reverse(device: &mut Device, communication: &Communication, shadows: &Sha
         Communication::Receive { fields, messages } => {
             let (fields, mut ends) = (of_all(shadows, fields), vec![0; fields.len()]);
             let back = |message: &Incoming| {
-                let ranges = ends.iter_mut().zip(&message.rows).map(|(end, rows)| std::mem::replace(end, *end + rows)..*end);
+                let ranges =
+                    ends.iter_mut().zip(&message.rows).map(|(end, rows)| std::mem::replace(end, *end + rows)..*end);
                 Outgoing::new(message.rank, ranges.collect())
             };
             let messages = messages.iter().map(back).collect();
@@ -37,12 +38,14 @@ pub fn reverse(device: &mut Device, communication: &Communication, shadows: &Sha
         Communication::Send { fields, messages } => {
             let (mut arrived, mut additions) = (Vec::new(), Vec::new());
             for (index, shadow) in of_all(shadows, fields).into_iter().enumerate() {
-                let rows: Vec<_> = messages.iter().flat_map(|it| it.rows[index].clone()).map(|row| row as u32).collect();
+                let rows: Vec<_> =
+                    messages.iter().flat_map(|it| it.rows[index].clone()).map(|row| row as u32).collect();
                 let terms = device.zeros("halo", rows.len(), shadow.row, shadow.element)?.untiled();
                 arrived.push(terms);
                 additions.extend(add_rows(device, terms, &rows, shadow)?);
             }
-            let back = |message: &Outgoing| Incoming::new(message.rank, message.rows.iter().map(|it| it.len()).collect());
+            let back =
+                |message: &Outgoing| Incoming::new(message.rank, message.rows.iter().map(|it| it.len()).collect());
             let messages = messages.iter().map(back).collect();
             launches.extend(device.communication(Communication::Receive { fields: arrived, messages }));
             launches.extend(additions);

@@ -59,7 +59,9 @@ impl Linearisation {
         let mut copies = vec![Vec::new(); launches.len()];
         for (index, &place) in places.iter().enumerate() {
             let Stage::Class(class) = &stages[index] else { continue };
-            let later = stages[index..].iter().filter_map(|it| if let Stage::Class(class) = it { Some(&**class) } else { None });
+            let later = stages[index..]
+                .iter()
+                .filter_map(|it| if let Stage::Class(class) = it { Some(&**class) } else { None });
             let mut snapshots = Vec::new();
             for field in class.overwritten_by(later) {
                 let copy = device.zeros_like("snapshot", field)?;
@@ -75,7 +77,13 @@ impl Linearisation {
     }
 
     /// By all the columns of some `inputs`. The `results` get shadows even if they do not depend on those.
-    pub fn derivative(&self, device: &mut Device, mode: Mode, inputs: &[Field], results: &[Field]) -> Result<Derivative> {
+    pub fn derivative(
+        &self,
+        device: &mut Device,
+        mode: Mode,
+        inputs: &[Field],
+        results: &[Field],
+    ) -> Result<Derivative> {
         let mut shadows = Shadows::default();
         shadows.activate_all(device, inputs)?;
         for stage in &self.stages {

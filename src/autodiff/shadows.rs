@@ -1,5 +1,6 @@
 //! Which columns of which fields have a derivative, and the fields that hold it.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use crate::Result;
@@ -19,9 +20,9 @@ impl Shadows {
 
     pub fn activate(&mut self, device: &mut Device, field: Field, column: usize) -> Result<()> {
         self.active.insert((field.id, column));
-        if !self.fields.contains_key(&field.id) {
+        if let Entry::Vacant(place) = self.fields.entry(field.id) {
             let shadow = device.zeros_like("shadow", Field { element: device.widths.real, ..field })?;
-            self.fields.insert(field.id, Field { is_tiled: field.is_tiled, ..shadow });
+            place.insert(Field { is_tiled: field.is_tiled, ..shadow });
         }
         Ok(())
     }

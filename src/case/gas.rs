@@ -98,7 +98,10 @@ impl Gas {
 
     pub(crate) fn sound_speed_at<R: Number>(&self, temperature: R) -> R {
         let (gas, constant) = self.in_numbers::<R>();
-        ideal::sound_speed(gas, ideal::Primitive { density: R::ONE, velocity: Vec3::ZERO, pressure: constant * temperature })
+        ideal::sound_speed(
+            gas,
+            ideal::Primitive { density: R::ONE, velocity: Vec3::ZERO, pressure: constant * temperature },
+        )
     }
 
     /// Of gas with this total temperature and this static one. It is zero if the static one is the higher.

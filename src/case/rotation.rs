@@ -37,11 +37,6 @@ impl Rotation {
         self.axis.direction * self.rate
     }
 
-    /// The velocity of a point that rotates with it.
-    pub fn at(self, point: Vec3) -> Vec3 {
-        RigidMotion::Rotation(self).at(point)
-    }
-
     fn read(table: &Node) -> Checked<Self> {
         table.exclude(&["rate", "rpm"], "keep one: `rate` is in rad/s")?;
         let axis = read_axis(table)?;

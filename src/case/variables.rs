@@ -22,7 +22,9 @@ fn collect(path: Vec<String>, value: &Toml, all: &mut Vec<Variable>) {
     let number = |value: &Toml| value.as_float().or(value.as_integer().map(|whole| whole as f64));
     let numbers = match value {
         Toml::Table(table) => {
-            return table.iter().for_each(|(name, inner)| collect([&path[..], std::slice::from_ref(name)].concat(), inner, all));
+            return table
+                .iter()
+                .for_each(|(name, inner)| collect([&path[..], std::slice::from_ref(name)].concat(), inner, all));
         }
         _ if path.last().is_some_and(|name| FIXED.contains(&name.as_str())) => None,
         Toml::Array(items) => items.iter().map(number).collect(),
@@ -46,7 +48,10 @@ impl Case {
     /// Those that are given as plain numbers, or left at their defaults.
     pub(crate) fn variables(&self) -> Vec<Variable> {
         let (root, mut all): (Table, _) = (self.resolved_table(), Vec::new());
-        TABLES.iter().filter_map(|&name| root.get_key_value(name)).for_each(|(name, it)| collect(vec![name.clone()], it, &mut all));
+        TABLES
+            .iter()
+            .filter_map(|&name| root.get_key_value(name))
+            .for_each(|(name, it)| collect(vec![name.clone()], it, &mut all));
         // At a fixed lift, the angle of attack is only a guess.
         all.retain(|it| self.target_lift().is_none() || it.key() != "freestream.alpha");
         all

@@ -103,12 +103,17 @@ impl Solving {
     }
 
     /// Gives the results their gradients.
-    fn solve_adjoints(&self, solver: &mut Solver, results: &mut Results, progress: &Progress) -> Result<(Exit, Profile)> {
+    fn solve_adjoints(
+        &self,
+        solver: &mut Solver,
+        results: &mut Results,
+        progress: &Progress,
+    ) -> Result<(Exit, Profile)> {
         results.save_checkpoint(&mut solver.sync("results")?)?;
         let March::Steady { orders, .. } = solver.problem().case().march() else { unreachable!("it has been checked") };
         let (gradients, profile) = solver.observed_gradients(&self.objectives, &Variables::All, &mut |it| {
-            let text = format!("adjoint of {}  iteration {}  residual -{:.2}", it.objective, it.iterations, it.residual_drop);
-            if std::env::var("KV").is_ok() { eprintln!("{text}"); }
+            let text =
+                format!("adjoint of {}  iteration {}  residual -{:.2}", it.objective, it.iterations, it.residual_drop);
             progress.show(ProgressLine { done: (it.residual_drop / orders).clamp(0.0, 1.0), text });
             if self.is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
@@ -118,7 +123,9 @@ impl Solving {
             false => Exit::FellShort,
         };
         if exit == Exit::Interrupted {
-            results.warn("interrupted before the gradients were found: `adjoint --restart` starts from this flow".to_owned());
+            results.warn(
+                "interrupted before the gradients were found: `adjoint --restart` starts from this flow".to_owned(),
+            );
         }
         results.set_gradients(gradients);
         Ok((exit, profile))

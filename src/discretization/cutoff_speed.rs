@@ -93,6 +93,7 @@ impl CutoffSpeed {
                 sliding = boundary.faces.clone().map(speed).fold(sliding, R::max);
             }
         }
-        sliding.max(R::of(open.iter().map(|it| (2.0 * (it.pressure - lowest) / it.density).sqrt()).fold(speed, f64::max)))
+        sliding
+            .max(R::of(open.iter().map(|it| (2.0 * (it.pressure - lowest) / it.density).sqrt()).fold(speed, f64::max)))
     }
 }

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use super::metrics::Geometry;
 use super::ghosts::GhostExchange;
 use super::levels::Hierarchy;
+use super::metrics::Geometry;
 use super::part::Part;
 use super::scheme::Scheme;
 use crate::Result;
@@ -144,7 +144,9 @@ impl Domain {
     /// The mesh's cell that a row stands for or lies next to, unless the field is a reduction.
     pub fn cell_at(&self, device: &mut Device, field: Field, row: usize) -> Result<Option<usize>> {
         // A field that has been freed may have left its number to another.
-        let Some(&(index, site, _)) = self.sites.get(&field.template_id).filter(|it| it.2 == field.rows) else { return Ok(None) };
+        let Some(&(index, site, _)) = self.sites.get(&field.template_id).filter(|it| it.2 == field.rows) else {
+            return Ok(None);
+        };
         let part = &self.parts[index];
         let mut left_of =
             |face| device.read_rows::<f64>(part.faces.cells, face..face + 1).map(|cells| cells[0] as usize);

@@ -62,7 +62,8 @@ impl Geometry<'_> {
         let cells = self.for_faces(|face| Block::pair(adjacency, face).map(|cell| self.block.row(cell)));
         let cells = device.indices("face_cells", cells, [self.rows(); 2])?;
         let normals = device.reals("normals", Row::Vector, real, self.for_faces(|face| self.normal(face)))?;
-        let arms = device.reals("face_arms", Row::of::<Arms>(), narrow, self.for_faces(|face| self.arms(face, kappa)))?;
+        let arms =
+            device.reals("face_arms", Row::of::<Arms>(), narrow, self.for_faces(|face| self.arms(face, kappa)))?;
         let (interior, boundary) = (self.block.interior.items().len(), self.block.boundary.items().len());
         Ok(Faces { interior, boundary, cells, normals, arms })
     }
@@ -149,7 +150,8 @@ impl Geometry<'_> {
     }
 
     pub fn viscous_weights(&self, device: &mut Device, is_no_slip: impl Fn(usize) -> bool + Sync) -> Result<Field> {
-        let weights = self.side_tiling().lay_out(|row, weights| self.side_weights(row, &is_no_slip, weights), |_| Vec3::ZERO);
+        let weights =
+            self.side_tiling().lay_out(|row, weights| self.side_weights(row, &is_no_slip, weights), |_| Vec3::ZERO);
         device.reals("viscous_weights", Row::Vector, device.widths.real, weights)
     }
 

@@ -58,7 +58,8 @@ impl<R: Number> Geometry<'_, R> {
 
     pub fn face_speed(&self, face: HeldFace, frames: &Frames) -> R {
         let (adjacency, index) = (self.adjacency, face.side.face as usize);
-        let (left, speed) = (Block::pair(adjacency, face)[0].cell, frames.face_speed::<R>(index) / R::of(self.scales.speed));
+        let (left, speed) =
+            (Block::pair(adjacency, face)[0].cell, frames.face_speed::<R>(index) / R::of(self.scales.speed));
         if adjacency.mesh.face_cells[index][0] == adjacency.order[left as usize] { speed } else { -speed }
     }
 
@@ -111,7 +112,9 @@ impl<R: Number> Geometry<'_, R> {
             let (offset, weight) = match adjacency.across(cell, side) {
                 Some(other) => (adjacency.offset(cell, other), R::ONE),
                 None if is_no_slip(side.face as usize) => (arm(), R::ONE),
-                None if let Some(image) = adjacency.mirror_image(cell, side) => (adjacency.offset(cell, image) * R::HALF, R::ONE),
+                None if let Some(image) = adjacency.mirror_image(cell, side) => {
+                    (adjacency.offset(cell, image) * R::HALF, R::ONE)
+                }
                 None => {
                     let normal = adjacency.normal(cell, side).unit();
                     (normal * arm().dot(normal), R::of(LAST_RESORT))
@@ -137,7 +140,8 @@ impl<R: Number> Geometry<'_, R> {
         if !adjacency.is_front_or_back(cell, side) || adjacency.beside(cell, side).is_none() {
             return R::ZERO;
         }
-        let radial = adjacency.front_and_back(cell).map(|side| adjacency.normal(cell, side).unit()).sum::<Vec3<R>>().unit();
+        let radial =
+            adjacency.front_and_back(cell).map(|side| adjacency.normal(cell, side).unit()).sum::<Vec3<R>>().unit();
         let radii = mesh.face_nodes[side.face as usize].iter().map(|&node| mesh.node::<R>(node).dot(radial));
         let extent = radii.clone().fold(R::of(f64::MIN), R::max) - radii.fold(R::of(f64::MAX), R::min);
         let height = (adjacency.face_centre(side) - adjacency.centre(cell)).dot(adjacency.normal(cell, side).unit());

@@ -100,7 +100,9 @@ impl Part {
                 .then(|| geometry.ghost_origins(device))
                 .transpose()?,
             exponents: fixed_point.then(|| geometry.sum_exponents(device)).transpose()?,
-            viscous_weights: viscous.then(|| geometry.viscous_weights(device, |face| is_no_slip(problem, face))).transpose()?,
+            viscous_weights: viscous
+                .then(|| geometry.viscous_weights(device, |face| is_no_slip(problem, face)))
+                .transpose()?,
             atmosphere: Some(problem.case.held_gravity)
                 .filter(|&it| it != Vec3::ZERO)
                 .map(|it| geometry.atmosphere(device, it))

@@ -106,7 +106,8 @@ pub struct ShapeChain<'a> {
 impl<'a> ShapeChain<'a> {
     pub fn new(problem: &'a Problem, scheme: Scheme, domain: &Domain) -> Self {
         let (adjacency, stencils) = neighbourhoods(problem, scheme);
-        let blocks = domain.parts.iter().map(|it| Block::new(&adjacency, stencils.as_ref(), it.cells.clone(), None)).collect();
+        let blocks =
+            domain.parts.iter().map(|it| Block::new(&adjacency, stencils.as_ref(), it.cells.clone(), None)).collect();
         let cells = if problem.case.model.is_viscous() { adjacency.order.len() as u32 } else { 0 };
         let nearest_walls = problem.mesh.nearest_walls(&problem.wall_sets(), &Vec::from_iter(0..cells));
         Self { problem, scheme, adjacency: adjacency.cast(), stencils, blocks, nearest_walls }
@@ -134,7 +135,8 @@ impl<'a> ShapeChain<'a> {
     ) -> Result<Vec<Vec3>> {
         let (problem, mesh) = (self.problem, &self.problem.mesh);
         for (index, (part, block)) in domain.parts.iter().zip(&self.blocks).enumerate() {
-            let read = |field: Field| Ok((Cotangents(device.read_rows(shadow(field), 0..field.rows)?), field.row.width()));
+            let read =
+                |field: Field| Ok((Cotangents(device.read_rows(shadow(field), 0..field.rows)?), field.row.width()));
             self.add_block(part, block, &ShapeFields::of(part, residual, index).map(read)?, &mut sensitivities);
         }
         let mut of_mortars = Vec::new();
@@ -142,7 +144,8 @@ impl<'a> ShapeChain<'a> {
             let by_arms = device.read_rows(shadow(mortars.arms()), 0..mortars.arms().rows)?;
             of_mortars.extend(mortars.pull_back_arms(problem, &by_arms));
         }
-        let (faces, by_centres): (Vec<_>, Vec<_>) = of_mortars.into_iter().map(|(face, by)| (face - mesh.interior_faces, by)).unzip();
+        let (faces, by_centres): (Vec<_>, Vec<_>) =
+            of_mortars.into_iter().map(|(face, by)| (face - mesh.interior_faces, by)).unzip();
         let (faces, by_centres) = (mesh.ranks().gather(faces)?, mesh.ranks().gather(by_centres)?);
         sensitivities.add(faces.len(), |index| {
             let cell = mesh.cell_beside(mesh.interior_faces + faces[index]);
@@ -187,7 +190,8 @@ impl<'a> ShapeChain<'a> {
                 + weigh(&by.rings, row, || surroundings::ring::<Taped>(problem, cell))
         });
         if let Some(atmosphere) = part.atmosphere {
-            sensitivities.add(atmosphere.works.rows, |row| weigh(&by.works, row, || geometry.work(row, atmosphere.gravity)));
+            sensitivities
+                .add(atmosphere.works.rows, |row| weigh(&by.works, row, || geometry.work(row, atmosphere.gravity)));
         }
     }
 }

@@ -43,7 +43,8 @@ unsafe extern "C" fn ff_solver_gradient(
 ) -> c_int {
     with_solver(solver, |it| {
         let names = by.required("by")?.lines().map(str::trim).filter(|line| !line.is_empty()).map(str::to_owned);
-        let gradient = it.solver.gradients(&[objective.required("objective")?], &Variables::Named(names.collect()))?.remove(0);
+        let gradient =
+            it.solver.gradients(&[objective.required("objective")?], &Variables::Named(names.collect()))?.remove(0);
         let by_nodes = gradient.by_nodes.into_iter().flatten().flat_map(Vec3::to_array);
         let found: Vec<_> = gradient.by_keys.into_iter().flat_map(|(_, numbers)| numbers).chain(by_nodes).collect();
         // SAFETY: the caller gives the buffer's count.

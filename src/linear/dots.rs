@@ -16,7 +16,13 @@ pub struct Dots {
 }
 
 /// The launches of one operation on `result`.
-pub fn axpy(device: &mut Device, result: &[Field], axpy: Axpy, factor: Scalar, vector: &[Field]) -> Result<Vec<Launch>> {
+pub fn axpy(
+    device: &mut Device,
+    result: &[Field],
+    axpy: Axpy,
+    factor: Scalar,
+    vector: &[Field],
+) -> Result<Vec<Launch>> {
     device.prepare_each(result.len(), |b| AxpyDot {
         result: result[b],
         axpy,
@@ -35,14 +41,22 @@ pub fn zeros_like(device: &mut Device, name: &'static str, like: &[Field]) -> Re
 impl Dots {
     /// For vectors like this one.
     pub fn new(device: &mut Device, like: &[Field]) -> Result<Self> {
-        let partial = like.iter().map(|it| device.zeros("partial_dots", it.rows.div_ceil(WORKGROUP), Row::Scalar, device.widths.real));
+        let partial = like
+            .iter()
+            .map(|it| device.zeros("partial_dots", it.rows.div_ceil(WORKGROUP), Row::Scalar, device.widths.real));
         let partial = partial.collect::<Result<Vec<_>>>()?;
         Ok(Self { sum: Reduction::new(device, &partial, 1)?, partial })
     }
 
     /// Modified Gram-Schmidt: the launches that make `vector` orthogonal to an orthonormal `basis`. Its part along each
     /// goes to the rows from `first` on, and then the squared norm of what is left.
-    pub fn orthogonalise(&self, device: &mut Device, vector: &[Field], basis: &[&[Field]], first: Scalar) -> Result<Vec<Launch>> {
+    pub fn orthogonalise(
+        &self,
+        device: &mut Device,
+        vector: &[Field],
+        basis: &[&[Field]],
+        first: Scalar,
+    ) -> Result<Vec<Launch>> {
         let ((numbers, first), mut launches) = (first, Vec::new());
         // Each pass takes out one vector's part, and forms the product with the next.
         for i in 0..=basis.len() {

@@ -81,7 +81,8 @@ impl<A: LinearOperator, M: Preconditioner> Fgmres<A, M> {
     /// One step of Arnoldi's process: v = w / |w|, z = M⁻¹ v, w = A z, and w is made orthogonal to every v.
     fn add_iteration(&mut self, device: &mut Device) -> Result<()> {
         let (j, Self { work, dots, hessenberg, .. }) = (self.iterations.len(), &*self);
-        let (basis, direction) = (zeros_like(device, "krylov_basis", work)?, zeros_like(device, "krylov_direction", work)?);
+        let (basis, direction) =
+            (zeros_like(device, "krylov_basis", work)?, zeros_like(device, "krylov_direction", work)?);
         let mut launches = if j == 0 { dots.squared_norm(device, work, (*hessenberg, 0))? } else { Vec::new() };
         launches.extend(axpy(device, &basis, Axpy::Normalise, (*hessenberg, entry(0, j) - 1), work)?);
         launches.extend(self.preconditioner.apply(device, j, &basis, &direction)?);
@@ -225,7 +226,10 @@ mod tests {
             shifted: device.zeros_like("shifted", work).unwrap(),
             one_and_two: device.reals("factors", Row::Scalar, Element::F64, vec![1.0, 2.0]).unwrap(),
         };
-        let solve = Fgmres::new(device, operator, Identity, &[work]).unwrap().solve(device, "test", 1e-5, 5, is_worth_going_on).unwrap();
+        let solve = Fgmres::new(device, operator, Identity, &[work])
+            .unwrap()
+            .solve(device, "test", 1e-5, 5, is_worth_going_on)
+            .unwrap();
         assert!(solve.needed == 5 && solve.linear_residual < 1e-5);
         device.sync("test");
         let found: Vec<f64> = device.read_rows(work, 0..5).unwrap();

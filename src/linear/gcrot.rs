@@ -13,7 +13,9 @@ use crate::math::Row;
 use crate::ops::copy_rows::CopyRows;
 use crate::ops::linalg::axpy_dot::Axpy;
 
-pub fn knob(name: &str, default: f64) -> f64 { std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default) }
+/// The corrections that are kept, and the most iterations of a cycle.
+const KEPT: usize = 10;
+const CYCLE: usize = 40;
 
 /// (I - C Cᵀ) A, where C has the images as its columns.
 struct Projected<A> {
@@ -52,26 +54,34 @@ impl<A: LinearOperator> LinearOperator for Projected<A> {
 impl<A: LinearOperator, M: Preconditioner> Gcrot<A, M> {
     /// `work` is the vector in which each cycle finds its right side, and leaves its answer.
     pub fn new(device: &mut Device, operator: A, preconditioner: M, work: &[Field]) -> Result<Self> {
-        let kept = knob("KK", 10.0) as usize;
         let mut vectors = |name, count| (0..count).map(|_| zeros_like(device, name, work)).collect::<Result<Vec<_>>>();
-        let (corrections, images, spare) = (vectors("recycled", kept)?, vectors("recycled", kept)?, vectors("work", 3)?);
+        let (corrections, images, spare) =
+            (vectors("recycled", KEPT)?, vectors("recycled", KEPT)?, vectors("work", 3)?);
         let [answer, correction, image] = [0, 1, 2].map(|index| &spare[index][..]);
         let (real, dots) = (device.widths.real, Dots::new(device, work)?);
-        let (parts, one) = (device.zeros("parts", kept + 1, Row::Scalar, real)?, device.reals("one", Row::Scalar, real, vec![1.0])?);
+        let (parts, one) =
+            (device.zeros("parts", KEPT + 1, Row::Scalar, real)?, device.reals("one", Row::Scalar, real, vec![1.0])?);
         let projected = Projected { operator, images, dots, parts };
 
         let mut project = projected.project(device, work)?;
         let mut complete = projected.product(device, work, image)?;
         complete.extend(device.prepare_each(work.len(), |b| CopyRows::plain(work[b], correction[b], 0))?);
         for (index, earlier) in corrections.iter().enumerate() {
-            project.extend(axpy(device, answer, if index == 0 { Axpy::Set } else { Axpy::Add }, (parts, index), earlier)?);
+            project.extend(axpy(
+                device,
+                answer,
+                if index == 0 { Axpy::Set } else { Axpy::Add },
+                (parts, index),
+                earlier,
+            )?);
             complete.extend(axpy(device, correction, Axpy::Subtract, (parts, index), earlier)?);
         }
         complete.extend(axpy(device, work, Axpy::Set, (one, 0), answer)?);
         complete.extend(axpy(device, work, Axpy::Add, (one, 0), correction)?);
         let mut keep = Vec::new();
         for pair in corrections.iter().zip(&projected.images) {
-            let scaled = |device: &mut Device, kept: &[Field], new| axpy(device, kept, Axpy::Normalise, (parts, corrections.len()), new);
+            let scaled =
+                |device: &mut Device, kept: &[Field], new| axpy(device, kept, Axpy::Normalise, (parts, KEPT), new);
             keep.push([scaled(device, pair.0, correction)?, scaled(device, pair.1, image)?].concat());
         }
         Ok(Self { fgmres: Fgmres::new(device, projected, preconditioner, work)?, project, complete, keep, cycles: 0 })
@@ -85,7 +95,7 @@ impl<A: LinearOperator, M: Preconditioner> Gcrot<A, M> {
     /// earlier cycles have kept.
     pub fn cycle(&mut self, device: &mut Device, point: &str, tolerance: f64) -> Result<LinearSolve> {
         device.run(&self.project)?;
-        let goes_on = |history: &[f64], tolerance: f64| history.len() < knob("KM", 40.0) as usize && history.last() > Some(&tolerance);
+        let goes_on = |history: &[f64], tolerance: f64| history.len() < CYCLE && history.last() > Some(&tolerance);
         let solve = self.fgmres.solve(device, point, tolerance, 0, goes_on)?;
         device.run(&self.complete)?;
         device.run(&self.keep[self.cycles % self.keep.len()])?;

@@ -150,7 +150,11 @@ impl Trace {
     }
 
     fn value_of(&self, number: Traced) -> Option<f64> {
-        if let Operation::Constant(bits) = self.nodes[number.index()].operation { Some(f64::from_bits(bits)) } else { None }
+        if let Operation::Constant(bits) = self.nodes[number.index()].operation {
+            Some(f64::from_bits(bits))
+        } else {
+            None
+        }
     }
 
     /// Adds an operation, unless its result is known. So the derivatives that are zero cost nothing.

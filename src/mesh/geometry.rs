@@ -108,8 +108,12 @@ impl<R: Number> CellCorners<'_, R> {
             moment += (a + b + c) * weight;
         });
         match self.cell.shape {
-            Shape::Prism => (total / R::of(6.0), self.origin + (1..6).map(|place| self.at(place)).sum::<Vec3<R>>() / R::of(6.0)),
-            flat if flat.dimension() == 2 => (total / R::TWO, self.origin + Vec3 { z: R::ZERO, ..moment } / (R::of(3.0) * total)),
+            Shape::Prism => {
+                (total / R::of(6.0), self.origin + (1..6).map(|place| self.at(place)).sum::<Vec3<R>>() / R::of(6.0))
+            }
+            flat if flat.dimension() == 2 => {
+                (total / R::TWO, self.origin + Vec3 { z: R::ZERO, ..moment } / (R::of(3.0) * total))
+            }
             _ => (total / R::of(6.0), self.origin + moment / (R::of(4.0) * total)),
         }
     }

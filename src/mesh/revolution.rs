@@ -33,7 +33,8 @@ impl Mesh {
         self.face_normals =
             (0..self.faces()).into_par_iter().map(|it| self.face_normals[it] * self.face_depth(it)).collect();
         let cells = (0..self.cell_volumes.len()).into_par_iter();
-        self.cell_volumes = cells.map(|cell| self.cell_volumes[cell] * self.cell_depth(self.cell_centres[cell])).collect();
+        self.cell_volumes =
+            cells.map(|cell| self.cell_volumes[cell] * self.cell_depth(self.cell_centres[cell])).collect();
     }
 
     fn edge_length(&self, face: usize) -> f64 {

@@ -40,7 +40,8 @@ impl BoundarySummary {
         surface: &[Option<Surface>],
         beside: &[Beside],
     ) -> Self {
-        let (backflow, y_plus) = (backflow::fraction(problem, index, surface), YPlus::of(problem, index, surface, beside));
+        let (backflow, y_plus) =
+            (backflow::fraction(problem, index, surface), YPlus::of(problem, index, surface, beside));
         Self { backflow, y_plus, ..Self::of_flow(problem, index, surface, latest.trim) }
     }
 }
@@ -53,7 +54,8 @@ impl<R: Number> BoundarySummary<R> {
         let area_of = |face: usize| mesh.face_normal::<R>(face).length();
         let area: R = boundary.faces.clone().map(area_of).sum();
         let crossing: R = faces().map(|(face, row)| row.flux.mass.abs() * area_of(face)).sum();
-        let (ambient, origin) = (case.freestream.map_or(0.0, |stream| stream.pressure), case.reference.origin.map(R::of));
+        let (ambient, origin) =
+            (case.freestream.map_or(0.0, |stream| stream.pressure), case.reference.origin.map(R::of));
         let has_loads =
             problem.counts_towards_loads(index) || matches!(problem.conditions[index], Some(Condition::Wall(_)));
         let coefficients = has_loads.then(|| Coefficients::of_faces(problem, boundary.faces.clone(), surface, trim));

@@ -23,7 +23,8 @@ const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(600);
 /// What a run writes only as it ends.
 const FINAL_FILES: [&str; 4] = ["summary.json", "report.html", "surface.csv", "surface.vtkhdf"];
 /// Likewise, for some cases.
-const OPTIONAL_FILES: [&str; 6] = ["surface.vtu", "sections.csv", "spanload.csv", "stations.csv", "sensitivity.csv", GRADIENTS];
+const OPTIONAL_FILES: [&str; 6] =
+    ["surface.vtu", "sections.csv", "spanload.csv", "stations.csv", "sensitivity.csv", GRADIENTS];
 const GRADIENTS: &str = "gradients.json";
 
 /// How a run stands to the checkpoint that is in its folder, if there is one.
@@ -147,7 +148,10 @@ impl Results {
         let tables: Vec<_> = tables.into_iter().filter_map(|(name, table)| Some((name, table?))).collect();
         let has_vtu = self.volume.format == Volume::Vtu;
         let has_gradients = !self.gradients.is_empty();
-        let optional = [has_vtu.then_some("surface.vtu"), has_gradients.then_some(GRADIENTS)].into_iter().flatten().chain(tables.iter().map(|(name, _)| *name));
+        let optional = [has_vtu.then_some("surface.vtu"), has_gradients.then_some(GRADIENTS)]
+            .into_iter()
+            .flatten()
+            .chain(tables.iter().map(|(name, _)| *name));
         for name in FINAL_FILES.into_iter().chain(optional).filter(|_| self.ranks.is_first()) {
             make_way(&self.folder.join(name), &mut self.warnings)?;
         }
@@ -175,8 +179,18 @@ impl Results {
         if has_vtu {
             grid.write_vtu(&self.folder.join("surface.vtu"), &on_faces)?;
         }
-        Report { view, summary: &summary, plane, passage, profiles, quality, walls, on_faces: &on_faces, gradients: &self.gradients }
-            .write(&self.folder.join("report.html"))?;
+        Report {
+            view,
+            summary: &summary,
+            plane,
+            passage,
+            profiles,
+            quality,
+            walls,
+            on_faces: &on_faces,
+            gradients: &self.gradients,
+        }
+        .write(&self.folder.join("report.html"))?;
         file::write(&self.folder.join("summary.json"), |out| {
             serde_json::to_writer_pretty(&mut *out, &summary)?;
             std::io::Write::write_all(out, b"\n")

@@ -96,7 +96,9 @@ impl Frames {
         let normal = self.mesh.face_normal::<R>(face);
         let swept = match motion {
             RigidMotion::Velocity(velocity) => velocity.map(R::of).dot(normal),
-            RigidMotion::Rotation(it) => it.angular_velocity().map(R::of).dot(self.mesh.face_moment(face, it.axis.origin.map(R::of))),
+            RigidMotion::Rotation(it) => {
+                it.angular_velocity().map(R::of).dot(self.mesh.face_moment(face, it.axis.origin.map(R::of)))
+            }
         };
         swept / normal.length()
     }

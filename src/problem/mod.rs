@@ -14,8 +14,8 @@ mod model_range;
 pub mod radial_equilibrium;
 pub mod scales;
 pub mod sections;
-pub mod span;
 mod shape;
+pub mod span;
 mod spread;
 mod start;
 pub mod stations;
@@ -138,14 +138,19 @@ impl Problem {
         let scales = Scales::new(&mesh, &case, flow.into_iter().chain(exterior.states(&case.gas)))?;
 
         let walls: Vec<_> = rows.iter().map(|row| row.walls.clone()).collect();
-        let known = like.filter(|it| it.mesh_digest == mesh_digest && !it.wall_distances.is_empty() && it.wall_sets() == walls);
+        let known =
+            like.filter(|it| it.mesh_digest == mesh_digest && !it.wall_distances.is_empty() && it.wall_sets() == walls);
         let wall_distances = match case.model.properties().length_scale {
             None | Some(LengthScale::Mixing { fades_at_walls: false, .. }) => Vec::new(),
             Some(_) => known.map_or_else(|| mesh.distances_within(&walls), |it| it.wall_distances.clone()),
         };
         let problem = Self {
-            vortex_centre: vortex::centre(&case, &conditions)?.map(|own| like.and_then(|it| it.vortex_centre).unwrap_or(own)),
-            deformation: like.filter(|it| it.has_boundaries_like(&conditions)).map(|it| it.deformation.clone()).unwrap_or_default(),
+            vortex_centre: vortex::centre(&case, &conditions)?
+                .map(|own| like.and_then(|it| it.vortex_centre).unwrap_or(own)),
+            deformation: like
+                .filter(|it| it.has_boundaries_like(&conditions))
+                .map(|it| it.deformation.clone())
+                .unwrap_or_default(),
             pitch,
             frames,
             rows,

@@ -55,7 +55,8 @@ impl Problem {
             None if self.case.source.is_some() => vec!["source"],
             None => return Ok(()),
         };
-        let message = format!("there is no gradient by the wall nodes with a `{}` that is given by position", key.join("."));
+        let message =
+            format!("there is no gradient by the wall nodes with a `{}` that is given by position", key.join("."));
         Err(self.case.error_at(&key, message).into())
     }
 }

@@ -57,6 +57,35 @@ static ff_mesh *make_stack(void) {
     return mesh;
 }
 
+/* The flow through a duct falls with the root of its total temperature. */
+static void test_design(void) {
+    static const char DUCT[] = "mesh.box.cubes = [3, 1]\n"
+                               "boundary.xmin = { type = 'inlet', total_pressure = 1e5, total_temperature = 300 }\n"
+                               "boundary.xmax = { type = 'outlet', pressure = 9e4 }\n"
+                               "boundary.ymin.type = 'wall'\n"
+                               "boundary.ymax.type = 'wall'\n";
+    double before[3 * 8], after[3 * 8], moves[3 * 8] = {0}, derivative, flow, uncertainty;
+    ff_solver *solver;
+    size_t nodes, node;
+
+    OK(ff_solver_new(device, DUCT, NULL, NULL, &solver));
+    OK(ff_solver_run(solver, NULL));
+    OK(ff_solver_gradient(solver, "boundaries.xmax.mass_flow", "boundary.xmin.total_temperature", &derivative, 1, &flow,
+                          &uncertainty));
+    EXPECT(is_near(derivative, -0.5 * flow / 300, 1e-5) && uncertainty < 1e-5);
+    REFUSED(ff_solver_gradient(solver, "cd", "mesh.scale", &derivative, 1, NULL, NULL), "no gradient by");
+
+    OK(ff_solver_wall_nodes(solver, &nodes));
+    EXPECT(nodes == 8);
+    OK(ff_solver_read_wall_nodes(solver, before, COUNT(before)));
+    for (node = 0; node < nodes; node++) moves[3 * node + 1] = 0.1 * before[3 * node] * (1 - before[3 * node]);
+    OK(ff_solver_move_walls(solver, moves, COUNT(moves)));
+    OK(ff_solver_read_wall_nodes(solver, after, COUNT(after)));
+    for (node = 0; node < COUNT(moves); node++) EXPECT(fabs(after[node] - before[node] - moves[node]) < 1e-12);
+    REFUSED(ff_solver_move_walls(solver, moves, 3), "8 wall nodes");
+    ff_free(solver);
+}
+
 static void test_conduction(void) {
     double state[5 * CELLS], centres[3 * CELLS], source[5 * CELLS] = {0}, roof = 330, floor_flux, roof_flux;
     ff_mesh *mesh = make_stack();
@@ -291,6 +320,7 @@ int main(int count, char **arguments) {
     REFUSED(ff_set_threads(0), "`count` is 0");
     OK(ff_set_threads(3));
     test_conduction();
+    test_design();
     REFUSED(ff_set_threads(1), "3 threads have been started");
     test_changes();
     test_bad_cases();

@@ -9,8 +9,8 @@ use crate::support::*;
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// A module may use only those before it.
-const LAYERS: &str = "error choice file memory math hdf ranks physics mesh case backend ops linear problem discretization \
-                      solver output simulation kernels layered ffi";
+const LAYERS: &str = "error choice file memory math hdf ranks physics mesh case backend ops linear autodiff problem \
+                      discretization solver output simulation kernels layered ffi";
 
 /// Each path within the folder, with its text.
 fn sources(folder: &str, ending: &str) -> BTreeMap<PathBuf, String> {

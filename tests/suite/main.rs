@@ -1,6 +1,7 @@
 //! Tests of the whole solver, in one program so that it is linked once.
 
 mod accuracy;
+mod adjoint;
 mod axes;
 mod axisymmetric;
 mod bench;

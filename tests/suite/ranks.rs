@@ -298,7 +298,7 @@ fn a_failure_on_one_rank_ends_all_with_one_message() {
     let run = run.on(3, &format!("{RUN} --set initial.density=1.9-x-y")).expect_once(2, "density");
     let run = run.on(3, &format!("{RUN} --out case.toml/results")).expect_once(1, "cannot write");
     let run = run.on(3, &format!("{RUN} --restart")).expect_once(2, "cannot read the checkpoint");
-    let run = run.on(2, "mesh check mesh.h5").expect_once(2, "only `run` and `sweep`");
+    let run = run.on(2, "mesh check mesh.h5").expect_once(2, "only `run`, `sweep` and `adjoint`");
     let run = run.on(2, "run --frobnicate").expect_once(2, "--frobnicate");
 
     let wild = format!("{RUN} --set unsteady.cfl=30 --set initial.pressure=1+100*exp(-900*((x-0.9)^2+(y-0.9)^2))");
@@ -422,4 +422,18 @@ fn a_stage_of_any_kind_gives_the_same_on_three_ranks() {
         let wanted = found(&alone);
         assert_alike(&found(&alone.on(3, &format!("{RUN} {limit}")).expect(0, &[])), &wanted, tolerance);
     }
+}
+
+#[test]
+fn a_stage_has_the_same_gradients_on_three_ranks() {
+    let (made, (zones, text)) = (faceflux(&["--version"]), stages().remove(0));
+    fs::write(made.path("case.toml"), write_zones(made.folder.path(), zones) + &text).unwrap();
+    let line = "adjoint case.toml --backend cpu --quiet --of boundaries.b/zmax.mass_flow --set steady.orders=10";
+    let found = |run: &Outcome| {
+        let by_nodes = run.table("sensitivity.csv").chunks(7).flat_map(|row| row[4..].to_vec()).collect();
+        vec![numbers_in(&serde_json::from_str(&run.result("gradients.json")).unwrap()), by_nodes]
+    };
+    let alone = made.then(&words(line)).expect(0, &[]);
+    let wanted = found(&alone);
+    assert_alike(&found(&alone.on(3, line).expect(0, &[])), &wanted, 1e-5);
 }

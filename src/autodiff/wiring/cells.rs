@@ -54,7 +54,8 @@ impl CellSides {
     /// A miniature whose cell is on the left of so many interior faces, and has so many boundary faces.
     fn miniature(&self, interior: usize, boundary: usize) -> (Excerpt, Faces) {
         let faces = (0..interior).chain(interior + 1..interior + 1 + boundary);
-        let excerpt = with_list(Excerpt::default(), self.sides.table, Some(self.sides.faces), faces.map(|face| 2 * face));
+        let excerpt =
+            with_list(Excerpt::default(), self.sides.table, Some(self.sides.faces), faces.map(|face| 2 * face));
         let face_cells = (0..interior).flat_map(|face| [0, 1 + face]).chain(vec![0; 2 * (1 + boundary)]);
         (excerpt.indices(self.faces.cells, face_cells), Faces { interior, boundary, ..self.faces })
     }
@@ -110,10 +111,12 @@ impl Wired for Gradients {
         let (offsets, others) = (tables.get(device, stencils.table.offsets)?, tables.get(device, stencils.cells)?);
         let side_offsets = tables.get(device, sides.table.offsets)?;
         // A stencil is padded with the cell itself.
-        let stencil = |cell: usize| entries(&offsets, cell).take_while({
-            let others = &others;
-            move |&entry| others[entry] as usize != cell
-        });
+        let stencil = |cell: usize| {
+            entries(&offsets, cell).take_while({
+                let others = &others;
+                move |&entry| others[entry] as usize != cell
+            })
+        };
         let class = |(_, cells): (usize, Items)| {
             let count = cells.max(|cell| stencil(cell).count());
             let arms = cells.max(|cell| entries(&side_offsets, cell).len());
@@ -136,27 +139,40 @@ impl Wired for Gradients {
 impl Wired for TransportCells {
     fn classes(&self, device: &mut Device, tables: &mut Tables) -> Result<Vec<Traces>> {
         let Self { flow, conditions, .. } = *self;
-        let (sides, kinds) = (CellSides::read(device, tables, self.faces, self.sides)?, tables.get(device, conditions.kinds)?);
+        let (sides, kinds) =
+            (CellSides::read(device, tables, self.faces, self.sides)?, tables.get(device, conditions.kinds)?);
         // The kind, the entry and the index of each boundary face whose value differs from its cell's.
         let boundary = |cell: usize| -> Vec<[usize; 3]> {
-            let faces = sides.of(cell).filter_map(|(entry, side)| Some((entry, (side / 2).checked_sub(self.faces.first_boundary())?)));
+            let faces = sides
+                .of(cell)
+                .filter_map(|(entry, side)| Some((entry, (side / 2).checked_sub(self.faces.first_boundary())?)));
             let mut faces: Vec<_> = faces.map(|(entry, index)| [kinds[index] as usize, entry, index]).collect();
-            faces.retain(|&[kind, ..]| !matches!(BoundaryKind::ALL[kind].diffusion(), Diffusion::Open | Diffusion::Joined));
+            faces.retain(|&[kind, ..]| {
+                !matches!(BoundaryKind::ALL[kind].diffusion(), Diffusion::Open | Diffusion::Joined)
+            });
             faces.sort_unstable();
             faces
         };
-        let key = |cell: usize| Some((length_class(sides.interior(cell).count()), Vec::from_iter(boundary(cell).iter().map(|it| it[0]))));
+        let key = |cell: usize| {
+            Some((length_class(sides.interior(cell).count()), Vec::from_iter(boundary(cell).iter().map(|it| it[0]))))
+        };
         let class = |((_, kinds), cells): ((usize, Vec<usize>), Items)| -> Result<Traces> {
             let ((neighbours, count), on_boundary) = (sides.neighbours(&cells), 0..kinds.len());
             let (excerpt, faces) = sides.miniature(count, kinds.len());
             let weights = (0..count).map(|k| cells.optional(k * TILE, |cell| Some(sides.interior(cell).nth(k)?.0)));
             let more_weights = on_boundary.clone().map(|k| cells.port((count + k) * TILE, |cell| boundary(cell)[k][1]));
-            let face = |k: usize| cells.port(faces.first_boundary() + k, |cell| self.faces.first_boundary() + boundary(cell)[k][2]);
+            let face = |k: usize| {
+                cells.port(faces.first_boundary() + k, |cell| self.faces.first_boundary() + boundary(cell)[k][2])
+            };
             (excerpt.indices(conditions.kinds, kinds))
                 .with(Role::Shared, [Some(flow.state), flow.scalars], neighbours)
                 .with(Role::Own, [self.weights], weights.chain(more_weights))
                 .with(Role::Own, [faces.normals, faces.arms], on_boundary.clone().map(face))
-                .with(Role::Own, [conditions.boundary_data], on_boundary.map(|k: usize| cells.port(k, |cell| boundary(cell)[k][2])))
+                .with(
+                    Role::Own,
+                    [conditions.boundary_data],
+                    on_boundary.map(|k: usize| cells.port(k, |cell| boundary(cell)[k][2])),
+                )
                 .with(Role::Own, [flow.shocks, flow.rings, self.surroundings, Some(self.results)], cells.itself())
                 .trace(Self { flow: alone(flow), faces, ..*self })
         };
@@ -171,9 +187,12 @@ impl Wired for VolumeSources {
         let class = |cells: Items| {
             // Only gravity reads the sides. Those of the miniature alternate between left and right.
             let count = flow.atmosphere.map_or(0, |_| 2 * cells.max(|cell| sides.of(cell).count()));
-            let side = |k: usize, cell| sides.of(cell).nth(k / 2).filter(|(_, side)| side % 2 == k % 2 && side / 2 != faces.interior);
+            let side = |k: usize, cell| {
+                sides.of(cell).nth(k / 2).filter(|(_, side)| side % 2 == k % 2 && side / 2 != faces.interior)
+            };
             let ports = (0..count).map(|k| cells.optional(k, |cell| Some(side(k, cell)?.1 / 2)));
-            let own = [Some(flow.state), flow.scalars, flow.transport, flow.shocks, flow.rings, given, Some(inverse_volumes)];
+            let own =
+                [Some(flow.state), flow.scalars, flow.transport, flow.shocks, flow.rings, given, Some(inverse_volumes)];
             (with_list(Excerpt::default(), self.sides.table, Some(self.sides.faces), (0..count).map(|k| 2 * k + k % 2)))
                 .with(Role::Shared, [faces.normals, faces.arms], ports)
                 .with(Role::Own, own.into_iter().chain([Some(results)]), cells.itself())
@@ -200,7 +219,8 @@ impl Wired for GatherResidual {
         let within = [Some(flow.state), flow.scalars, flow.transport, flow.sources, flow.angular_velocities()];
         let within = || within.into_iter().chain([self.surroundings, Some(self.inverse_volumes)]);
         let excerpt = with_list(Excerpt::default(), sides.table, None, 0..0);
-        let mut classes = vec![excerpt.with(Role::Own, within().chain([Some(self.residual)]), cells.itself()).trace(kernel)?];
+        let mut classes =
+            vec![excerpt.with(Role::Own, within().chain([Some(self.residual)]), cells.itself()).trace(kernel)?];
         for side in [0, 1] {
             for ((), faces) in Items::by_key(fluxes.rows, |face| cell_of[2 * face + side].map(drop)) {
                 let cell = faces.optional(0, |face| Some(cell_of[2 * face + side]? as usize));

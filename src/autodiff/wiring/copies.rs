@@ -28,10 +28,16 @@ impl Wired for Reduce {
         assert!(self.term == Term::Value && self.summed == self.values.row.width(), "a residual has only plain sums");
         let one_row = Self { values: Field { rows: 1, ..self.values }, chunk: 1, first_result: 0, ..*self };
         let (sums, rows) = (Items::all(self.values.rows.div_ceil(self.chunk)), Items::all(self.values.rows));
-        let start = (Excerpt::default().ones([Some(self.values)]))
-            .with(Role::Own, [self.results], [sums.port(0, |sum| self.first_result + sum)]);
-        let addition = (Excerpt::default().with(Role::Own, [self.values], rows.itself()))
-            .with(Role::Summed, [self.results], [rows.port(0, |row| self.first_result + row / self.chunk)]);
+        let start = (Excerpt::default().ones([Some(self.values)])).with(
+            Role::Own,
+            [self.results],
+            [sums.port(0, |sum| self.first_result + sum)],
+        );
+        let addition = (Excerpt::default().with(Role::Own, [self.values], rows.itself())).with(
+            Role::Summed,
+            [self.results],
+            [rows.port(0, |row| self.first_result + row / self.chunk)],
+        );
         Ok(vec![start.trace(one_row)?, addition.trace(one_row)?])
     }
 }

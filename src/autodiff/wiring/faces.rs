@@ -91,8 +91,11 @@ impl Wired for SampleFaces {
         let (face_cells, indices) = (tables.get(device, self.faces.cells)?, tables.get(device, self.own.indices)?);
         let (items, index) = (Items::all(indices.len()), |item: usize| indices[item] as usize);
         let (excerpt, faces) = on_boundary(&items, index, (self.flow, self.faces, &face_cells), [None; 2]);
-        let excerpt = (excerpt.indices(self.own.indices, [0]))
-            .with(Role::Own, [self.samples], [items.port(0, |item| self.own.first_row + item)]);
+        let excerpt = (excerpt.indices(self.own.indices, [0])).with(
+            Role::Own,
+            [self.samples],
+            [items.port(0, |item| self.own.first_row + item)],
+        );
         Ok(vec![excerpt.trace(Self { faces, own: OwnFaces { first_row: 0, ..self.own }, ..*self })?])
     }
 }

@@ -63,7 +63,8 @@ impl FaceParts {
     /// pieces, and of so many strips of each one's band.
     fn piece_ports(&self, faces: &Items, count: usize, strips: Strips, sides: usize) -> [Vec<Port>; 2] {
         let piece = |face: usize, k: usize| self.of(face).nth(k).map_or(0, |part| part[0] as usize);
-        let strip = |(k, side): (usize, usize)| faces.port(2 * k + side, |face| (piece(face, k) / strips.length) ^ side);
+        let strip =
+            |(k, side): (usize, usize)| faces.port(2 * k + side, |face| (piece(face, k) / strips.length) ^ side);
         [
             (0..count).map(|k| faces.port(2 * k, |face| piece(face, k))).collect(),
             (0..count).flat_map(|k| (0..sides).map(move |side| (k, side))).map(strip).collect(),
@@ -126,9 +127,11 @@ impl Wired for PerturbPort {
 impl Wired for GatherMortars {
     fn classes(&self, device: &mut Device, tables: &mut Tables) -> Result<Vec<Traces>> {
         let Self { flow, mortars, .. } = *self;
-        let (parts, cells) = (FaceParts::read(device, tables, self.own, self.parts)?, tables.get(device, mortars.cells)?);
+        let (parts, cells) =
+            (FaceParts::read(device, tables, self.own, self.parts)?, tables.get(device, mortars.cells)?);
         // All the mortars of a face have it on the same side.
-        let key = |face| Some((parts.of(face).next().map_or(0, |it| it[0] as usize % 2), length_class(parts.of(face).len())));
+        let key =
+            |face| Some((parts.of(face).next().map_or(0, |it| it[0] as usize % 2), length_class(parts.of(face).len())));
         let class = |((side, _), faces): ((usize, usize), Items)| {
             let count = faces.max(|face| parts.of(face).len());
             let ports = |first: usize, row: &(dyn Fn(&[u32]) -> u32 + Sync)| -> Vec<_> {
@@ -141,7 +144,11 @@ impl Wired for GatherMortars {
             let (excerpt, own) = parts.miniature(&faces, places, &[self.interface_fluxes, self.boundary_data]);
             (excerpt.indices(mortars.cells, (0..count).flat_map(|k| [1 + k; 2])))
                 .with(Role::Shared, [Some(flow.state), flow.scalars], others)
-                .with(Role::Own, [Some(mortars.normals), Some(self.fluxes), self.scalar_fluxes], ports(0, &|part| part[0] / 2))
+                .with(
+                    Role::Own,
+                    [Some(mortars.normals), Some(self.fluxes), self.scalar_fluxes],
+                    ports(0, &|part| part[0] / 2),
+                )
                 .with(Role::Constant, [self.rotations], ports(0, &|part| part[1]))
                 .with(Role::Own, [self.gaps], [itself()])
                 .trace(Self { own, ..*self })

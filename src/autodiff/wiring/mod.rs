@@ -35,7 +35,11 @@ use crate::ops::residual::volume_sources::VolumeSources;
 use crate::{Error, Result};
 
 /// The names of a kernel's two derivatives, and its classes in the order in which their results add up.
-pub fn classes_of(kernel: &dyn AnyKernel, device: &mut Device, tables: &mut Tables) -> Result<([&'static str; 2], Vec<Traces>)> {
+pub fn classes_of(
+    kernel: &dyn AnyKernel,
+    device: &mut Device,
+    tables: &mut Tables,
+) -> Result<([&'static str; 2], Vec<Traces>)> {
     macro_rules! dispatch {
         ($($type:ident $name:literal,)*) => {$(
             if let Some(kernel) = (kernel as &dyn Any).downcast_ref::<$type>() {

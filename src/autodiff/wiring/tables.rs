@@ -1,5 +1,6 @@
 //! What all wirings use: the host's copies of the kernels' tables, and the means to sort items into classes.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
@@ -20,9 +21,9 @@ pub struct Tables(HashMap<usize, Arc<Vec<u32>>>);
 
 impl Tables {
     pub fn get(&mut self, device: &mut Device, field: Field) -> Result<Arc<Vec<u32>>> {
-        if !self.0.contains_key(&field.id) {
+        if let Entry::Vacant(place) = self.0.entry(field.id) {
             let values = device.read(&[field.whole()])?.remove(0);
-            self.0.insert(field.id, Arc::new(bytemuck::pod_collect_to_vec(values.bytes())));
+            place.insert(Arc::new(bytemuck::pod_collect_to_vec(values.bytes())));
         }
         Ok(self.0[&field.id].clone())
     }

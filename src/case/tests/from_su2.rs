@@ -3,6 +3,7 @@
 use approx::assert_relative_eq;
 
 use super::*;
+use crate::case::rotation::RigidMotion;
 use crate::mesh::Motion;
 
 fn translated(more: &str) -> Case {
@@ -35,7 +36,7 @@ fn a_rotating_frame_and_dual_time_are_translated() {
     let more = "GRID_MOVEMENT= ROTATING_FRAME\nROTATION_RATE= -90 0 0\nMOTION_ORIGIN= 0 1 0\nMARKER_SHROUD= ( hot )
         TIME_DOMAIN= YES\nTIME_MARCHING= DUAL_TIME_STEPPING-2ND_ORDER\nTIME_STEP= 0.01\nTIME_ITER= 50";
     let case = translated(more);
-    assert_eq!(case.frame.unwrap().at(Vec3::new(0.0, 2.0, 0.0)), Vec3::new(0.0, 0.0, -90.0));
+    assert_eq!(RigidMotion::Rotation(case.frame.unwrap()).at(Vec3::new(0.0, 2.0, 0.0)), Vec3::new(0.0, 0.0, -90.0));
     let Condition::Wall(shroud) = case.boundaries.iter().find(|it| it.name == "hot").unwrap().condition.clone() else {
         panic!()
     };

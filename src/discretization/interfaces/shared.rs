@@ -85,7 +85,8 @@ impl SharedFaces {
             outgoing.push(sent);
             incoming.push(arrived);
         }
-        let messages = self.others.iter().map(|&(rank, _)| Outgoing::new(rank, vec![0..self.own; tables.len()])).collect();
+        let messages =
+            self.others.iter().map(|&(rank, _)| Outgoing::new(rank, vec![0..self.own; tables.len()])).collect();
         launches.extend(device.communication(Communication::Send { fields: outgoing, messages }));
         let messages = self.others.iter().map(|&(rank, rows)| Incoming::new(rank, vec![rows; tables.len()])).collect();
         launches.extend(device.communication(Communication::Receive { fields: incoming, messages }));

@@ -92,7 +92,18 @@ impl<'a> Adjacency<'a> {
         });
         let centres = order.par_iter().map(|&cell| mesh.cell_centres[cell as usize]).collect();
         let (images, has_seams) = (images.known, !pairs.is_empty());
-        Self { mesh, order, sides, images, composed, reflections, has_seams, centres, over_walls: Vec::new(), numbers: PhantomData }
+        Self {
+            mesh,
+            order,
+            sides,
+            images,
+            composed,
+            reflections,
+            has_seams,
+            centres,
+            over_walls: Vec::new(),
+            numbers: PhantomData,
+        }
     }
 
     /// Maps the [offsets](Self::offset) in the boundary layers of these walls.
@@ -102,7 +113,18 @@ impl<'a> Adjacency<'a> {
 
     pub fn cast<R>(self) -> Adjacency<'a, R> {
         let Self { mesh, order, sides, images, composed, reflections, has_seams, centres, over_walls, .. } = self;
-        Adjacency { mesh, order, sides, images, composed, reflections, has_seams, centres, over_walls, numbers: PhantomData }
+        Adjacency {
+            mesh,
+            order,
+            sides,
+            images,
+            composed,
+            reflections,
+            has_seams,
+            centres,
+            over_walls,
+            numbers: PhantomData,
+        }
     }
 }
 

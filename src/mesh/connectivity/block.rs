@@ -63,7 +63,12 @@ impl Block {
         pieces.flat_map(|piece| Self::cut(adjacency, stencils, piece, tile, cell_group, fullness)).collect()
     }
 
-    pub fn new(adjacency: &Adjacency, stencils: Option<&Stencils>, cells: Range<usize>, cell_group: Option<usize>) -> Self {
+    pub fn new(
+        adjacency: &Adjacency,
+        stencils: Option<&Stencils>,
+        cells: Range<usize>,
+        cell_group: Option<usize>,
+    ) -> Self {
         let reached = |cell: usize| {
             adjacency.neighbours(cell).chain(stencils.map_or(&[][..], |stencils| &stencils.cells[cell]).iter().copied())
         };

@@ -68,7 +68,8 @@ impl Fit {
 fn pseudo_inverse<R: Number>(m: Mat3<R>) -> (Mat3<R>, usize) {
     let (pairs, change) = (eigenpairs(m.map(R::value)), m.map(|entry| entry - R::of(entry.value())));
     let kept = pairs.iter().filter(|&&(value, _)| value > MIN_SPREAD);
-    let mut inverse = kept.clone().fold(Mat3::ZERO, |sum, &(value, vector)| sum + vector.outer(vector / value)).map(R::of);
+    let mut inverse =
+        kept.clone().fold(Mat3::ZERO, |sum, &(value, vector)| sum + vector.outer(vector / value)).map(R::of);
     for &(value, vector) in kept.clone() {
         for (other_value, other) in pairs {
             // A pair of kept vectors comes twice.

@@ -58,7 +58,9 @@ impl Mesh {
         };
         let thin: Vec<_> = (0..cells.len()).into_par_iter().filter(is_thin).collect();
         let thin_cells: Vec<_> = thin.par_iter().map(|&place| cells[place]).collect();
-        for (place, NearestWall { distance, normal, .. }) in thin.into_iter().zip(self.nearest_walls(walls, &thin_cells)) {
+        for (place, NearestWall { distance, normal, .. }) in
+            thin.into_iter().zip(self.nearest_walls(walls, &thin_cells))
+        {
             all[place] = OverWall { normal, distance, ..all[place] };
         }
         all
@@ -104,8 +106,8 @@ impl<R: Number> OverWall<R> {
         let weight =
             smoothstep(SLENDERNESS[0], SLENDERNESS[1], slenderness) * smoothstep(ALIGNMENT[0], ALIGNMENT[1], cosine);
         // The chord's projection is shorter than the chord, by the cosine of half the angle.
-        let mapped =
-            self.along_wall(offset) / (R::HALF + R::HALF * cosine).sqrt() + self.normal * (other.distance - self.distance);
+        let mapped = self.along_wall(offset) / (R::HALF + R::HALF * cosine).sqrt()
+            + self.normal * (other.distance - self.distance);
         offset + (mapped - offset) * weight
     }
 }

@@ -47,7 +47,9 @@ fn add_cluster(clusters: &mut Vec<Cluster>, nodes: &[Vec3], areas: &[f64], sourc
         let [low, high] = bounds(sources.iter().map(|&it| at(it)));
         let (size, middle) = ((high - low).to_array(), sources.len() / 2);
         let axis = (0..3).fold(0, |longest, axis| if size[axis] > size[longest] { axis } else { longest });
-        sources.select_nth_unstable_by(middle, |&a, &b| at(a).to_array()[axis].total_cmp(&at(b).to_array()[axis]).then(a.cmp(&b)));
+        sources.select_nth_unstable_by(middle, |&a, &b| {
+            at(a).to_array()[axis].total_cmp(&at(b).to_array()[axis]).then(a.cmp(&b))
+        });
         let halves = <[_; 2]>::from(sources.split_at_mut(middle)).map(|half| add_cluster(clusters, nodes, areas, half));
         Cluster { centre, radius, area, content: Content::Halves(halves) }
     };
@@ -94,7 +96,9 @@ impl Interpolation {
         for (place, cluster) in self.clusters.iter().enumerate() {
             means.push(match cluster.content {
                 Content::Source(node) => values[node as usize],
-                Content::Halves(halves) => halves.into_iter().map(|it| means[it as usize] * self.share(it, place)).sum(),
+                Content::Halves(halves) => {
+                    halves.into_iter().map(|it| means[it as usize] * self.share(it, place)).sum()
+                }
             });
         }
         let found = self.targets.par_iter().map_init(Vec::new, |weights, &(_, point)| {
@@ -116,12 +120,15 @@ impl Interpolation {
             sums
         };
         let parts: Vec<_> = self.targets.par_chunks(self.targets.len().div_ceil(PARTS).max(1)).map(of_part).collect();
-        let mut sums: Vec<Vec3> = (0..self.clusters.len()).map(|place| parts.iter().map(|it| it[place]).sum()).collect();
+        let mut sums: Vec<Vec3> =
+            (0..self.clusters.len()).map(|place| parts.iter().map(|it| it[place]).sum()).collect();
         for (place, cluster) in self.clusters.iter().enumerate().rev() {
             let sum = sums[place];
             match cluster.content {
                 Content::Source(node) => values[node as usize] += sum,
-                Content::Halves(halves) => halves.into_iter().for_each(|it| sums[it as usize] += sum * self.share(it, place)),
+                Content::Halves(halves) => {
+                    halves.into_iter().for_each(|it| sums[it as usize] += sum * self.share(it, place))
+                }
             }
         }
     }

@@ -46,7 +46,8 @@ impl Deformation {
         let boundary: Range<usize> = mesh.interior_faces..mesh.faces();
         let (mut is_held, mut areas) = (vec![true; boundary.len()], vec![0.0; mesh.nodes.len()]);
         let matched = pairs.iter().filter(|pair| !pair.partners.is_empty());
-        let periodic = matched.clone().flat_map(|pair| pair.boundaries).flat_map(|it| mesh.boundaries[it].faces.clone());
+        let periodic =
+            matched.clone().flat_map(|pair| pair.boundaries).flat_map(|it| mesh.boundaries[it].faces.clone());
         let free = walls.iter().chain(mirrors.iter().flat_map(|it| &it.faces)).copied().chain(periodic);
         free.for_each(|face| is_held[face - boundary.start] = false);
         for face in boundary.clone() {

@@ -20,7 +20,9 @@ impl Mesh {
         // A thin cell can turn partly inside out, and keep a positive volume.
         let is_reversed = |&face: &u32| {
             let nodes = &self.face_nodes[face as usize];
-            let edge = |mesh: &Self, i: usize| mesh.nodes[nodes[(i + 1) % nodes.len()] as usize] - mesh.nodes[nodes[i] as usize];
+            let edge = |mesh: &Self, i: usize| {
+                mesh.nodes[nodes[(i + 1) % nodes.len()] as usize] - mesh.nodes[nodes[i] as usize]
+            };
             (0..nodes.len()).any(|i| edge(self, i).dot(edge(&moved, i)) <= 0.0)
                 || self.face_normals[face as usize].dot(moved.face_normals[face as usize]) <= 0.0
         };
@@ -40,7 +42,8 @@ impl Mesh {
         let shadows = sensitivities.take(Metric::Shadows);
         sensitivities.add(shadows.0.len().div_ceil(9), |cell| shadows.weigh(cell, 9, self.shadows::<Taped>(cell)));
         let [normals, face_centres, volumes, cell_centres] =
-            [Metric::FaceNormal, Metric::FaceCentre, Metric::CellVolume, Metric::CellCentre].map(|it| sensitivities.take(it));
+            [Metric::FaceNormal, Metric::FaceCentre, Metric::CellVolume, Metric::CellCentre]
+                .map(|it| sensitivities.take(it));
         sensitivities.add(self.faces(), |face| {
             let (normal, centre) = measure_face::<Taped>(&self.nodes, &self.face_nodes[face]);
             normals.weigh(face, 3, normal * self.face_depth_at(face, centre)) + face_centres.weigh(face, 3, centre)

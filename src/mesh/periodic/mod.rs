@@ -35,7 +35,8 @@ impl Mesh {
         let mut matched = Vec::new();
         for (face, &partner) in faces.zip(&pair.partners) {
             for &node in &self.face_nodes[face] {
-                let gap = |other: &&u32| (self.nodes[**other as usize] - transform.apply(self.nodes[node as usize])).length();
+                let gap =
+                    |other: &&u32| (self.nodes[**other as usize] - transform.apply(self.nodes[node as usize])).length();
                 let nearest = self.face_nodes[partner as usize].iter().min_by(|a, b| gap(a).total_cmp(&gap(b)));
                 matched.extend(nearest.map(|&other| [node, other]));
             }

@@ -37,7 +37,12 @@ impl Mesh {
     }
 
     /// The direction from a facet to a point. Over a warped face it is the face's mean normal, and not the facet's own.
-    pub(super) fn normal_towards<R: Number>(&self, [face, _]: FacetPlace, corners: [Vec3<R>; 3], point: Vec3<R>) -> Vec3<R> {
+    pub(super) fn normal_towards<R: Number>(
+        &self,
+        [face, _]: FacetPlace,
+        corners: [Vec3<R>; 3],
+        point: Vec3<R>,
+    ) -> Vec3<R> {
         let (direction, mean) = (offset_to(corners, point).unit(), -self.face_normal::<R>(face as usize).unit());
         let [a, b, c] = corners;
         let tilt = (b - a).cross(c - a).unit().cross(mean).length();

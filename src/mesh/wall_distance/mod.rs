@@ -100,7 +100,8 @@ impl Mesh {
                         let mut nearest = facet.distance_squared(point).min(known);
                         descend(root, point, &mut nearest, &mut facet, &mut pending);
                         if nearest < known {
-                            let normal = image.rotation.transpose() * self.normal_towards(facet.place, facet.corners, point);
+                            let normal =
+                                image.rotation.transpose() * self.normal_towards(facet.place, facet.corners, point);
                             *found = NearestWall { distance: nearest.sqrt(), normal, facet: facet.place, image: place };
                         }
                     }
@@ -124,7 +125,9 @@ impl Mesh {
             let point = image.image_of(self.cell_centre(cell));
             let mut sum = distances.weigh(cell, 1, offset_to(corners, point).length());
             if normals.vector(cell) != Vec3::ZERO {
-                sum += self.normal_towards(facet, corners, point).dot((image.rotation * normals.vector(cell)).map(Taped::of));
+                sum += self
+                    .normal_towards(facet, corners, point)
+                    .dot((image.rotation * normals.vector(cell)).map(Taped::of));
             }
             sum
         });

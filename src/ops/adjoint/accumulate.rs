@@ -32,14 +32,18 @@ impl Accumulate {
     /// The fields, and for each column its field's place among them.
     fn fields(&self) -> (Vec<Field>, Vec<usize>) {
         let runs = self.columns.chunk_by(|a, b| a.0 == b.0);
-        (runs.clone().map(|run| run[0].0).collect(), runs.enumerate().flat_map(|(at, run)| vec![at; run.len()]).collect())
+        (
+            runs.clone().map(|run| run[0].0).collect(),
+            runs.enumerate().flat_map(|(at, run)| vec![at; run.len()]).collect(),
+        )
     }
 }
 
 impl Kernel for Accumulate {
     fn describe(&self) -> Description {
         let (Transposed { ports, rows, entries }, (fields, places)) = (self.transposed, self.fields());
-        let addition = |(at, (&(_, column), field))| format!("{} += sums[{at}]; ", number_in_wgsl(field, "row", column));
+        let addition =
+            |(at, (&(_, column), field))| format!("{} += sums[{at}]; ", number_in_wgsl(field, "row", column));
         let additions: String = self.columns.iter().zip(places).enumerate().map(addition).collect();
         Description::new("accumulate", rows.rows, wgsl!("ops/adjoint/accumulate"))
             .numbered(fields.into_iter().map(|field| (field, Access::Update)))

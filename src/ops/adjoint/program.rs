@@ -105,7 +105,9 @@ impl Draft {
         let mut steps = Vec::new();
         let mut push = |step: Step| {
             let operands = step.operands().iter().map(|&node| trace.nodes[node as usize].operation);
-            let read = operands.filter_map(|it| if let Operation::Input(number) = it { Some(self.loads[number as usize]) } else { None });
+            let read = operands.filter_map(|it| {
+                if let Operation::Input(number) = it { Some(self.loads[number as usize]) } else { None }
+            });
             // What a store overwrites may yet be needed.
             for place in read.chain(if let Step::Store { place, .. } = step { Some(place) } else { None }) {
                 steps.extend(unloaded.remove(&place).map(|to| Step::Load { to, place }));
@@ -227,10 +229,16 @@ fn in_wgsl(trace: &Trace, steps: &[Step]) -> String {
                 format!("let v{to} = select(real(0.0), real({}), row{list} != ABSENT);", number(place))
             }
             Step::Load { to, place } => format!("let v{to} = real({});", number(place)),
-            Step::Compute { to, operation, from } => format!("let v{to} = {};", expression(operation, from.map(operand))),
+            Step::Compute { to, operation, from } => {
+                format!("let v{to} = {};", expression(operation, from.map(operand)))
+            }
             Step::Store { from, place } => {
                 let store = format!("{} = f{}_element({});", number(place), place.field, operand(from));
-                if let RowOf::Optional(list) = place.row { format!("if row{list} != ABSENT {{ {store} }}") } else { store }
+                if let RowOf::Optional(list) = place.row {
+                    format!("if row{list} != ABSENT {{ {store} }}")
+                } else {
+                    store
+                }
             }
         };
         _ = writeln!(text, "{line}");

@@ -279,7 +279,10 @@ impl<R: Lanes> Physics<'_, R> {
                     }
                     let mut found = self.outflows(cell_face, &perturbed(points[0], near), &perturbed(points[1], far));
                     if let Some(rotation) = rotation.filter(|_| self.is_transposed) {
-                        found[1] = unknowns_of(rotated_state(flow_part(found[1]), rotation.transpose()), scalar_part(found[1]));
+                        found[1] = unknowns_of(
+                            rotated_state(flow_part(found[1]), rotation.transpose()),
+                            scalar_part(found[1]),
+                        );
                     }
                     if turn == 0 {
                         base = found;
@@ -355,7 +358,8 @@ impl<R: Lanes, N: Lanes> Assembly<'_, R, N> {
     /// Assembles the matrix rows of the slots from `first` on, one in each SIMD lane.
     #[inline(always)]
     fn assemble(&self, first: usize, tile: &mut Tile) {
-        let (Jacobian { flow, faces: all, systems, .. }, Physics { view, differences, .. }) = (self.kernel, &self.physics);
+        let (Jacobian { flow, faces: all, systems, .. }, Physics { view, differences, .. }) =
+            (self.kernel, &self.physics);
         let (size, slot_cells) = (systems.size, &self.slot_cells[first..first + R::COUNT]);
         // A slot of padding computes with the last cell and no sides, and stores nothing.
         let is_padding = |lane: usize| slot_cells[lane] as usize == flow.cells;

@@ -19,9 +19,12 @@ fn json(part: impl Serialize) -> Value {
 
 /// The keys of all the figures in a part of the summary, with their values.
 fn flatten(key: String, value: Value, all: &mut Vec<(String, Value)>) {
-    let mut inner = |name: &str, value| flatten(if key.is_empty() { name.to_owned() } else { format!("{key}.{name}") }, value, all);
+    let mut inner =
+        |name: &str, value| flatten(if key.is_empty() { name.to_owned() } else { format!("{key}.{name}") }, value, all);
     match value {
-        Value::Object(members) if !members.contains_key("origin") => members.into_iter().for_each(|(name, it)| inner(&name, it)),
+        Value::Object(members) if !members.contains_key("origin") => {
+            members.into_iter().for_each(|(name, it)| inner(&name, it))
+        }
         Value::Array(components) => ["x", "y", "z"].into_iter().zip(components).for_each(|(name, it)| inner(name, it)),
         Value::Null => {}
         figure => all.push((key, figure)),
@@ -30,13 +33,19 @@ fn flatten(key: String, value: Value, all: &mut Vec<(String, Value)>) {
 
 impl Figure<'_> {
     /// Those of the part of the summary that it would be in.
-    fn neighbours<R: Number>(&self, problem: &Problem, surface: &[Option<Surface<R>>], trim: f64) -> Vec<(String, Value)> {
+    fn neighbours<R: Number>(
+        &self,
+        problem: &Problem,
+        surface: &[Option<Surface<R>>],
+        trim: f64,
+    ) -> Vec<(String, Value)> {
         let (mut all, (part, _)) = (Vec::new(), self.0.split_once('.').unwrap_or_default());
         match part {
             "boundaries" => {
                 for (index, boundary) in problem.mesh.boundaries.iter().enumerate() {
                     let key = format!("boundaries.{}", boundary.name);
-                    if self.0.starts_with(&key) && surface[boundary.faces.start - problem.mesh.interior_faces].is_some() {
+                    if self.0.starts_with(&key) && surface[boundary.faces.start - problem.mesh.interior_faces].is_some()
+                    {
                         flatten(key, json(BoundarySummary::of_flow(problem, index, surface, trim)), &mut all);
                     }
                 }
@@ -62,7 +71,9 @@ impl Figure<'_> {
             None if problem.reference_force().is_none() && !self.0.contains('.') => {
                 "the case has no coefficients: give `reference.pressure`, `density` and `speed`".to_owned()
             }
-            None => "give a coefficient, or a key of summary.json under `boundaries`, `turbomachinery` or `rows`".to_owned(),
+            None => {
+                "give a coefficient, or a key of summary.json under `boundaries`, `turbomachinery` or `rows`".to_owned()
+            }
         };
         InputError::new(format!("`{}` is no figure of this flow that has a gradient", self.0)).with_help(help)
     }
@@ -82,7 +93,9 @@ impl Objective for Figure<'_> {
     }
 
     fn value(&self, problem: &Problem, surface: &[Option<Surface>], trim: f64) -> Result<f64> {
-        self.find(problem, surface, trim).and_then(|it| it.as_f64()).ok_or_else(|| self.refusal(problem, surface).into())
+        self.find(problem, surface, trim)
+            .and_then(|it| it.as_f64())
+            .ok_or_else(|| self.refusal(problem, surface).into())
     }
 
     /// A count is a plain number, and has no derivative.

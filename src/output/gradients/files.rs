@@ -33,8 +33,10 @@ impl AdjointSummary {
 /// `gradients.json`.
 pub fn write_by_keys(path: &Path, gradients: &[Gradient]) -> Result<()> {
     let of_objective = |gradient: &Gradient| {
-        let entry = |(key, numbers): &(String, Vec<f64>)| (key.clone(), gradient.by(key).map_or(json!(numbers), Value::from));
-        let entries = [("value".to_owned(), gradient.value.into())].into_iter().chain(gradient.by_keys.iter().map(entry));
+        let entry =
+            |(key, numbers): &(String, Vec<f64>)| (key.clone(), gradient.by(key).map_or(json!(numbers), Value::from));
+        let entries =
+            [("value".to_owned(), gradient.value.into())].into_iter().chain(gradient.by_keys.iter().map(entry));
         (gradient.objective.clone(), Value::Object(entries.collect()))
     };
     file::write(path, |out| {
@@ -71,13 +73,16 @@ pub fn maps(problem: &Problem, gradients: &[Gradient]) -> Vec<[CellField; 2]> {
             rows(face).for_each(|row| areas[row] += mesh.face_normals[face].length() / rows(face).len() as f64);
         }
         for face in walls {
-            map[face - first] = rows(face).map(|row| by_nodes[row] / areas[row]).sum::<Vec3>() / rows(face).len() as f64;
+            map[face - first] =
+                rows(face).map(|row| by_nodes[row] / areas[row]).sum::<Vec3>() / rows(face).len() as f64;
         }
         // Fields have static names. These are made once, as the program ends. HDF5 takes a slash for a path.
         let named = |ending: &str| &*format!("{}_{ending}", name.replace('/', "_")).leak();
         [
             CellField::vectors(named("gradient"), map.len(), |row| map[row]),
-            CellField::scalars(named("sensitivity"), map.len(), |row| -map[row].dot(mesh.face_normals[first + row].unit())),
+            CellField::scalars(named("sensitivity"), map.len(), |row| {
+                -map[row].dot(mesh.face_normals[first + row].unit())
+            }),
         ]
     };
     with_nodes(gradients).map(of_objective).collect()

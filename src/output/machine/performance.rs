@@ -143,7 +143,8 @@ impl<R: Number> ThroughFlow<R> {
         });
         let efficiency = isentropic_efficiency(problem, &inlet, outlet.total_pressure, outlet.total_temperature);
         // Gas that flows back in was compressed for nothing, so the ratio may then be no efficiency at all.
-        let is_meaningful = (0.0..=1.0).contains(&efficiency.value()) || backflow::notable(problem, scope.values).next().is_none();
+        let is_meaningful =
+            (0.0..=1.0).contains(&efficiency.value()) || backflow::notable(problem, scope.values).next().is_none();
         Some(Self {
             mass_flow: outlet.mass_flow,
             total_pressure_ratio: pressure_ratio,
@@ -187,7 +188,10 @@ impl<R: Number> Shaft<R> {
                     power: on_gas(it.axis.origin).dot(it.angular_velocity().map(R::of)),
                 }),
                 RigidMotion::Velocity(velocity) if motion.is_moving() && axis.is_none() && frames.any_moves() => {
-                    Some(Self { torque: R::ZERO, power: -copies * velocity.map(R::of).dot(normal * pressure + friction) })
+                    Some(Self {
+                        torque: R::ZERO,
+                        power: -copies * velocity.map(R::of).dot(normal * pressure + friction),
+                    })
                 }
                 RigidMotion::Rotation(_) | RigidMotion::Velocity(_) => None,
             }
@@ -229,7 +233,6 @@ impl<R: Number> Turbomachinery<R> {
         });
         (through_flow.is_some() || shaft.is_some()).then_some(Self { through_flow, shaft, wheel })
     }
-
 }
 
 impl Turbomachinery {

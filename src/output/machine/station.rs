@@ -78,7 +78,12 @@ pub fn passages_of(row: &BladeRow) -> f64 {
 }
 
 /// Total-to-total, from an inlet's flow to these totals: a compressor's if the gas is worked on, and else a turbine's.
-pub(super) fn isentropic_efficiency<R: Number>(problem: &Problem, inlet: &Station<R>, pressure: R, temperature: R) -> R {
+pub(super) fn isentropic_efficiency<R: Number>(
+    problem: &Problem,
+    inlet: &Station<R>,
+    pressure: R,
+    temperature: R,
+) -> R {
     let gas = &problem.case.gas;
     let ideal = gas.isentropic_temperature(inlet.total_temperature, pressure / inlet.total_pressure);
     let [ideal_work, work] = [ideal, temperature].map(|it| gas.enthalpy(it) - gas.enthalpy(inlet.total_temperature));
@@ -145,12 +150,19 @@ impl<'a> Inflows<'a> {
 }
 
 /// The absolute state and the relative one.
-pub(super) fn in_both_frames<R: Number>(problem: &Problem, state: Primitive<R>, frame_velocity: Vec3<R>) -> [PointState<R>; 2] {
+pub(super) fn in_both_frames<R: Number>(
+    problem: &Problem,
+    state: Primitive<R>,
+    frame_velocity: Vec3<R>,
+) -> [PointState<R>; 2] {
     [state, seen_from(state, frame_velocity)].map(|state| PointState::new(&problem.case.gas, state))
 }
 
 /// The means over some states in a strip's axes, each with its area.
-pub(super) fn strip_mean<R: Number>(problem: &Problem, pieces: impl Iterator<Item = (Primitive<R>, f64)> + Clone) -> StripMean<R> {
+pub(super) fn strip_mean<R: Number>(
+    problem: &Problem,
+    pieces: impl Iterator<Item = (Primitive<R>, f64)> + Clone,
+) -> StripMean<R> {
     let (gas, area) = (problem.case.gas.equation_of_state().cast(), pieces.clone().map(|(_, area)| area).sum::<f64>());
     let mut sum = [StripMean::<R>::default()];
     for (state, part) in pieces {
@@ -169,20 +181,29 @@ impl<R: Number> MixedOut<R> {
             let basis = |face: usize| -> Mat3 { pitch.basis(mesh.face_centres[face], mesh.face_normals[face]) };
             for strip in mesh.strips(&[(boundary, pitch)]).into_iter().flatten() {
                 let pieces = strip.iter().filter_map(|&Piece { face, fraction, .. }| {
-                    let state = rotated_state(surface[face - mesh.interior_faces]?.state, basis(face).transpose().map(R::of));
+                    let state =
+                        rotated_state(surface[face - mesh.interior_faces]?.state, basis(face).transpose().map(R::of));
                     Some((state, fraction * mesh.face_normals[face].length()))
                 });
                 let (mean, face) = (strip_mean(problem, pieces.clone()), strip[0].face);
-                let weight = (R::of(sense) * mean.mass).max(R::ZERO) * R::of(pieces.map(|(_, area)| area).sum()) * R::of(pitch.count());
+                let weight = (R::of(sense) * mean.mass).max(R::ZERO)
+                    * R::of(pieces.map(|(_, area)| area).sum())
+                    * R::of(pitch.count());
                 let motion = basis(face).transpose() * problem.frames.face_velocity(face);
-                let [absolute, relative] = in_both_frames(problem, mixed_out(gas.equation_of_state().cast(), mean), motion.map(R::of));
+                let [absolute, relative] =
+                    in_both_frames(problem, mixed_out(gas.equation_of_state().cast(), mean), motion.map(R::of));
                 let terms =
                     [absolute.pressure, absolute.totals(gas)[0], relative.totals(gas)[0], relative.totals(gas)[1]];
                 (sum, flow) = (std::array::from_fn(|i| sum[i] + terms[i] * weight), flow + weight);
             }
         }
         let [pressure, total_pressure, relative_total_pressure, relative_total_temperature] = sum.map(|it| it / flow);
-        (flow > R::ZERO).then_some(Self { pressure, total_pressure, relative_total_pressure, relative_total_temperature })
+        (flow > R::ZERO).then_some(Self {
+            pressure,
+            total_pressure,
+            relative_total_pressure,
+            relative_total_temperature,
+        })
     }
 }
 
@@ -206,7 +227,8 @@ impl<R: Number> Station<R> {
         });
         let area: R = faces.clone().map(|(_, area, _)| area).sum();
         let outflow: R = faces.clone().map(|(_, area, found)| found.flux.mass * area).sum();
-        let mut sum = Some(Self { mass_flow: sense * outflow, ..Self::default() }).filter(|it| it.mass_flow > R::ZERO)?;
+        let mut sum =
+            Some(Self { mass_flow: sense * outflow, ..Self::default() }).filter(|it| it.mass_flow > R::ZERO)?;
         // Signed weights would put a mean outside the range of its values, the more so the less net flow is left.
         let forward = faces.clone().filter(|(_, _, found)| sense * found.flux.mass > R::ZERO);
         let forward_flow: R = forward.clone().map(|(_, area, found)| sense * found.flux.mass * area).sum();
@@ -236,7 +258,8 @@ impl<R: Number> Station<R> {
             let meridional = (state.velocity - along * swirl).length();
             speeds += Vec3::new(meridional, swirl, relative.velocity.dot(along)) * weight;
         }
-        let angle = |swirl: R| tangential(problem, Vec3::ZERO).map(|_| swirl.atan2(speeds.x) * R::of(1f64.to_degrees()));
+        let angle =
+            |swirl: R| tangential(problem, Vec3::ZERO).map(|_| swirl.atan2(speeds.x) * R::of(1f64.to_degrees()));
         Some(Self { flow_angle: angle(speeds.y), relative_flow_angle: angle(speeds.z), ..sum })
     }
 

@@ -12,7 +12,8 @@ use crate::solver::{Gradient, Problem};
 /// A picture's colours are labelled to three decimals, so its values are given in a power of ten near their mean size.
 fn map_on_walls(problem: &Problem, field: &CellField) -> Markup {
     let sizes: Vec<_> = field.values.iter().map(|it| it.abs()).filter(|&it| it > 0.0).collect();
-    let power = if sizes.is_empty() { 0 } else { (sizes.iter().sum::<f64>() / sizes.len() as f64).log10().floor() as i32 };
+    let power =
+        if sizes.is_empty() { 0 } else { (sizes.iter().sum::<f64>() / sizes.len() as f64).log10().floor() as i32 };
     let values: Vec<_> = field.values.iter().map(|it| it / 10f64.powi(power)).collect();
     figure(&of_field(problem, &values, &format!("{}, in units of 1e{power},", field.name)))
 }
@@ -26,7 +27,8 @@ pub fn section(problem: &Problem, gradients: &[Gradient], on_faces: &[CellField]
     });
     let maps: Vec<_> = on_faces.iter().filter(|field| field.name.ends_with("_sensitivity")).collect();
     let in_plane = maps.iter().filter(|_| problem.mesh.dimension == 2);
-    let curve = |it: &Gradient| Curve::line(&it.objective, it.history.iter().map(|&(at, drop)| (at as f64, 10f64.powf(-drop))));
+    let curve =
+        |it: &Gradient| Curve::line(&it.objective, it.history.iter().map(|&(at, drop)| (at as f64, 10f64.powf(-drop))));
     let convergence = Chart {
         x: "Krylov iteration".into(),
         y: "adjoint residual over its first".into(),

@@ -17,8 +17,8 @@ use std::path::Path;
 use maud::{Markup, html};
 use page::{charts, table};
 pub use passage::pictures_of_passage;
-use picture::{Picture, figure};
 pub use picture::picture_of_plane;
+use picture::{Picture, figure};
 
 use super::chart::short;
 use super::loads::sections::WallFlow;

@@ -10,7 +10,7 @@ use crate::Result;
 use crate::autodiff::{Derivative, Linearisation, Mode};
 use crate::backend::{Device, Element, Field, Launch, Values};
 use crate::linear::LinearOperator;
-use crate::linear::gcrot::{Gcrot, knob};
+use crate::linear::gcrot::Gcrot;
 use crate::math::{Real, Row, Traced};
 use crate::mesh::metrics::Cotangents;
 use crate::ops::adjoint::generated::Generated;
@@ -47,7 +47,10 @@ pub fn seed_surfaces(system: &mut System, derivative: &Derivative, by_surface: &
             let first = (face - problem.mesh.interior_faces) * width;
             problem.scales.surface_in_si(Surface::<f64>::default().map(|place, _| by_surface.get(first + place)))
         };
-        device.write(derivative.shadow(field), Values::reals(field.element, part.boundary_faces.iter().map(row).collect()))?;
+        device.write(
+            derivative.shadow(field),
+            Values::reals(field.element, part.boundary_faces.iter().map(row).collect()),
+        )?;
     }
     Ok(())
 }
@@ -73,7 +76,8 @@ impl Block {
 
     /// What the reverse derivative has left for each unknown.
     fn take(self, draft: &mut Draft) -> Vec<Traced> {
-        let columns = self.unknowns.into_iter().flatten().flat_map(|field| (0..field.row.width()).map(move |i| (field, i)));
+        let columns =
+            self.unknowns.into_iter().flatten().flat_map(|field| (0..field.row.width()).map(move |i| (field, i)));
         columns.map(|(field, column)| draft.take(field, Item, column)).collect()
     }
 
@@ -93,7 +97,7 @@ impl Block {
         let (weight, slowness) = (of_mass * density, of_mass / (of_momentum * speed));
         let of_flow = [Traced::ONE, slowness, slowness, slowness, slowness * slowness];
         for i in self.equations() {
-            let factor = if i < FLOW_UNKNOWNS { of_flow[i] } else { Traced::of(knob("KT", 1.0)) };
+            let factor = if i < FLOW_UNKNOWNS { of_flow[i] } else { Traced::ONE };
             draft.store(self.base.weights, Item, i, weight * factor);
         }
     }
@@ -107,9 +111,16 @@ struct TransposedJacobian {
 }
 
 impl TransposedJacobian {
-    fn for_cells(&self, device: &mut Device, name: &'static str, work: impl Fn(&mut Draft, Block, usize)) -> Result<Vec<Launch>> {
+    fn for_cells(
+        &self,
+        device: &mut Device,
+        name: &'static str,
+        work: impl Fn(&mut Draft, Block, usize),
+    ) -> Result<Vec<Launch>> {
         let blocks = &self.blocks;
-        device.prepare_each(blocks.len(), |b| Generated::pointwise(name, blocks[b].seed.rows, |it| work(it, blocks[b], b)))
+        device.prepare_each(blocks.len(), |b| {
+            Generated::pointwise(name, blocks[b].seed.rows, |it| work(it, blocks[b], b))
+        })
     }
 }
 
@@ -141,23 +152,34 @@ pub struct AdjointEquation<'a> {
 
 impl<'a> AdjointEquation<'a> {
     /// About the present state. `cfl` sets the pseudo-time term that the preconditioner keeps.
-    pub fn new(system: &mut System, newton: &'a mut PseudoTransient, linearisation: &Linearisation, cfl: f64) -> Result<Self> {
+    pub fn new(
+        system: &mut System,
+        newton: &'a mut PseudoTransient,
+        linearisation: &Linearisation,
+        cfl: f64,
+    ) -> Result<Self> {
         let System { device, residual, .. } = system;
         let results = [&residual.residuals[..], &residual.surfaces].concat();
         let derivative = linearisation.derivative(device, Mode::Reverse, &residual.unknowns(), &results)?;
         let block = |(b, &base): (usize, &LinearisationPoint)| {
             let unknowns = [Some(residual.flows[b].state), residual.flows[b].scalars];
-            Block { base, seed: derivative.shadow(residual.residuals[b]), unknowns: unknowns.map(|it| Some(derivative.shadow(it?))) }
+            Block {
+                base,
+                seed: derivative.shadow(residual.residuals[b]),
+                unknowns: unknowns.map(|it| Some(derivative.shadow(it?))),
+            }
         };
         let blocks: Vec<_> = newton.fgmres.operator.bases.iter().enumerate().map(block).collect();
         let work = blocks.iter().map(|it| device.zeros("work", it.seed.rows, it.base.packing.row(), Element::F32));
         let work = work.collect::<Result<Vec<_>>>()?;
-        let (operator, squared_norm) =
-            (TransposedJacobian { blocks, reverse: derivative.launches.clone() }, device.zeros("merit", 1, Row::Scalar, Element::F64)?);
+        let (operator, squared_norm) = (
+            TransposedJacobian { blocks, reverse: derivative.launches.clone() },
+            device.zeros("merit", 1, Row::Scalar, Element::F64)?,
+        );
         let reweigh = operator.for_cells(device, "adjoint_weights", |draft, block, _| block.reweigh(draft))?;
 
         let right_side = Multipliers::new(system)?;
-        newton.transpose_preconditioner(system, knob("KC", cfl))?;
+        newton.transpose_preconditioner(system, cfl)?;
         system.device.run(&[&linearisation.record[..], &reweigh].concat())?;
         system.device.sync(SYNC_POINT);
         let gcrot = Gcrot::new(&mut system.device, operator.clone(), &newton.fgmres.preconditioner, &work)?;
@@ -213,7 +235,8 @@ impl<'a> AdjointEquation<'a> {
             if device.ranks.any(answer.is_break())? {
                 return Ok(ControlFlow::Break(()));
             }
-            let has_stalled = gradient.history.iter().rev().nth(STALL.0).is_some_and(|(_, earlier)| drop < earlier + STALL.1);
+            let has_stalled =
+                gradient.history.iter().rev().nth(STALL.0).is_some_and(|(_, earlier)| drop < earlier + STALL.1);
             if drop >= orders || !drop.is_finite() || has_stalled {
                 return Ok(ControlFlow::Continue(()));
             }

@@ -68,7 +68,9 @@ impl Variables {
         let find = |name: &String| {
             all.iter().find(|it| it.key() == *name).cloned().ok_or_else(|| {
                 let known: Vec<_> = all.iter().map(Variable::key).collect();
-                InputError::new(format!("there is no gradient by `{name}`")).with_help(format!("this case has {NODES}, {}", known.join(", "))).into()
+                InputError::new(format!("there is no gradient by `{name}`"))
+                    .with_help(format!("this case has {NODES}, {}", known.join(", ")))
+                    .into()
             })
         };
         let has_nodes = names.iter().any(|name| name == NODES);
@@ -104,7 +106,8 @@ impl Gradient {
         self.uncertainty += 10f64.powf(-self.residual_drop);
         let adjoint = Some(self.residual_drop).filter(|drop| drop.is_nan() || *drop < orders);
         let lacks = [("the flow", flow), ("its adjoint", adjoint)].into_iter();
-        let lacks: Vec<_> = lacks.filter_map(|(what, drop)| Some(format!("{what} has converged only {:.1} orders", drop?))).collect();
+        let lacks: Vec<_> =
+            lacks.filter_map(|(what, drop)| Some(format!("{what} has converged only {:.1} orders", drop?))).collect();
         let trust = match self.uncertainty {
             small @ ..0.5 => format!("to about {small:.0e} of its size"),
             _ => "not at all".to_owned(),

@@ -85,7 +85,11 @@ impl Adjusted {
 }
 
 /// The sum of some function of each multiplier times its residual, over all ranks.
-fn weighted_residual(system: &mut System, Multipliers(multipliers): &Multipliers, term: fn(Traced) -> Traced) -> Result<f64> {
+fn weighted_residual(
+    system: &mut System,
+    Multipliers(multipliers): &Multipliers,
+    term: fn(Traced) -> Traced,
+) -> Result<f64> {
     let System { device, domain, residual, .. } = system;
     let mark = device.mark();
     let terms = domain.fields(device, "terms", Site::Cells, Row::Scalar, device.widths.real)?;
@@ -105,20 +109,29 @@ fn weighted_residual(system: &mut System, Multipliers(multipliers): &Multipliers
 }
 
 /// Each adjoint's J - λᵀR, and with the lift's, the lift that is asked for.
-fn evaluate(system: &mut System, (adjoints, lift): (&[Adjoint], Option<usize>), adjusted: Adjusted) -> Result<Vec<[f64; 2]>> {
+fn evaluate(
+    system: &mut System,
+    (adjoints, lift): (&[Adjoint], Option<usize>),
+    adjusted: Adjusted,
+) -> Result<Vec<[f64; 2]>> {
     adjusted.impose(system)?;
     system.device.run(&system.residual.launches)?;
     system.device.sync(SYNC_POINT);
     let (problem, surface) = (system.problem.clone(), system.surface()?);
     let value = |(index, (objective, multipliers)): (usize, &Adjoint)| {
-        let value = objective.value(&problem, &surface, adjusted.trim())? - weighted_residual(system, multipliers, |it| it)?;
+        let value =
+            objective.value(&problem, &surface, adjusted.trim())? - weighted_residual(system, multipliers, |it| it)?;
         Ok([value, if lift == Some(index) { adjusted.wanted_lift(&problem) } else { 0.0 }])
     };
     adjoints.iter().enumerate().map(value).collect()
 }
 
 /// Runs `work` on the same state with another problem's equations.
-fn with_problem<T>(system: &mut System, mut problem: Problem, work: impl FnOnce(&mut System) -> Result<T>) -> Result<T> {
+fn with_problem<T>(
+    system: &mut System,
+    mut problem: Problem,
+    work: impl FnOnce(&mut System) -> Result<T>,
+) -> Result<T> {
     let (mark, scheme, device) = (system.device.mark(), system.scheme, &mut system.device);
     device.sync(SYNC_POINT);
     problem.scales = system.problem.scales;
@@ -144,7 +157,8 @@ fn with_problem<T>(system: &mut System, mut problem: Problem, work: impl FnOnce(
 fn size_of(system: &System, variable: &Variable) -> f64 {
     let (scales, own) = (system.problem.scales, variable.numbers.iter().map(|it| it * it).sum::<f64>().sqrt());
     // A slow flow is driven by a small part of its pressure.
-    let mach = system.residual.cutoff_speed.as_ref().map_or(1.0, |it| it.scaled::<f64>(&system.problem).clamp(1e-2, 1.0));
+    let mach =
+        system.residual.cutoff_speed.as_ref().map_or(1.0, |it| it.scaled::<f64>(&system.problem).clamp(1e-2, 1.0));
     match variable.name() {
         "alpha" | "beta" => 1f64.to_degrees(),
         "cl" => 1.0,
@@ -181,8 +195,10 @@ impl Lagrangian {
         let taped = |(face, row): (usize, &Option<Surface>)| {
             Some(row.as_ref()?.map(|place, number| Metric::Surface.number::<Taped>(face * width + place, number)))
         };
-        let (surface, mut sensitivities) = (Vec::from_iter(self.surface.iter().enumerate().map(taped)), Sensitivities::default());
-        sensitivities.add(terms.len(), |it| Taped::of(terms[it].0) * terms[it].1.taped(problem, &surface, self.adjusted.trim()));
+        let (surface, mut sensitivities) =
+            (Vec::from_iter(self.surface.iter().enumerate().map(taped)), Sensitivities::default());
+        sensitivities
+            .add(terms.len(), |it| Taped::of(terms[it].0) * terms[it].1.taped(problem, &surface, self.adjusted.trim()));
         sensitivities
     }
 
@@ -214,10 +230,11 @@ impl Lagrangian {
             let by_adjusted = slopes(&here, found?, step);
             factors = by_adjusted.iter().map(|it| -it[0] / of_condition(&by_adjusted)).collect();
         }
-        let totals = |slopes: Vec<[f64; 2]>| Vec::from_iter(slopes.iter().zip(&factors).map(|(it, factor)| it[0] + factor * of_condition(&slopes)));
+        let totals = |slopes: Vec<[f64; 2]>| {
+            Vec::from_iter(slopes.iter().zip(&factors).map(|(it, factor)| it[0] + factor * of_condition(&slopes)))
+        };
         for (gradient, (_, multipliers)) in gradients.iter_mut().zip(adjoints) {
             gradient.uncertainty = weighted_residual(system, multipliers, Traced::abs)? / gradient.value.abs();
-            if std::env::var("KV").is_ok() { eprintln!("abs {:.2e} signed {:.2e}", gradient.uncertainty, weighted_residual(system, multipliers, |it| it)? / gradient.value); }
         }
 
         for variable in keys {
@@ -232,23 +249,33 @@ impl Lagrangian {
             let mut components = Vec::new();
             for component in 0..variable.numbers.len() {
                 // What is at rest may count differently from what moves, however slowly.
-                let is_at_rest = variable.numbers.iter().all(|&it| it == 0.0) && !["alpha", "beta"].contains(&variable.name());
+                let is_at_rest =
+                    variable.numbers.iter().all(|&it| it == 0.0) && !["alpha", "beta"].contains(&variable.name());
                 let (from, start) = if is_at_rest { (at(component, step)?, step) } else { (Some(here.clone()), 0.0) };
-                components.push(from.zip(at(component, start + step)?).map(|(from, to)| totals(slopes(&from, to, step))));
+                components
+                    .push(from.zip(at(component, start + step)?).map(|(from, to)| totals(slopes(&from, to, step))));
             }
-            for (index, gradient) in gradients.iter_mut().enumerate().filter(|_| components.iter().any(Option::is_some)) {
-                gradient.by_keys.push((variable.key(), components.iter().map(|it| it.as_ref().map_or(0.0, |it| it[index])).collect()));
+            for (index, gradient) in gradients.iter_mut().enumerate().filter(|_| components.iter().any(Option::is_some))
+            {
+                gradient.by_keys.push((
+                    variable.key(),
+                    components.iter().map(|it| it.as_ref().map_or(0.0, |it| it[index])).collect(),
+                ));
             }
         }
 
         let Some(linearisation) = shape else { return Ok(()) };
         let mut by_cutoff = vec![0.0; adjoints.len()];
-        if let Some((field, speed)) = system.residual.cutoff_speed.as_ref().map(|it| (it.field, it.scaled::<f64>(&system.problem))) {
-            let found = send(system, field, &[speed * (1.0 + STEP)]).and_then(|()| evaluate(system, all, self.adjusted));
+        if let Some((field, speed)) =
+            system.residual.cutoff_speed.as_ref().map(|it| (it.field, it.scaled::<f64>(&system.problem)))
+        {
+            let found =
+                send(system, field, &[speed * (1.0 + STEP)]).and_then(|()| evaluate(system, all, self.adjusted));
             send(system, field, &[speed])?;
             by_cutoff = totals(slopes(&here, found?, speed * STEP));
         }
-        let sums = (0..gradients.len()).map(|own| [(1.0, own)].into_iter().chain(lift.map(|lift| (factors[own], lift))));
+        let sums =
+            (0..gradients.len()).map(|own| [(1.0, own)].into_iter().chain(lift.map(|lift| (factors[own], lift))));
         let sums = sums.map(|terms| terms.map(|(factor, index)| (factor, adjoints[index])).collect());
         let found = self.by_nodes(system, linearisation, &Vec::from_iter(sums.zip(by_cutoff)))?;
         gradients.iter_mut().zip(found).for_each(|(gradient, by_nodes)| gradient.by_nodes = Some(by_nodes));
@@ -256,16 +283,23 @@ impl Lagrangian {
     }
 
     /// For each weighted sum of adjoints, with its derivative by the cutoff speed.
-    fn by_nodes(&self, system: &mut System, linearisation: &Linearisation, sums: &[(Vec<(f64, Adjoint)>, f64)]) -> Result<Vec<Vec<Vec3>>> {
+    fn by_nodes(
+        &self,
+        system: &mut System,
+        linearisation: &Linearisation,
+        sums: &[(Vec<(f64, Adjoint)>, f64)],
+    ) -> Result<Vec<Vec<Vec3>>> {
         let (problem, System { device, domain, residual, .. }) = (system.problem.clone(), &mut *system);
-        let (fields, results) = (ShapeChain::fields(domain, residual)?, [&residual.residuals[..], &residual.surfaces].concat());
+        let (fields, results) =
+            (ShapeChain::fields(domain, residual)?, [&residual.residuals[..], &residual.surfaces].concat());
         device.sync(SYNC_POINT);
         let derivative = linearisation.derivative(device, Mode::Reverse, &fields, &results)?;
         let chain = ShapeChain::new(&problem, system.scheme, &system.domain);
         system.device.run(&linearisation.record)?;
         let mut all = Vec::new();
         for (terms, by_cutoff) in sums {
-            let mut sensitivities = self.sensitivities(&problem, &Vec::from_iter(terms.iter().map(|&(factor, it)| (factor, it.0))));
+            let mut sensitivities =
+                self.sensitivities(&problem, &Vec::from_iter(terms.iter().map(|&(factor, it)| (factor, it.0))));
             seed_surfaces(system, &derivative, &sensitivities.take(Metric::Surface))?;
             let System { device, domain, residual, .. } = &mut *system;
             if let Some(cutoff) = &residual.cutoff_speed {
@@ -288,11 +322,13 @@ impl Lagrangian {
                     }
                 })
             })?;
-            let mut launches = device.prepare_each(fields.len(), |index| Generated::clear(derivative.shadow(fields[index])))?;
+            let mut launches =
+                device.prepare_each(fields.len(), |index| Generated::clear(derivative.shadow(fields[index])))?;
             launches.extend(seed.iter().chain(&derivative.launches));
             device.run(&launches)?;
             device.sync(SYNC_POINT);
-            let by_each = chain.pull_back((device, domain, residual), |field| derivative.shadow(field), sensitivities)?;
+            let by_each =
+                chain.pull_back((device, domain, residual), |field| derivative.shadow(field), sensitivities)?;
             all.push(device.ranks.fold_each(problem.deformation().transposed(by_each), |a, b| a + b)?);
         }
         Ok(all)

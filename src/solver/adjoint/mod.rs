@@ -85,7 +85,9 @@ impl Solver {
             return Err(InputError::new(format!("the flow has diverged, and has no gradient: {divergence}")).into());
         }
         let (keys, has_nodes) = by.among(&problem, &mut warnings)?;
-        let (Stepper::Implicit(method), March::Steady { orders: of_flow, .. }) = (&mut self.stepper, problem.case.march) else {
+        let (Stepper::Implicit(method), March::Steady { orders: of_flow, .. }) =
+            (&mut self.stepper, problem.case.march)
+        else {
             unreachable!("the case has been checked")
         };
         let orders = orders.unwrap_or(of_flow);
@@ -102,19 +104,26 @@ impl Solver {
 }
 
 impl Request<'_> {
-    fn answer(&self, system: &mut System, method: &mut Implicit, observe: &mut Observer) -> Result<(Vec<Gradient>, Profile)> {
+    fn answer(
+        &self,
+        system: &mut System,
+        method: &mut Implicit,
+        observe: &mut Observer,
+    ) -> Result<(Vec<Gradient>, Profile)> {
         let begun = Instant::now();
         let lagrangian = Lagrangian::new(system, method, self.lift)?;
         let mut solved = self.objectives.to_vec();
         let is_lift = |it: &&dyn Objective| it.name() == self.lift.name();
         solved.extend((lagrangian.follows_lift() && !solved.iter().any(is_lift)).then_some(self.lift));
-        let mut gradients = solved.iter().map(|it| Ok(Gradient::new(it.name(), lagrangian.value_of(system, *it)?))).collect::<Result<Vec<_>>>()?;
+        let mut gradients = solved
+            .iter()
+            .map(|it| Ok(Gradient::new(it.name(), lagrangian.value_of(system, *it)?)))
+            .collect::<Result<Vec<_>>>()?;
 
         let linearisation = Linearisation::new(&mut system.device, &system.residual.launches)?;
         let multipliers = solved.iter().map(|_| Multipliers::new(system)).collect::<Result<Vec<_>>>()?;
         let mark = system.device.mark();
         let mut equation = AdjointEquation::new(system, &mut method.newton, &linearisation, self.cfl)?;
-        if std::env::var("KV").is_ok() { eprintln!("setup {:?}", begun.elapsed()); }
         let mut since = begun;
         for ((objective, multipliers), gradient) in solved.iter().zip(&multipliers).zip(&mut gradients) {
             let by_surface = lagrangian.partials(system, &[(1.0, *objective)])?;
@@ -123,16 +132,21 @@ impl Request<'_> {
             }
             gradient.seconds = std::mem::replace(&mut since, Instant::now()).elapsed().as_secs_f64();
         }
-        let (profile, bytes) = (system.device.profile(), system.device.allocated_bytes());
+        let profile = system.device.profile();
         system.device.rewind(mark)?;
 
         let adjoints: Vec<_> = solved.iter().copied().zip(&multipliers).collect();
         let lift = solved.iter().position(is_lift).filter(|_| lagrangian.follows_lift());
-        lagrangian.differentiate(system, (&adjoints, lift), &self.keys, self.has_nodes.then_some(&linearisation), &mut gradients)?;
+        lagrangian.differentiate(
+            system,
+            (&adjoints, lift),
+            &self.keys,
+            self.has_nodes.then_some(&linearisation),
+            &mut gradients,
+        )?;
         if let Some(lift) = lift.map(|it| gradients[it].residual_drop) {
             gradients.iter_mut().for_each(|it| it.residual_drop = it.residual_drop.min(lift));
         }
-        if std::env::var("KV").is_ok() { eprintln!("gradients {:?} bytes {bytes} {}", since.elapsed(), system.device.allocated_bytes()); }
         gradients.truncate(self.objectives.len());
         Ok((gradients, profile))
     }

@@ -52,13 +52,15 @@ fn error_of(device: &mut Device, launches: &[Launch], fields @ [inputs, results]
     // Each column counts alike, and no term cancels another.
     let weight = |(&field, found): (&Field, &Vec<f64>)| {
         let width = field.row.width();
-        let sizes: Vec<f64> = (0..width).map(|it| found.iter().skip(it).step_by(width).map(|it| it.abs()).sum()).collect();
+        let sizes: Vec<f64> =
+            (0..width).map(|it| found.iter().skip(it).step_by(width).map(|it| it.abs()).sum()).collect();
         let weight = |(at, value): (usize, &f64)| (random(field, at) / sizes[at % width]).copysign(*value);
         found.iter().enumerate().map(weight).map(|it| if it.is_finite() { it } else { 0.0 }).collect()
     };
     let weights: Vec<_> = results.iter().zip(&forward).map(weight).collect();
     let reverse = product(device, (&linearisation, Mode::Reverse), fields, &weights)?;
-    let dot = |a: &[Vec<f64>], b: &[Vec<f64>]| a.iter().flatten().zip(b.iter().flatten()).map(|(a, b)| a * b).sum::<f64>();
+    let dot =
+        |a: &[Vec<f64>], b: &[Vec<f64>]| a.iter().flatten().zip(b.iter().flatten()).map(|(a, b)| a * b).sum::<f64>();
     let [left, right] = [device.ranks.sum(dot(&forward, &weights))?, device.ranks.sum(dot(&directions, &reverse))?];
     device.rewind(mark)?;
     Ok(if left == right { 0.0 } else { (left - right).abs() / left.abs().max(right.abs()) })
@@ -74,13 +76,16 @@ impl Solver {
         let System { device, domain, residual, .. } = &mut self.system;
         let results = [&residual.residuals[..], &residual.surfaces].concat();
         let mut errors = Vec::new();
-        for (name, inputs) in [("residual", residual.unknowns()), ("residual_by_shape", ShapeChain::fields(domain, residual)?)] {
+        for (name, inputs) in
+            [("residual", residual.unknowns()), ("residual_by_shape", ShapeChain::fields(domain, residual)?)]
+        {
             errors.push((name, error_of(device, &residual.launches, [&inputs, &results])?));
         }
         for &launch in residual.launches.iter().filter(|_| of_each_kernel) {
             let Ok(description) = device.work_of(launch).map(|kernel| kernel.description()) else { continue };
             let reals = description.bindings.iter().filter(|it| it.field.element == Element::F64);
-            let fields = [Access::Write, Access::Read].map(|other| Vec::from_iter(reals.clone().filter(|it| it.access != other).map(|it| it.field)));
+            let fields = [Access::Write, Access::Read]
+                .map(|other| Vec::from_iter(reals.clone().filter(|it| it.access != other).map(|it| it.field)));
             let error = error_of(device, &[launch], [&fields[0], &fields[1]])?;
             match errors.iter_mut().find(|(name, _)| *name == description.name) {
                 Some((_, worst)) => *worst = if error <= *worst { *worst } else { error },

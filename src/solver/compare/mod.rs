@@ -118,7 +118,9 @@ pub struct Comparison {
 impl Comparison {
     /// Whether rounding explains every difference.
     pub fn agree(&self) -> bool {
-        self.first_kernel_at_fault().is_none() && self.first_step_at_fault().is_none() && self.first_transpose_at_fault().is_none()
+        self.first_kernel_at_fault().is_none()
+            && self.first_step_at_fault().is_none()
+            && self.first_transpose_at_fault().is_none()
     }
 
     /// The first whose reverse derivative is not the transpose of its forward one.
@@ -150,7 +152,12 @@ pub fn compare(problem: &Arc<Problem>, adapter: &Adapter, options: &Options, ste
 }
 
 /// Also checks the kernels of the adjoint at the last state, and holds each to its transpose on both backends.
-pub fn compare_adjoint(problem: &Arc<Problem>, adapter: &Adapter, options: &Options, steps: usize) -> Result<Comparison> {
+pub fn compare_adjoint(
+    problem: &Arc<Problem>,
+    adapter: &Adapter,
+    options: &Options,
+    steps: usize,
+) -> Result<Comparison> {
     compare_on(problem, adapter, options, Extent { steps, has_adjoint: true })
 }
 
@@ -249,7 +256,8 @@ fn compare_with(
     audited.sync("compare")?;
     if has_adjoint {
         // One cycle runs every kernel.
-        let (nodes, go_on) = (Variables::Named(vec!["nodes".into()]), &mut |_: AdjointProgress| ControlFlow::Continue(()));
+        let (nodes, go_on) =
+            (Variables::Named(vec!["nodes".into()]), &mut |_: AdjointProgress| ControlFlow::Continue(()));
         let by = if problem.check_shape_gradient().is_ok() { nodes } else { Variables::Named(Vec::new()) };
         audited.solve_adjoints((&[&WholeSurface], &WholeSurface), &by, Some(0.1), go_on)?;
     }

@@ -24,7 +24,8 @@ fn with_edit(precision: &str, edit: Option<(&'static str, &'static str)>) -> Com
         gpu.edit = edit;
         Ok(gpu)
     };
-    compare_with(&Arc::new(Problem::new(case).unwrap()), &options, Extent { steps: 4, has_adjoint: false }, &gpu).unwrap()
+    compare_with(&Arc::new(Problem::new(case).unwrap()), &options, Extent { steps: 4, has_adjoint: false }, &gpu)
+        .unwrap()
 }
 
 #[test]

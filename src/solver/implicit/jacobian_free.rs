@@ -46,7 +46,6 @@ pub struct JacobianFree {
     partial_norms: Vec<Field>,
     reduce_norms: Vec<Launch>,
     max_norm: Field,
-    pub exact: Option<super::exact_product::ExactProduct>,
 }
 
 impl JacobianFree {
@@ -69,14 +68,12 @@ impl JacobianFree {
             reduce_norms: Reduction::new(device, &partial_norms, 0)?.onto(device, max_norm, 0)?,
             partial_norms,
             max_norm,
-            exact: std::env::var("KX").is_ok().then(|| super::exact_product::ExactProduct::new(device, residual, bases)).transpose()?,
         })
     }
 }
 
 impl LinearOperator for JacobianFree {
     fn product(&self, device: &mut Device, vector: &[Field], result: &[Field]) -> Result<Vec<Launch>> {
-        if let Some(exact) = &self.exact { return exact.product(device, vector, result); }
         let Self { ref flows, ref bases, faults, density_weight, .. } = *self;
         let step = finite_difference_step(device.widths);
         let step_length = StepLength::FiniteDifference { largest: self.max_norm, step };

@@ -2,8 +2,7 @@
 
 pub mod controller;
 pub mod dual_time;
-mod exact_product;
-pub mod jacobian_free;
+mod jacobian_free;
 pub mod lift_search;
 mod newton;
 pub mod preconditioner;

@@ -215,7 +215,6 @@ impl PseudoTransient {
         self.smoothed_at = None;
         let linear_residual = match kind {
             StepKind::Newton { tolerance, guess } => {
-                self.fgmres.operator.exact.iter().try_for_each(|it| system.device.run(&it.record))?;
                 let solve = self.fgmres.solve(&mut system.device, SYNC_POINT, tolerance, *guess, is_worth_going_on)?;
                 *guess = solve.needed;
                 self.evaluations += solve.iterations;

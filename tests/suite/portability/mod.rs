@@ -28,9 +28,10 @@ fn the_variants_take_in_every_file_of_wgsl() {
         .into_iter()
         .map(|it| (fs::read_to_string(&it).unwrap(), it))
         .collect();
-    // Sums in fixed point are for f64.
-    for (text, path) in
-        files.iter().filter(|it| !["i64", "fixed_point"].iter().any(|word| it.1.to_string_lossy().contains(word)))
+    // Sums in fixed point are for f64, and so is the adjoint.
+    for (text, path) in files
+        .iter()
+        .filter(|it| !["i64", "fixed_point", "ops/adjoint"].iter().any(|word| it.1.to_string_lossy().contains(word)))
     {
         let is_own = |line: &&str| files.iter().filter(|other| other.0.contains(line)).count() == 1;
         let own: Vec<_> = text.lines().map(str::trim).filter(is_own).collect();
