@@ -19,12 +19,12 @@ LEADING_EDGE, TRAILING_EDGE = np.tan(np.radians([30, 15.7]))
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mesh", type=Path)
-    parser.add_argument("--iterations", type=int, default=10)
+    parser.add_argument("--iterations", type=int, default=6)
     parser.add_argument("--out", type=Path, default=Path("results"), help="where to put the two folders")
     arguments = parser.parse_args()
 
-    settings = {"mesh.file": str(arguments.mesh.resolve()), "freestream.cl": 0.27, "steady.orders": 5}
-    solver = faceflux.Solver(CASE, set=settings)
+    settings = {"mesh.file": str(arguments.mesh.resolve()), "freestream.cl": 0.27, "steady.orders": 6}
+    solver = faceflux.Solver(CASE, set={**settings, "output.sections.y": [0.3, 0.8, 1.3]})
     x, y, _ = solver.wall_nodes.T
     along_chord = (x - LEADING_EDGE * y) / (1 + (TRAILING_EDGE - LEADING_EDGE) * y)
     # The box has one layer, so both sides move alike, and the thickness stays the same everywhere.

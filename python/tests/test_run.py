@@ -161,7 +161,7 @@ def test_the_example_trims_and_draws(root):
     assert Path("polar.png").read_bytes().startswith(b"\x89PNG")
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/design.md"])
 def test_the_manuals_python_runs(root, page):
     Path("cases").symlink_to(root / "cases")
     blocks = re.findall(r"```python\n(.*?)```", (root / page).read_text(), re.DOTALL)

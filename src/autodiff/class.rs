@@ -76,7 +76,7 @@ impl Class {
             for Port { rows, .. } in &group.ports {
                 let present = rows.par_iter().filter(|&&row| row != ABSENT);
                 let range = present.clone().min().map_or(0, |&low| low)..present.max().map_or(0, |&high| high + 1);
-                let row = match (rows.contains(&ABSENT), range.end) {
+                let row = match (rows.par_iter().any(|&row| row == ABSENT), range.end) {
                     (false, 1) if group.role != Role::Own => RowOf::First,
                     (is_optional, _) => {
                         let list = lists.iter().position(|list| list == rows).unwrap_or(lists.len());
@@ -91,7 +91,10 @@ impl Class {
         let size = (fitting / TILE * TILE).clamp(TILE, MAX_CHUNK);
         let mut chunks = Vec::new();
         for items in (0..items).step_by(size).map(|first| first..items.min(first + size)) {
-            let rows = lists.iter().map(|list| &list[items.clone()]).collect::<Vec<_>>().concat();
+            let mut rows = vec![0u32; lists.len() * items.len()];
+            rows.par_chunks_mut(items.len())
+                .zip(&lists)
+                .for_each(|(to, list)| to.copy_from_slice(&list[items.clone()]));
             // `Excerpt` has checked each list against its own fields.
             let table = device.indices::<1>("item_rows", bytemuck::cast_vec(rows), [usize::MAX])?;
             let shared = traces.groups.iter().map(|it| (it.role == Role::Shared).then_some(&it.ports));

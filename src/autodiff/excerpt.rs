@@ -1,5 +1,7 @@
 //! A kernel on the miniature mesh of one item, and its trace.
 
+use rayon::prelude::*;
+
 use crate::backend::cpu::{Instructions, Store};
 use crate::backend::{Field, Kernel, Values};
 use crate::math::{Real, Trace, Traced};
@@ -75,7 +77,7 @@ impl Excerpt {
         if let Some(bound) = fields.iter().map(|field| field.rows).min() {
             let ports: Vec<_> = ports.into_iter().collect();
             // Shaders run without bounds checks.
-            let is_inside = |port: &Port| port.rows.iter().all(|&row| row == ABSENT || (row as usize) < bound);
+            let is_inside = |port: &Port| port.rows.par_iter().all(|&row| row == ABSENT || (row as usize) < bound);
             assert!(ports.iter().all(is_inside), "`{}` has an index out of range", fields[0].name);
             self.groups.extend((!ports.is_empty()).then_some(Group { role, fields, ports }));
         }

@@ -111,22 +111,21 @@ impl Solving {
     ) -> Result<(Exit, Profile)> {
         results.save_checkpoint(&mut solver.sync("results")?)?;
         let March::Steady { orders, .. } = solver.problem().case().march() else { unreachable!("it has been checked") };
-        let (gradients, profile) = solver.observed_gradients(&self.objectives, &Variables::All, &mut |it| {
+        let found = solver.observed_gradients(&self.objectives, &Variables::All, &mut |it| {
             let text =
                 format!("adjoint of {}  iteration {}  residual -{:.2}", it.objective, it.iterations, it.residual_drop);
             progress.show(ProgressLine { done: (it.residual_drop / orders).clamp(0.0, 1.0), text });
             if self.is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        })?;
+        });
+        if !found.as_ref().is_ok_and(|(gradients, _)| !gradients.is_empty()) {
+            results.warn("no gradients have been found: `adjoint --restart` starts from this flow".to_owned());
+        }
+        let (gradients, profile) = found?;
         let exit = match gradients.iter().all(|it| it.is_converged) {
             _ if gradients.is_empty() => Exit::Interrupted,
             true => Exit::Success,
             false => Exit::FellShort,
         };
-        if exit == Exit::Interrupted {
-            results.warn(
-                "interrupted before the gradients were found: `adjoint --restart` starts from this flow".to_owned(),
-            );
-        }
         results.set_gradients(gradients);
         Ok((exit, profile))
     }

@@ -80,10 +80,11 @@ impl Taped {
         });
     }
 
+    /// Plain arguments pass in registers, where an array would stall on its way through memory.
     #[inline(never)]
-    fn record(arguments: [(u64, f64); 2]) -> u64 {
+    fn record(first: u64, by_first: f64, second: u64, by_second: f64) -> u64 {
         TAPE.with_borrow_mut(|tape| {
-            tape.push(arguments);
+            tape.push([(first, by_first), (second, by_second)]);
             tape.len() as u64
         })
     }
@@ -92,7 +93,7 @@ impl Taped {
     fn binary(self, other: Self, value: f64, slopes: [f64; 2]) -> Self {
         match self.origin | other.origin {
             0 => Self::constant(value),
-            _ => Self { value, origin: Self::record([(self.origin, slopes[0]), (other.origin, slopes[1])]) },
+            _ => Self { value, origin: Self::record(self.origin, slopes[0], other.origin, slopes[1]) },
         }
     }
 
@@ -105,7 +106,10 @@ impl Add for Taped {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        self.binary(other, self.value + other.value, [1.0, 1.0])
+        match (self.origin, other.origin) {
+            (origin, 0) | (0, origin) => Self { value: self.value + other.value, origin },
+            _ => self.binary(other, self.value + other.value, [1.0, 1.0]),
+        }
     }
 }
 

@@ -144,13 +144,11 @@ impl Problem {
             None | Some(LengthScale::Mixing { fades_at_walls: false, .. }) => Vec::new(),
             Some(_) => known.map_or_else(|| mesh.distances_within(&walls), |it| it.wall_distances.clone()),
         };
+        let with_same_walls = like.filter(|it| it.has_boundaries_like(&conditions));
         let problem = Self {
             vortex_centre: vortex::centre(&case, &conditions)?
-                .map(|own| like.and_then(|it| it.vortex_centre).unwrap_or(own)),
-            deformation: like
-                .filter(|it| it.has_boundaries_like(&conditions))
-                .map(|it| it.deformation.clone())
-                .unwrap_or_default(),
+                .map(|own| with_same_walls.and_then(|it| it.vortex_centre).unwrap_or(own)),
+            deformation: with_same_walls.map(|it| it.deformation.clone()).unwrap_or_default(),
             pitch,
             frames,
             rows,

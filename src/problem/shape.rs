@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Problem;
 use super::conditions::BoundaryConditions;
+use crate::case::{Condition, Wall, WallHeat};
 use crate::math::Vec3;
 use crate::mesh::deformation::Deformation;
 use crate::{InputError, Result};
@@ -45,12 +46,8 @@ impl Problem {
 
     /// Refuses a gradient by the shape that would leave out a part.
     pub(crate) fn check_shape_gradient(&self) -> Result<()> {
-        let varies = |&wall: &usize| {
-            let temperature = |face| self.exterior.on_face(face).temperature.to_bits();
-            let faces = self.mesh.boundaries[wall].faces.clone();
-            faces.clone().any(|face| temperature(face) != temperature(faces.start))
-        };
-        let key = match self.conditions.walls().iter().find(|wall| varies(wall)) {
+        let varies = |condition: &Condition| matches!(condition, Condition::Wall(Wall { heat: WallHeat::Temperature(it), .. }) if it.constant().is_none());
+        let key = match self.conditions.boundaries_where(varies).first() {
             Some(&wall) => vec!["boundary", &self.mesh.boundaries[wall].name, "temperature"],
             None if self.case.source.is_some() => vec!["source"],
             None => return Ok(()),

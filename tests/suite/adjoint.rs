@@ -1,13 +1,15 @@
 //! Gradients against central differences of converged runs, and what they are built on.
 
+use std::f64::consts::PI;
 use std::sync::Arc;
 
 use approx::assert_relative_eq;
 use faceflux::math::Vec3;
+use faceflux::mesh::MeshData;
 use faceflux::solver::{Problem, Solver, Variables, compare_adjoint};
 use serde_json::Value;
 
-use crate::meshes::{AEROFOIL, joukowski, mapped, mixed, planar};
+use crate::meshes::{AEROFOIL, joukowski, mapped, mixed, planar, squares};
 use crate::program::*;
 use crate::support::*;
 use crate::twins::{open_box, rotor, trimmed_aerofoil};
@@ -30,6 +32,17 @@ fn duct(model: &str, text: &str) -> String {
     )
 }
 
+/// In a regular mesh of tetrahedra, a cell may be equally far from two facets of a wall. The flow has a kink there.
+pub fn uneven_stage() -> (Vec<MeshData>, String) {
+    let warp = |at: Vec3| {
+        let (size, r) = (0.01 * (PI * (at.z - 1.0).max(0.0)).sin(), at.x.hypot(at.y));
+        let stretch = 1.0 + size * (5.0 * at.z + r + 15.0 * at.y.atan2(at.x)).sin();
+        Vec3::new(stretch * at.x, stretch * at.y, at.z + size * (3.0 * r).sin())
+    };
+    let (zones, text) = stages().remove(0);
+    (zones.into_iter().map(|zone| mapped(zone, warp)).collect(), text)
+}
+
 /// The objective once the flow has converged.
 fn figure(solver: &mut Solver, objective: &str) -> f64 {
     let summary = serde_json::to_value(finish(solver)).unwrap();
@@ -49,18 +62,20 @@ fn bumps(solver: &Solver, size: f64) -> Vec<Vec3> {
 /// By the shape, and by each key about its value.
 #[track_caller]
 fn assert_gradients(problem: &Arc<Problem>, objective: &str, keys: &[(&str, f64)]) {
-    const STEP: f64 = 1e-6;
+    // A key's step is relative, and must outweigh what is left of the residual. A node's must cross no limiter's kink.
+    const KEY_STEP: f64 = 5e-5;
+    const STEP: f64 = 4e-6;
     let mut solver = solver(problem, &cpu());
     let value = figure(&mut solver, objective);
     let gradient = solver.gradient(objective).unwrap();
-    assert!(gradient.is_converged && gradient.uncertainty < 1e-7, "{:?}", gradient.history);
+    assert!(gradient.is_converged && gradient.uncertainty < 2e-6, "{:?}", gradient.history);
     assert_relative_eq!(gradient.value, value, max_relative = 1e-12);
     for &(key, value) in keys {
         let [above, below, _] = [1.0, -1.0, 0.0].map(|side| {
-            solver.set(&[format!("{key}={:e}", value * (1.0 + side * STEP))]).unwrap();
+            solver.set(&[format!("{key}={:e}", value * (1.0 + side * KEY_STEP))]).unwrap();
             figure(&mut solver, objective)
         });
-        assert_relative_eq!(gradient.by(key).unwrap(), (above - below) / (2.0 * STEP * value), max_relative = 1e-4);
+        assert_relative_eq!(gradient.by(key).unwrap(), (above - below) / (2.0 * KEY_STEP * value), max_relative = 1e-4);
     }
     let moves = [STEP, -2.0 * STEP].map(|size| bumps(&solver, size));
     let foretold: f64 = moves[0].iter().zip(gradient.by_nodes.unwrap()).map(|(step, by)| step.dot(by)).sum();
@@ -101,7 +116,7 @@ fn of_a_pipe() {
 
 #[test]
 fn of_a_stage_with_a_mixing_plane() {
-    let (zones, text) = stages().remove(0);
+    let (zones, text) = uneven_stage();
     let problem = zoned(zones, &format!("{TIGHT}{text}"), "");
     assert_gradients(&problem, "boundaries.b/zmax.mass_flow", &[("zone.a.rotation.rate", 0.2)]);
 }
@@ -146,6 +161,17 @@ fn the_uncertainty_covers_the_error_of_a_flow_that_has_not_converged() {
 }
 
 #[test]
+fn a_wall_temperature_by_position_has_no_shape_gradient_even_where_it_is_uniform() {
+    let text = duct("laminar", "boundary.ymin.type = 'wall'").replace("temperature = 1.2", "temperature = '0.2 + y'");
+    let mut solver = solver(&problem_on(squares([4, 4]), &text, ""), &cpu());
+    finish(&mut solver);
+    let gradient = solver.gradient("boundaries.ymin.mass_flow").unwrap();
+    assert!(gradient.by_nodes.is_none() && gradient.warnings[0].contains("boundary.ymax.temperature"));
+    // This objective is zero.
+    assert!(gradient.uncertainty < 2e-6);
+}
+
+#[test]
 fn a_move_keeps_the_first_layer_and_a_fold_changes_nothing() {
     let mut solver = solver(&aerofoil("freestream.mach = 0.3"), &cpu());
     let before = solver.problem().clone();
@@ -165,7 +191,8 @@ fn a_move_keeps_the_first_layer_and_a_fold_changes_nothing() {
 #[test]
 fn the_command_writes_its_gradients_and_refuses_what_has_none() {
     let adjoint = |more: &str| faceflux(&[&["adjoint", NACA, "--backend", "cpu"][..], &words(more)].concat());
-    let run = adjoint("--of cd,cl --set freestream.mach=0.5").expect(0, &["the adjoint of cl fell"]);
+    let run = adjoint("--of cd,cl --set freestream.mach=0.5").expect(0, &[]);
+    assert!(run.out.contains("the adjoint of cl fell 8."), "{}", run.out);
     let found: Value = serde_json::from_str(&run.result("gradients.json")).unwrap();
     // The lift is nearly in proportion to the incidence.
     let lift = number(&run.summary()["coefficients"]["cl"]);

@@ -13,6 +13,7 @@ use faceflux::{Error, Ranks};
 use ndarray::Axis;
 use serde_json::Value;
 
+use crate::adjoint::uneven_stage;
 use crate::meshes::{bent, extruded, hexagons, joukowski, mapped, mixed, planar, squares, tetrahedra, unit_box};
 use crate::program::*;
 use crate::support::*;
@@ -426,7 +427,7 @@ fn a_stage_of_any_kind_gives_the_same_on_three_ranks() {
 
 #[test]
 fn a_stage_has_the_same_gradients_on_three_ranks() {
-    let (made, (zones, text)) = (faceflux(&["--version"]), stages().remove(0));
+    let (made, (zones, text)) = (faceflux(&["--version"]), uneven_stage());
     fs::write(made.path("case.toml"), write_zones(made.folder.path(), zones) + &text).unwrap();
     let line = "adjoint case.toml --backend cpu --quiet --of boundaries.b/zmax.mass_flow --set steady.orders=10";
     let found = |run: &Outcome| {

@@ -48,7 +48,7 @@ pub struct Gradient {
     pub history: Vec<(usize, f64)>,
     /// An estimate of the derivatives' relative error, from what is left of the flow's residual and of the adjoint's.
     pub uncertainty: f64,
-    /// Whether both fell by the case's `steady.orders`.
+    /// Whether the flow has converged, and the adjoint has fallen by the case's `steady.orders`.
     pub is_converged: bool,
     /// What the caller should be told.
     pub warnings: Vec<String>,

@@ -32,6 +32,9 @@ use crate::{Error, Result};
 const SYNC_POINT: &str = "adjoint";
 /// The step of a difference, relative to its variable's size. Nothing is solved, so only rounding bounds it from below.
 const STEP: f64 = 1e-7;
+/// A derivative is less certain than its objective. On an aerofoil, its relative error was mostly under this many times the
+/// bound on the objective's.
+const MARGIN: f64 = 10.0;
 
 /// An objective with its adjoint.
 pub type Adjoint<'a> = (&'a dyn Objective, &'a Multipliers);
@@ -233,8 +236,13 @@ impl Lagrangian {
         let totals = |slopes: Vec<[f64; 2]>| {
             Vec::from_iter(slopes.iter().zip(&factors).map(|(it, factor)| it[0] + factor * of_condition(&slopes)))
         };
-        for (gradient, (_, multipliers)) in gradients.iter_mut().zip(adjoints) {
-            gradient.uncertainty = weighted_residual(system, multipliers, Traced::abs)? / gradient.value.abs();
+        let doubts = adjoints.iter().map(|(_, multipliers)| weighted_residual(system, multipliers, Traced::abs));
+        let doubts = doubts.collect::<Result<Vec<_>>>()?;
+        let of_lift = lift.map_or(0.0, |lift| doubts[lift] + of_condition(&here).abs());
+        for ((gradient, own), factor) in gradients.iter_mut().zip(doubts).zip(&factors) {
+            let doubt = own + factor.abs() * of_lift;
+            let of_flow = if doubt == 0.0 { 0.0 } else { doubt / gradient.value.abs() };
+            gradient.uncertainty = MARGIN * (of_flow + if keys.is_empty() { 0.0 } else { STEP });
         }
 
         for variable in keys {

@@ -90,7 +90,13 @@ impl Solver {
         else {
             unreachable!("the case has been checked")
         };
-        let orders = orders.unwrap_or(of_flow);
+        // No more is asked of the adjoint than rounding has allowed the flow.
+        let latest = self.progress.latest();
+        let orders = orders.unwrap_or(if self.progress.is_held_by_floor(&latest, of_flow) {
+            latest.residual_drop
+        } else {
+            of_flow
+        });
         let request = Request { objectives, lift, keys, has_nodes, orders, cfl: self.progress.controller.cfl };
         let mark = self.system.device.mark();
         let outcome = request.answer(&mut self.system, method, observe);
