@@ -103,8 +103,7 @@ impl<R: Real> Real for Dual<R> {
     }
 
     fn tanh(self) -> Self {
-        let value = self.value.tanh();
-        self.chain(value, R::ONE - value * value)
+        self.chain(self.value.tanh(), slope_of_tanh(self.value))
     }
 
     fn if_positive(self, then: Self, otherwise: Self) -> Self {
@@ -121,6 +120,23 @@ impl<R: Real> Real for Dual<R> {
     fn max(self, other: Self) -> Self {
         (self - other).if_positive(self, other)
     }
+}
+
+/// sech² x. As 1 - tanh² x it would be mostly rounding where tanh is near 1, which is where a blending function is steep.
+pub(super) fn slope_of_tanh<R: Real>(x: R) -> R {
+    // From here on, tanh rounds to 1.
+    let flat = R::of(20.0);
+    let decay = (-R::TWO * x.abs().min(flat)).exp();
+    let factor = R::TWO / (R::ONE + decay);
+    (flat - x.abs()).if_positive(decay * factor * factor, R::ZERO)
+}
+
+#[test]
+fn the_slope_of_tanh_keeps_its_digits_as_it_vanishes() {
+    for x in [0.0, -3.0, 12.0, -18.0] {
+        approx::assert_relative_eq!(slope_of_tanh(x) * f64::cosh(x).powi(2), 1.0, max_relative = 1e-14);
+    }
+    assert_eq!(slope_of_tanh(1e30), 0.0);
 }
 
 #[test]

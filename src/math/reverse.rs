@@ -4,6 +4,7 @@
 //! cotangent has a mask instead, which is applied where it meets one from another branch.
 
 use super::Real;
+use super::dual::slope_of_tanh;
 use super::traced::{Node, Operation, Trace, Traced};
 
 /// It is `value` where `mask` is positive, and else zero.
@@ -43,7 +44,7 @@ impl Cotangent {
             Operation::Abs => [scaled(a.if_positive(value, -value)), None],
             Operation::Ln => [scaled(value / a), None],
             Operation::Exp => [scaled(value * result), None],
-            Operation::Tanh => [scaled(value * (Traced::ONE - result * result)), None],
+            Operation::Tanh => [scaled(value * slope_of_tanh(a)), None],
             Operation::Add => [scaled(value); 2],
             Operation::Subtract => [scaled(value), scaled(-value)],
             Operation::Multiply => [scaled(value * b), scaled(value * a)],
