@@ -71,12 +71,19 @@ class Design:
     def optimise(self, iterations: int, bound: float, kept: Array | None = None) -> None:
         """Leaves the solver with the best shape. No variable passes `bound`, and `kept` times them stays zero."""
         first, zeros = self.slope(), np.zeros_like(self.variables)
-        scale = np.sqrt(FIRST_STEP / np.abs(self.modes @ first).max())
+        scale = float(np.sqrt(FIRST_STEP / np.abs(self.modes @ first).max()))
+
+        def drag(scaled: Array) -> float:
+            return self.drag(scale * scaled)
+
+        def slope(scaled: Array) -> Array:
+            return scale * (self.slope() if scaled.any() else first)
+
         minimize(
-            lambda x: self.drag(scale * x),
+            drag,
             zeros,
             method="SLSQP",
-            jac=lambda x: scale * (self.slope() if x.any() else first),
+            jac=slope,
             bounds=[(-bound / scale, bound / scale)] * len(zeros),
             constraints=[] if kept is None else [LinearConstraint(kept, 0, 0)],
             options={"maxiter": iterations, "ftol": 1e-6},
