@@ -209,16 +209,19 @@ impl<R: Number> Adjacency<'_, R> {
         beside.map(|far| Neighbour { image: composed[far.image as usize], ..far })
     }
 
+    #[inline]
     pub fn centre(&self, cell: usize) -> Vec3<R> {
         Metric::CellCentre.vector(self.order[cell] as usize, self.centres[cell])
     }
 
+    #[inline]
     pub fn centre_of(&self, neighbour: Neighbour) -> Vec3<R> {
         let centre = self.centre(neighbour.cell as usize);
         if neighbour.image == 0 { centre } else { self.images[neighbour.image as usize].image_of(centre) }
     }
 
     /// From the centre of `near` to that of `far`, as gradients in `near` take it. See `wall_mapping.rs`.
+    #[inline]
     pub fn offset_between(&self, near: Neighbour, far: Neighbour) -> Vec3<R> {
         let offset = self.centre_of(far) - self.centre_of(near);
         let over_wall = |it: Neighbour| {
@@ -237,11 +240,13 @@ impl<R: Number> Adjacency<'_, R> {
         self.mesh.cell_volume(self.order[cell] as usize)
     }
 
+    #[inline]
     pub fn face_centre(&self, side: Side) -> Vec3<R> {
         self.mesh.face_centre(side.face as usize)
     }
 
     /// The side's normal, pointing out of `cell`, whose length is the face's area.
+    #[inline]
     pub fn normal(&self, cell: usize, side: Side) -> Vec3<R> {
         let normal = self.mesh.face_normal(side.face as usize);
         if self.mesh.face_cells[side.face as usize][0] == self.order[cell] { normal } else { -normal }

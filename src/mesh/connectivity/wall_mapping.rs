@@ -97,6 +97,7 @@ impl<R: Number> OverWall<R> {
     }
 
     /// Maps the `offset` from this cell's centre to that of `other`.
+    #[inline]
     pub fn mapped(&self, other: &Self, offset: Vec3<R>) -> Vec3<R> {
         let cosine = self.normal.dot(other.normal);
         if cosine.value().is_nan() || cosine.value() <= ALIGNMENT[0] {

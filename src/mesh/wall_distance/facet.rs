@@ -51,6 +51,7 @@ impl Mesh {
 }
 
 impl Facet {
+    #[inline]
     pub fn distance_squared(&self, point: Vec3) -> f64 {
         let offset = offset_to(self.corners, point);
         offset.dot(offset)
@@ -81,6 +82,7 @@ pub fn offset_to<R: Number>([a, b, c]: [Vec3<R>; 3], point: Vec3<R>) -> Vec3<R> 
 impl RTreeObject for Facet {
     type Envelope = Bounds;
 
+    #[inline]
     fn envelope(&self) -> Bounds {
         let [a, b, c] = self.corners;
         Bounds::from_corners(a.min(b).min(c).to_array(), a.max(b).max(c).to_array())
