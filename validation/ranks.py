@@ -21,7 +21,7 @@ GPU_COUNTS = 8, 64
 # Assumed for a network of 200 Gbit/s, in seconds and bytes per second.
 NETWORK_LATENCY, NETWORK_RATE = 2e-6, 20e9
 # From docs/performance.md: the solve of the wing of 3,041,280 cells on one GPU, over its evaluations of the residual.
-WING_SECONDS_PER_CELL = 12.5 / 657 / 3_041_280
+WING_SECONDS_PER_CELL = 7.7 / 279 / 3_041_280
 VORTEX = """
 initial = { density = 1.4, pressure = 1, velocity = ["0.4 * sin(2 * pi * y)", "0.4 * sin(2 * pi * z)", 0] }
 periodic = [{ pair = ["xmin", "xmax"] }, { pair = ["ymin", "ymax"] }, { pair = ["zmin", "zmax"] }]
@@ -96,9 +96,9 @@ class Study:
                 excess = cells * count / run["cells"]
                 print(f"| {name}, {run['cells']:,} | {count} | {excess:.3f} | {halo:,} | {neighbours} |")
                 found.setdefault(name, []).append(run)
-        # Whole runs on small meshes tell how often the ranks talk.
+        # Whole runs on small meshes tell how often the ranks talk, and how much. Two ranks have nearly equal halos.
         for name, case in {"vortex": self.vortex("tet", 16, 200), "wing": self.wing(40)}.items():
-            found[f"small {name}"] = [self.run(case, (16, [*CPU, "--threads", 1, "--profile"]))]
+            found[f"small {name}"] = [self.run(case, (2, [*CPU, "--threads", 1, "--profile"]))]
         return found
 
     def bus(self) -> Any:
@@ -132,9 +132,7 @@ class Study:
         ):
             run = halos[f"small {name}"][0]
             sends, totals = (run["launches"][it] / run[unit] for it in ("halo_send", "total_wait"))
-            # A step has three states in f64 with gradients in f32. An evaluation has 48 numbers in f64, in two
-            # exchanges, and each other exchange is a sweep's six in f32.
-            per_halo_cell = 3 * (40 + 60) if name == "vortex" else 48 * 8 + (sends - 2) * 6 * 4
+            per_halo_cell = run["received"] / run[unit] / run["partition"]["most_halo_cells"]
             print(f"{name}: {sends:.1f} exchanges, {totals:.1f} totals, {per_halo_cell:.0f} B", file=sys.stderr)
             for cells, (count, halo) in (
                 (cells, it) for cells in sizes for it in zip(GPU_COUNTS, halos[name], strict=True)

@@ -54,6 +54,22 @@ pub struct Widths {
     pub real: Element,
     /// Gradients, their weights, and the arms from cells to faces.
     pub narrow: Element,
+    /// Whether a GPU does the arithmetic of f64 in pairs of f32. Fields hold f64 all the same.
+    pub is_double_single: bool,
+}
+
+impl Widths {
+    pub const DOUBLE_SINGLE: Self = Self { is_double_single: true, ..Self::of(Element::F64) };
+
+    /// One kind throughout.
+    pub const fn of(element: Element) -> Self {
+        Self { real: element, narrow: element, is_double_single: false }
+    }
+
+    /// As [`Element::epsilon`], but for the arithmetic that a kind of number gets.
+    pub fn epsilon(self, element: Element) -> f64 {
+        if self.is_double_single && element == Element::F64 { 64.0 * f64::EPSILON } else { element.epsilon() }
+    }
 }
 
 /// A handle to an array on a backend.

@@ -47,6 +47,11 @@ pub(crate) trait Backend: Send {
         values.fill(pieces);
         self.write(field, values)
     }
+    /// Tells whether it has begun to fetch the fields for the [`lend`](Self::lend) that must come next. Launches may then
+    /// be queued in between, which that will not wait for.
+    fn prefetch(&mut self, _: &[Field]) -> Result<bool> {
+        Ok(false)
+    }
     /// As [`read`](Self::read), for whole untiled fields and with no copy if the backend can.
     fn lend(&mut self, fields: &[Field], take: &mut Take) -> Result<()> {
         let all = self.read(&fields.iter().map(|field| field.whole()).collect::<Vec<_>>())?;

@@ -36,6 +36,8 @@ choice! {
         Auto = "auto",
         /// f64 throughout.
         F64 = "f64",
+        /// As `F64`, but a GPU works in pairs of f32, which have 47 bits.
+        DoubleSingle = "double_single",
         /// State, fluxes and sums in f64, and gradients in f32.
         Mixed = "mixed",
         /// f32 throughout.

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 
 use crate::backend::{Features, ShaderLog};
 use crate::case::Precision;
+use crate::discretization::scheme::{F64Support, Scheme};
 use crate::solver::{Options, Solver};
-use crate::{Error, InputError, Result};
+use crate::{Error, Result};
 use clap::{Args, ValueEnum};
 
 use super::arguments::{CaseArguments, load};
@@ -29,25 +30,25 @@ pub struct Arguments {
 enum Language {
     /// As wgpu gets them
     Wgsl,
-    /// Translated for Metal, in f32
+    /// Translated for Metal, with no f64
     Metal,
-    /// Translated for DX12, in f32
+    /// Translated for DX12, with no f64
     Hlsl,
 }
 
 pub fn run(Arguments { case, out, language }: Arguments) -> Result<()> {
     let case = match language {
         Language::Wgsl => case.read(&[])?,
-        _ if matches!(case.load(&[])?.numerics().precision, Precision::F64 | Precision::Mixed) => {
-            let error = InputError::new("Metal and DX12 run only in f32, and the case asks for f64");
-            return Err(error.with_help("add `--set numerics.precision=f32`").into());
+        _ => {
+            let precision = Scheme::new(&case.load(&[])?, F64Support::Missing)?.precision;
+            case.read(&[format!("numerics.precision={}", precision.name())])?
         }
-        _ => case.read(&["numerics.precision=f32".into()])?,
     };
     let (log, mut options) = (ShaderLog::default(), Options::default());
     options.shader_log = Some(log.clone());
-    // Those in f32 are for any GPU, so they use nothing beyond plain WGSL.
-    options.features = if case.numerics().precision == Precision::F32 { Features::NONE } else { Features::ALL };
+    // These are for any GPU, so they use nothing beyond plain WGSL.
+    let is_plain = matches!(case.numerics().precision, Precision::F32 | Precision::DoubleSingle);
+    options.features = if is_plain { Features::NONE } else { Features::ALL };
     Solver::new(load(case, &options, &out, None)?, &options)?;
 
     fs::create_dir_all(&out).map_err(Error::writing(&out))?;

@@ -28,7 +28,7 @@ pub struct Solving {
     /// Print no progress. Warnings and errors still go to standard error
     #[arg(long)]
     pub quiet: bool,
-    /// Set by Ctrl-C, SIGTERM and SIGHUP, once there is something to lose.
+    /// Set by Ctrl-C and the other signals that end a run, once there is something to lose.
     #[arg(skip)]
     interrupted: Arc<AtomicBool>,
     /// Those whose gradients follow the run.
@@ -51,7 +51,7 @@ impl Solving {
         begun: Instant,
         warnings: Vec<String>,
     ) -> Result<(Summary, Exit)> {
-        for signal in [SIGINT, SIGTERM].into_iter().chain(hangup()) {
+        for signal in [SIGINT, SIGTERM].into_iter().chain(unix_signals()) {
             let caught = signal_hook::flag::register(signal, self.interrupted.clone());
             caught.map_err(|error| Error::Device(format!("cannot catch signals: {error}")))?;
         }
@@ -61,7 +61,8 @@ impl Solving {
         warnings.into_iter().chain(solver.precision_warning()).for_each(|warning| results.warn(warning));
         let progress = Progress::new(self.quiet || !ranks().is_first());
         let (cells, place) = (problem.mesh().whole_cells(), self.placement.describe(options));
-        progress.say(format!("solving {cells} cells in {} precision on {place}", solver.precision().name()));
+        let why = solver.precision_reason().map(|reason| format!(", since {reason}")).unwrap_or_default();
+        progress.say(format!("solving {cells} cells in {} precision on {place}{why}", solver.precision().name()));
 
         let setup = begun.elapsed().as_secs_f64();
         let mut fixed_step = matches!(march, March::Unsteady { step: Step::Fixed(_), .. }) && !march.is_implicit();
@@ -131,21 +132,22 @@ impl Solving {
     }
 }
 
-/// The signal of a terminal that closes, unless `nohup` has asked for it to be ignored.
+/// The users' two signals, which `mpirun` passes on without killing its ranks, and that of a terminal that closes,
+/// unless `nohup` has asked for it to be ignored.
 #[cfg(unix)]
-fn hangup() -> Option<i32> {
+fn unix_signals() -> Vec<i32> {
     // SAFETY: zeros are a valid `sigaction`, and with no new action the call only reads the present one.
     let handler = unsafe {
         let mut present: libc::sigaction = std::mem::zeroed();
         libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut present);
         present.sa_sigaction
     };
-    (handler != libc::SIG_IGN).then_some(libc::SIGHUP)
+    [libc::SIGUSR1, libc::SIGUSR2].into_iter().chain((handler != libc::SIG_IGN).then_some(libc::SIGHUP)).collect()
 }
 
 #[cfg(not(unix))]
-fn hangup() -> Option<i32> {
-    None
+fn unix_signals() -> Vec<i32> {
+    Vec::new()
 }
 
 fn outcome(summary: &Summary, latest: &Sample, march: March) -> String {

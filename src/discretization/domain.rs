@@ -6,11 +6,12 @@ use bytemuck::Pod;
 use rayon::prelude::*;
 
 use super::ghosts::GhostExchange;
-use super::levels::Hierarchy;
+use super::levels::{Draft, Hierarchy, Sizes};
 use super::metrics::Geometry;
 use super::part::Part;
 use super::scheme::Scheme;
 use crate::Result;
+use crate::backend::cpu::TASK;
 use crate::backend::{Device, Element, Field, TILE, Values};
 use crate::math::Row;
 use crate::mesh::connectivity::adjacency::Adjacency;
@@ -35,6 +36,8 @@ pub enum Site {
 pub struct Domain {
     /// The mesh's number for each of this rank's cells.
     pub order: Vec<u32>,
+    /// The inverse of that.
+    places: Vec<u32>,
     /// How many cells all lower ranks have.
     pub first_cell: usize,
     pub parts: Vec<Part>,
@@ -64,21 +67,28 @@ impl Domain {
         let cell_group =
             scheme.fused.then(|| CellGroups::cells_for(adjacency.sides.offsets()[cells] as f64 / cells as f64));
         let blocks = Block::cut(&adjacency, stencils, 0..cells, TILE, cell_group, &fullness);
-        let (mut parts, mut graphs) = (Vec::new(), Vec::new());
-        for block in blocks {
-            let geometry = Geometry { adjacency: &adjacency, stencils, block: &block, scales };
-            parts.push(Part::new(device, problem, scheme, &geometry)?);
+        let (dimension, field_limit) = (problem.mesh.dimension, device.field_limit());
+        let sizes = Sizes { dimension, block: packing_for(problem).size, field_limit };
+        let draft = |block: &Block| {
             let ghost_of = |other| block.row(other) - block.cells.len() as u32;
-            graphs.extend(problem.is_implicit().then(|| Graph::new(&adjacency, block.cells.clone(), ghost_of)));
-        }
+            Draft::new(Graph::new(&adjacency, block.cells.clone(), ghost_of), sizes)
+        };
+        // The lines are mostly serial work, which the geometry leaves room for.
+        let mut drafts = None;
+        let parts: Vec<_> = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| drafts = problem.is_implicit().then(|| blocks.par_iter().map(draft).collect()));
+            let geometry = |block| Geometry { adjacency: &adjacency, stencils, block, scales };
+            blocks.iter().map(|block| Part::new(device, problem, scheme, &geometry(block))).collect::<Result<_>>()
+        })?;
+        drop(blocks);
         let mut ghosts = GhostExchange::new(device, &adjacency, &parts)?;
-        let sizes = [problem.mesh.dimension, packing_for(problem).size];
-        let hierarchy =
-            problem.is_implicit().then(|| Hierarchy::new(device, &mut ghosts, &parts, graphs, sizes)).transpose()?;
+        let hierarchy = drafts.map(|drafts| Hierarchy::new(device, &mut ghosts, &parts, drafts, sizes)).transpose()?;
         let first_cell = device.ranks.gather(vec![cells])?[..device.ranks.rank()].iter().sum();
         let mut order = adjacency.order;
         order.truncate(cells);
-        Ok(Self { order, first_cell, parts, ghosts, hierarchy, sites: HashMap::new() })
+        let mut places = vec![0; cells];
+        (0..).zip(&order).for_each(|(place, &cell)| places[cell as usize] = place);
+        Ok(Self { order, places, first_cell, parts, ghosts, hierarchy, sites: HashMap::new() })
     }
 
     /// Readies it for another problem, once the device has dropped the fields that the last one made.
@@ -130,15 +140,31 @@ impl Domain {
     }
 
     /// Cell fields, in the mesh's order.
-    pub fn read_cells<T: Pod>(&self, device: &mut Device, fields: &[Field]) -> Result<Vec<T>> {
-        let mut values = vec![T::zeroed(); self.order.len()];
+    pub fn read_cells<T: Pod + Send + Sync>(&self, device: &mut Device, fields: &[Field]) -> Result<Vec<T>> {
+        self.map_cells(device, fields, |row| row)
+    }
+
+    /// Likewise, but only what `keep` makes of each row. The host never holds the whole rows of a large field.
+    pub fn map_cells<T: Pod, Kept: Copy + Send + Sync>(
+        &self,
+        device: &mut Device,
+        fields: &[Field],
+        keep: impl Fn(T) -> Kept + Sync,
+    ) -> Result<Vec<Kept>> {
+        const ROWS_AT_ONCE: usize = 1 << 17;
+        let kept = |stored: &[f64]| {
+            let mut row = [T::zeroed()];
+            bytemuck::cast_slice_mut(&mut row)[..stored.len()].copy_from_slice(stored);
+            keep(row[0])
+        };
+        let mut all = Vec::with_capacity(self.order.len());
         for (part, &field) in self.parts.iter().zip(fields) {
-            let numbers: Vec<f64> = device.read_rows(field, 0..part.cells.len())?;
-            for (&cell, stored) in self.order[part.cells.clone()].iter().zip(numbers.chunks(field.row.width())) {
-                bytemuck::cast_slice_mut(&mut values[cell as usize..][..1])[..stored.len()].copy_from_slice(stored);
+            for first in (0..part.cells.len()).step_by(ROWS_AT_ONCE) {
+                let numbers: Vec<f64> = device.read_rows(field, first..part.cells.len().min(first + ROWS_AT_ONCE))?;
+                all.par_extend(numbers.par_chunks(field.row.width()).with_min_len(TASK).map(kept));
             }
         }
-        Ok(values)
+        Ok(self.places.par_iter().with_min_len(TASK).map(|&place| all[place as usize]).collect())
     }
 
     /// The mesh's cell that a row stands for or lies next to, unless the field is a reduction.

@@ -32,7 +32,7 @@ impl Geometry<'_> {
     }
 
     /// The bytes in the block's largest field.
-    pub fn largest_field(&self, Widths { real, narrow }: Widths, model: Model) -> u64 {
+    pub fn largest_field(&self, Widths { real, narrow, .. }: Widths, model: Model) -> u64 {
         let (viscous, rows) = (model.is_viscous(), ModelRows::of(model));
         let stencil_entries = self.stencils.map_or(0, |stencils| self.stencil_tiling(stencils).entries());
         let fields = [
@@ -58,7 +58,7 @@ impl Geometry<'_> {
     }
 
     pub fn faces(&self, device: &mut Device, kappa: f64) -> Result<Faces> {
-        let (adjacency, Widths { real, narrow }) = (self.adjacency, device.widths);
+        let (adjacency, Widths { real, narrow, .. }) = (self.adjacency, device.widths);
         let cells = self.for_faces(|face| Block::pair(adjacency, face).map(|cell| self.block.row(cell)));
         let cells = device.indices("face_cells", cells, [self.rows(); 2])?;
         let normals = device.reals("normals", Row::Vector, real, self.for_faces(|face| self.normal(face)))?;

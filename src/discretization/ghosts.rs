@@ -3,7 +3,8 @@
 use super::halo::{Halo, HaloExchange};
 use super::part::{Order, Part};
 use crate::Result;
-use crate::backend::{Device, Field};
+use crate::backend::{Device, Field, Launch};
+use crate::linear::line_gauss_seidel::SweepExchange;
 use crate::math::{Mat3, Row};
 use crate::mesh::connectivity::adjacency::{Adjacency, Neighbour};
 use crate::ops::copy_rows::CopyRows;
@@ -42,20 +43,30 @@ impl GhostExchange {
         let any_rotated = ghosts.any(|ghost| rotations[ghost.image as usize] != Mat3::IDENTITY);
         let rotations =
             any_rotated.then(|| device.reals("rotations", Row::Matrix, device.widths.real, rotations)).transpose()?;
-        let (ranks, halo) = (device.ranks.clone(), Halo::new(device, adjacency, parts)?);
+        let (ranks, halo) = (device.ranks.clone(), Halo::new(adjacency, parts)?);
         let mut made = Self { ranks, links: Vec::new(), images: adjacency.images.len(), halo, rotations };
-        made.add_order(device, parts, &|_, row| row as u32, &|block| parts[block].cells.len())?;
+        for order in [Order::Cells, Order::CellsAtFaces] {
+            made.add_order(device, order, parts, &|_, row| row as u32, &|block| parts[block].cells.len())?;
+        }
         Ok(made)
     }
 
     /// Adds [`Order::Slots`] for the next level. `slots` has, for each block, each cell's slot and the number of slots.
-    pub fn add_level(&mut self, device: &mut Device, parts: &[Part], slots: &[(Vec<u32>, usize)]) -> Result<()> {
-        self.add_order(device, parts, &|block, row| slots[block].0[row], &|block| slots[block].1)
+    pub fn add_level(
+        &mut self,
+        device: &mut Device,
+        level: usize,
+        parts: &[Part],
+        slots: &[(Vec<u32>, usize)],
+    ) -> Result<()> {
+        let order = Order::Slots { level };
+        self.add_order(device, order, parts, &|block, row| slots[block].0[row], &|block| slots[block].1)
     }
 
     fn add_order(
         &mut self,
         device: &mut Device,
+        order: Order,
         parts: &[Part],
         row_of: &dyn Fn(usize, usize) -> u32,
         rows: &dyn Fn(usize) -> usize,
@@ -66,7 +77,7 @@ impl GhostExchange {
             for ghosts in part.ghosts[..part.near_ghosts].chunk_by(|a, b| origin(parts, a).0 == origin(parts, b).0) {
                 let (source, _) = origin(parts, &ghosts[0]);
                 // A sweep reads a block's own cells in place of their images.
-                if source != target || self.links.is_empty() {
+                if source != target || !matches!(order, Order::Slots { .. }) {
                     let picks = ghosts.iter().map(|it| [row_of(source, origin(parts, it).1), it.image]).collect();
                     let picks = device.indices("ghost_sources", picks, [rows(source), self.images])?;
                     links.push(Link { source, target, from_end, picks });
@@ -75,7 +86,7 @@ impl GhostExchange {
             }
         }
         self.links.push(links);
-        self.halo.iter_mut().try_for_each(|halo| halo.add_order(device, row_of, rows))
+        self.halo.iter_mut().try_for_each(|halo| halo.add_order(device, order, row_of, rows))
     }
 
     /// For each ghost of each block: the rank and the block of its cell, and what `values` has there for that cell.
@@ -95,17 +106,42 @@ impl GhostExchange {
 
     /// Brings the ghosts of some fields up to date. Each of `sets` has a field for each block.
     pub fn exchange(&self, device: &mut Device, sets: &[Vec<Field>], order: Order) -> Result<HaloExchange> {
-        let rotations = self.rotations.filter(|_| matches!(order, Order::Cells));
-        let between_ranks = self.halo.as_ref().map(|halo| halo.exchange(device, sets, order, rotations));
+        let between_ranks = self.halo.as_ref().map(|halo| halo.exchange(device, (sets, &[]), order, self.rotations));
         let mut exchange = between_ranks.transpose()?.unwrap_or_default();
         for fields in sets {
-            for &Link { source, target, from_end, picks } in &self.links[order.index()] {
-                let (source, copies) = (fields[source], fields[target]);
-                let first_copy = copies.rows - from_end;
-                let copy = CopyRows { rows: picks.rows, source, picks: Some(picks), rotations, copies, first_copy };
-                exchange.start.extend(device.prepare(copy)?);
-            }
+            exchange.start.extend(self.within_rank(device, fields, order, self.rotations)?);
         }
         Ok(exchange)
+    }
+
+    /// Fills the ghosts of `own`, which is one of a level's two copies of x.
+    pub fn before_sweep(
+        &self,
+        device: &mut Device,
+        [own, other]: [&[Field]; 2],
+        level: usize,
+    ) -> Result<SweepExchange> {
+        let (sets, order) = ([own.to_vec()], Order::Slots { level });
+        let between_ranks = self.halo.as_ref().map(|halo| halo.exchange(device, (&sets, other), order, None));
+        Ok(SweepExchange {
+            between_ranks: between_ranks.transpose()?.unwrap_or_default().at_once(),
+            within_rank: self.within_rank(device, own, order, None)?,
+        })
+    }
+
+    fn within_rank(
+        &self,
+        device: &mut Device,
+        fields: &[Field],
+        order: Order,
+        rotations: Option<Field>,
+    ) -> Result<Vec<Launch>> {
+        let links = &self.links[order.index()];
+        device.prepare_each(links.len(), |link| {
+            let Link { source, target, from_end, picks } = links[link];
+            let (source, copies) = (fields[source], fields[target]);
+            let first_copy = copies.rows - from_end;
+            CopyRows { rows: picks.rows, source, picks: Some(picks), rotations, copies, first_copy }
+        })
     }
 }

@@ -4,6 +4,7 @@
 //! value of its cell's aggregate. Of the ghosts of one aggregate, the first stands in for all.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -30,22 +31,51 @@ pub struct Hierarchy {
     pub slots: Vec<Field>,
 }
 
+/// What one block's level needs neither the device nor other ranks for. Most of that is serial, so its two parts are
+/// worked on at once.
+pub struct Draft {
+    plan: LinePlan,
+    /// The graph of its aggregates, and the aggregate of each cell.
+    coarser: (Graph, Vec<u32>),
+}
+
+/// What the levels depend on, besides the mesh.
+#[derive(Clone, Copy)]
+pub struct Sizes {
+    pub dimension: usize,
+    /// The rows of one of the matrix's blocks.
+    pub block: usize,
+    /// The most bytes in a field.
+    pub field_limit: u64,
+}
+
+impl Draft {
+    pub fn new(graph: Graph, sizes: Sizes) -> Self {
+        // A level halves the mesh in each direction.
+        let pairings = &[Pairing::AcrossLines, Pairing::AcrossLines, Pairing::AlongLines][3 - sizes.dimension..];
+        let (graph, max_blocks) =
+            (Arc::new(graph), sizes.field_limit as usize / (sizes.block.pow(2) * size_of::<f32>()));
+        let (plan, coarser) = rayon::join(|| LinePlan::new(&graph, max_blocks), || graph.agglomerated(pairings));
+        Self { plan, coarser }
+    }
+}
+
 impl Hierarchy {
-    /// `graphs` has that of each of the `parts`. It adds each level's order of slots to `ghosts`.
+    /// `drafts` has the first level of each of the `parts`. It adds each level's order of slots to `ghosts`.
     pub fn new(
         device: &mut Device,
         ghosts: &mut GhostExchange,
         parts: &[Part],
-        graphs: Vec<Graph>,
-        [dimension, size]: [usize; 2],
+        drafts: Vec<Draft>,
+        sizes: Sizes,
     ) -> Result<Self> {
-        let planned = |device: &mut Device, graphs: Vec<Graph>, is_coarse| -> Result<Vec<_>> {
-            let plan = |(graph, part): (_, &Part)| LinePlan::new(device, graph, part.ghosts.len(), size, is_coarse);
-            graphs.into_iter().zip(parts).map(plan).collect()
+        let uploaded = |device: &mut Device, drafts: Vec<Draft>, is_coarse| -> Result<(Vec<_>, Vec<_>)> {
+            let upload = |(Draft { mut plan, coarser }, part): (_, &Part)| {
+                plan.upload(device, part.ghosts.len(), sizes.block, is_coarse).map(|()| (plan, coarser))
+            };
+            drafts.into_iter().zip(parts).map(upload).collect()
         };
-        // A level halves the mesh in each direction.
-        let pairings = &[Pairing::AcrossLines, Pairing::AcrossLines, Pairing::AlongLines][3 - dimension..];
-        let (mut plans, mut levels) = (planned(device, graphs, false)?, Vec::new());
+        let ((mut plans, mut coarser), mut levels) = (uploaded(device, drafts, false)?, Vec::new());
         let slots = plans.iter().map(|plan| column(device, "slots", plan.slot_of.clone(), plan.lines.slots));
         let slots = slots.collect::<Result<_>>()?;
         // For each block, the aggregate that each of the mesh's cells is in.
@@ -53,9 +83,9 @@ impl Hierarchy {
         loop {
             let rows =
                 plans.iter().zip(&aggregates).map(|(plan, own)| (composed(own, &plan.slot_of), plan.lines.slots));
-            ghosts.add_level(device, parts, &rows.collect::<Vec<_>>())?;
+            ghosts.add_level(device, levels.len(), parts, &rows.collect::<Vec<_>>())?;
 
-            let (graphs, parents): (Vec<_>, Vec<_>) = plans.iter().map(|it| it.graph.agglomerated(pairings)).unzip();
+            let (graphs, parents): (Vec<_>, Vec<_>) = coarser.into_iter().unzip();
             let own = [plans.iter().map(|plan| plan.lines.cells).sum(), graphs.iter().map(Graph::cells).sum()];
             let cells = device.ranks.fold_each(own.to_vec(), |a: usize, b| a + b)?;
             if cells[0] <= COARSEST_CELLS || cells[1] as f64 > MAX_CELL_RATIO * cells[0] as f64 {
@@ -66,8 +96,9 @@ impl Hierarchy {
 
             aggregates = aggregates.iter().zip(&parents).map(|(own, parents)| composed(own, parents)).collect();
             let stand_ins: Vec<_> = ghosts.sources(parts, &aggregates)?.iter().map(|it| first_alike(it)).collect();
-            let graphs = graphs.iter().zip(&stand_ins).map(|(graph, stand_ins)| graph.with_ghosts_merged(stand_ins));
-            let coarse = planned(device, graphs.collect(), true)?;
+            let draft = |(graph, stand_ins): (&Graph, &Vec<_>)| Draft::new(graph.with_ghosts_merged(stand_ins), sizes);
+            let coarse;
+            (coarse, coarser) = uploaded(device, graphs.par_iter().zip(&stand_ins).map(draft).collect(), true)?;
             let coarsening = |b: usize| coarsening(device, [&plans[b], &coarse[b]], &parents[b], &stand_ins[b]);
             let coarsenings = (0..parts.len()).map(coarsening).collect::<Result<_>>()?;
             levels.push(Level { lines: plans.into_iter().map(|plan| plan.lines).collect(), coarsenings });
@@ -111,13 +142,15 @@ fn coarsening(device: &mut Device, plans: [&LinePlan; 2], parents: &[u32], stand
                 let own = if (parent as usize) < children.len() { &children[parent as usize] } else { &[][..] };
                 let in_group =
                     own.iter().filter(|&&it| fine_group.slots().contains(&(fine.slot_of[it as usize] as usize)));
+                let mut blocks = None;
                 for (across, place) in in_group.flat_map(|&child| fine.blocks_of(source, child)) {
                     let across = match across {
                         Across::Cell(cell) => Across::Cell(parents[cell as usize]),
                         Across::Ghost(ghost) => Across::Ghost(stand_ins[ghost as usize]),
                         Across::Boundary => Across::Boundary,
                     };
-                    let sum = coarse.blocks_of(target, parent).find(|&(column, _)| column == across);
+                    let blocks = blocks.get_or_insert_with(|| Vec::from_iter(coarse.blocks_of(target, parent)));
+                    let sum = blocks.iter().find(|&&(column, _)| column == across);
                     terms.extend(sum.map(|(_, sum)| [sum.0, place.0]));
                 }
                 terms.sort_unstable();

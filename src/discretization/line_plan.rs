@@ -3,6 +3,8 @@
 //! Lines of one colour do not touch. A colour is cut into bundles, which one workgroup sweeps each, and bundles are
 //! batched into groups whose Jacobian blocks fit one binding. A slot is a cell's row in that layout.
 
+use std::sync::Arc;
+
 use crate::Result;
 use crate::backend::{Device, Element, TILE, WORKGROUP};
 use crate::linear::line_gauss_seidel::{BlockLines, LineGroup};
@@ -25,7 +27,7 @@ const MIN_ABREAST: usize = 8;
 type Bundle<'a> = Vec<&'a [u32]>;
 
 pub struct LinePlan {
-    pub graph: Graph,
+    graph: Arc<Graph>,
     pub lines: BlockLines,
     /// Each cell's slot.
     pub slot_of: Vec<u32>,
@@ -35,15 +37,16 @@ pub struct LinePlan {
     line_edges: Vec<[u32; 2]>,
     /// For each group, the layout of its couplings.
     tilings: Vec<Tiling>,
+    /// Those of the groups that are not on the device yet.
+    layouts: Vec<Layout>,
 }
 
 impl LinePlan {
-    /// The matrix's blocks have `size` rows. Coarse levels are too many, and too small, to get shaders of their own for
-    /// the widths of their tables.
-    pub fn new(device: &mut Device, graph: Graph, ghosts: usize, size: usize, is_coarse: bool) -> Result<Self> {
-        let (colours, cells) = (coloured_lines(&graph), graph.cells());
-        let max_blocks = device.field_limit() as usize / (size * size * size_of::<f32>());
-        let batches: Vec<_> = colours.iter().flat_map(|colour| batches(&graph, colour, max_blocks)).collect();
+    /// It needs no device, and has no groups until it is [uploaded](Self::upload). A field may hold `max_blocks` of the
+    /// matrix.
+    pub fn new(graph: &Arc<Graph>, max_blocks: usize) -> Self {
+        let (colours, cells) = (coloured_lines(graph), graph.cells());
+        let batches: Vec<_> = colours.iter().flat_map(|colour| batches(graph, colour, max_blocks)).collect();
         let lengths = |bundle: &Bundle| bundle.iter().map(|line| line.len()).collect();
         let layouts: Vec<_> = batches.iter().map(|batch| Layout::bundled(batch.iter().map(lengths))).collect();
         let (mut slot_of, mut cell_in, mut line_edges) = (vec![0; cells], Vec::new(), vec![[NO_SIDE; 2]; cells]);
@@ -60,10 +63,17 @@ impl LinePlan {
                 }
             }
         }
-        let lines = BlockLines { groups: Vec::new(), cells, slots: cell_in.len(), ghosts };
-        let mut plan = Self { graph, lines, slot_of, cell_in, line_edges, tilings: Vec::new() };
-        layouts.into_iter().try_for_each(|layout| plan.add_group(device, layout, size, is_coarse))?;
-        Ok(plan)
+        let lines = BlockLines { groups: Vec::new(), cells, slots: cell_in.len(), ghosts: 0 };
+        Self { graph: graph.clone(), lines, slot_of, cell_in, line_edges, tilings: Vec::new(), layouts }
+    }
+
+    /// The matrix's blocks have `size` rows. Coarse levels are too many, and too small, to get shaders of their own for
+    /// the widths of their tables.
+    pub fn upload(&mut self, device: &mut Device, ghosts: usize, size: usize, is_coarse: bool) -> Result<()> {
+        self.lines.ghosts = ghosts;
+        std::mem::take(&mut self.layouts)
+            .into_iter()
+            .try_for_each(|layout| self.add_group(device, layout, size, is_coarse))
     }
 
     /// What a cell is coupled to off its line. A periodic image of one of the block's own cells needs no copy: the

@@ -55,6 +55,8 @@ pub struct Part {
 #[derive(Clone, Copy)]
 pub enum Order {
     Cells,
+    /// Likewise, for a field that only faces read. Other ranks then send one layer of cells, as they do for slots.
+    CellsAtFaces,
     /// The places in the lines of a level of multigrid. Their vectors are not rotated.
     Slots {
         level: usize,
@@ -65,7 +67,8 @@ impl Order {
     pub fn index(self) -> usize {
         match self {
             Self::Cells => 0,
-            Self::Slots { level } => 1 + level,
+            Self::CellsAtFaces => 1,
+            Self::Slots { level } => 2 + level,
         }
     }
 }

@@ -10,6 +10,8 @@
 //! 6. The end of that exchange, and the other interior faces.
 //! 7. For implicit steps, a gather of each cell's fluxes, with its sources and any derivative in time.
 
+use rayon::prelude::*;
+
 use super::cutoff_speed::CutoffSpeed;
 use super::domain::{Domain, Site};
 use super::halo::HaloExchange;
@@ -90,7 +92,7 @@ pub fn write_sources(
 
 impl Residual {
     pub fn new(device: &mut Device, domain: &mut Domain, problem: &Problem, scheme: Scheme) -> Result<Self> {
-        let Widths { real, narrow } = device.widths;
+        let Widths { real, narrow, .. } = device.widths;
         let (model, has_scalars, second_order) =
             (problem.case.model, problem.case.model.has_scalars(), scheme.gradient.is_some());
         let rows = ModelRows::of(model);
@@ -279,11 +281,11 @@ impl Residual {
         scheme: Scheme,
         flows: &[Flow],
     ) -> Result<HaloExchange> {
-        let exchange = |device: &mut Device, members: &[fn(&Flow) -> Option<Field>]| {
+        let exchange = |device: &mut Device, order, members: &[fn(&Flow) -> Option<Field>]| {
             let all = members.iter().filter_map(|member| flows.iter().map(member).collect::<Option<Vec<_>>>());
-            domain.ghosts.exchange(device, &all.collect::<Vec<_>>(), Order::Cells)
+            domain.ghosts.exchange(device, &all.collect::<Vec<_>>(), order)
         };
-        let mut launches = exchange(device, &[|flow| Some(flow.state), |flow| flow.scalars])?.at_once();
+        let mut launches = exchange(device, Order::Cells, &[|flow| Some(flow.state), |flow| flow.scalars])?.at_once();
         for (block, (part, &flow)) in domain.parts.iter().zip(flows).enumerate() {
             let (faces, sides) = (part.faces, part.sides);
             let Scheme { limiter, threshold, .. } = scheme;
@@ -345,6 +347,7 @@ impl Residual {
         launches.extend(self.ports.adjust(device, flows)?);
         let HaloExchange { start, finish } = exchange(
             device,
+            Order::CellsAtFaces,
             &[|it| it.shocks, |it| it.reference_machs(), |it| it.gradients, |it| it.limiter_values, |it| it.transport],
         )?;
         launches.extend(start);
@@ -385,8 +388,8 @@ impl Residual {
     pub fn read_state(&self, device: &mut Device, domain: &Domain) -> Result<Vec<Unknowns>> {
         let flow: Vec<Primitive> = domain.read_cells(device, &self.states)?;
         let scalars = self.scalars.as_ref().map(|fields| domain.read_cells(device, fields)).transpose()?;
-        let scalars = scalars.into_iter().flatten().chain(std::iter::repeat([0.0; SCALARS]));
-        Ok(flow.into_iter().zip(scalars).map(|(flow, scalars)| unknowns_of(flow, scalars)).collect())
+        let scalars_of = |cell: usize| scalars.as_ref().map_or([0.0; SCALARS], |all| all[cell]);
+        Ok(flow.into_par_iter().enumerate().map(|(cell, flow)| unknowns_of(flow, scalars_of(cell))).collect())
     }
 
     /// The fields that hold the state and any scalars, block by block.

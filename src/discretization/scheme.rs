@@ -30,22 +30,46 @@ pub struct Scheme {
     pub precision: Precision,
 }
 
+/// How a backend does at f64, from the best to the worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum F64Support {
+    Fast,
+    /// Slower than double-single.
+    Slow,
+    Missing,
+    /// And double-single comes out wrong too.
+    OnlyF32,
+}
+
+/// What `numerics.precision` comes to.
+fn precision_for(case: &Case, support: F64Support) -> Result<Precision> {
+    let refusal =
+        |message: String, help: &str| Err(case.error_at(&["numerics", "precision"], message).with_help(help).into());
+    // Only residuals that must fall many orders need more digits than f32 has.
+    let (converges, is_atomic) =
+        (!case.march.is_unsteady() || case.march.is_implicit(), case.numerics.scatter == Scatter::Atomic);
+    Ok(match (case.numerics.precision, support) {
+        (Precision::Auto, F64Support::Slow | F64Support::Missing) if converges && !is_atomic => Precision::DoubleSingle,
+        (Precision::Auto, F64Support::Missing | F64Support::OnlyF32) => Precision::F32,
+        (Precision::Auto, _) if converges || case.model.has_scalars() => Precision::F64,
+        (Precision::Auto, _) => Precision::Mixed,
+        (Precision::DoubleSingle, _) if is_atomic => {
+            return refusal("the precision `double_single` has no atomic scatter".into(), "remove `numerics.scatter`");
+        }
+        (wide @ (Precision::F64 | Precision::Mixed), F64Support::Missing | F64Support::OnlyF32) => {
+            let message = format!("the precision `{}` needs f64, which this GPU lacks", wide.name());
+            return refusal(message, "use \"auto\", \"double_single\" or \"f32\", or run on the CPU");
+        }
+        (chosen, _) => chosen,
+    })
+}
+
 impl Scheme {
-    pub fn new(case: &Case, has_f64: bool) -> Result<Self> {
+    pub fn new(case: &Case, support: F64Support) -> Result<Self> {
         let numerics = case.numerics;
         // Reynolds-averaged steps in time are long, and often start from a steady state.
         let steady = !case.march.is_unsteady() || case.model.has_scalars();
-        let precision = match (numerics.precision, has_f64) {
-            (Precision::Auto, true) if steady || case.march.is_implicit() => Precision::F64,
-            (Precision::Auto, true) => Precision::Mixed,
-            (Precision::Auto | Precision::F32, _) => Precision::F32,
-            (wide, true) => wide,
-            (wide, false) => {
-                let message = format!("the precision `{}` needs f64, which this GPU lacks", wide.name());
-                let error = case.error_at(&["numerics", "precision"], message);
-                return Err(error.with_help("use \"f32\" or \"auto\", or run on the CPU").into());
-            }
-        };
+        let precision = precision_for(case, support)?;
         let gradient = match numerics.gradient {
             Gradient::Auto => GradientMethod::WideOnTriangles,
             Gradient::LeastSquares => GradientMethod::Compact,
@@ -101,9 +125,30 @@ impl Scheme {
 
     pub fn widths(self) -> Widths {
         match self.precision {
-            Precision::F32 => Widths { real: Element::F32, narrow: Element::F32 },
-            Precision::Mixed => Widths { real: Element::F64, narrow: Element::F32 },
-            _ => Widths { real: Element::F64, narrow: Element::F64 },
+            Precision::F32 => Widths::of(Element::F32),
+            Precision::Mixed => Widths { narrow: Element::F32, ..Widths::of(Element::F64) },
+            Precision::DoubleSingle => Widths::DOUBLE_SINGLE,
+            _ => Widths::of(Element::F64),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn auto_takes_double_single_where_residuals_must_fall_and_f64_is_slow_or_missing() {
+        let taken = |settings: &str| {
+            let text = "mesh.box.cubes = [2, 2]\nfreestream.mach = 0.5";
+            let case = Case::parse(text, &settings.split_whitespace().map(String::from).collect::<Vec<_>>()).unwrap();
+            [F64Support::Fast, F64Support::Slow, F64Support::Missing, F64Support::OnlyF32]
+                .map(|it| precision_for(&case, it).unwrap().name())
+        };
+        for settings in ["", "steady.method=explicit", "unsteady.method=bdf2 unsteady.dt=1 unsteady.end_time=1"] {
+            assert_eq!(taken(settings), ["f64", "double_single", "double_single", "f32"], "{settings}");
+        }
+        assert_eq!(taken("unsteady.end_time=1"), ["mixed", "mixed", "f32", "f32"]);
+        assert_eq!(taken("numerics.scatter=atomic"), ["f64", "f64", "f32", "f32"]);
     }
 }

@@ -93,7 +93,7 @@ impl<R> Context<R> {
 }
 
 impl<R: Number> Context<R> {
-    pub(super) const WIDTHS: Widths = Widths { real: R::ELEMENT, narrow: R::ELEMENT };
+    pub(super) const WIDTHS: Widths = Widths::of(R::ELEMENT);
 
     /// Opens the backend that `options` name. It has threads of its own, by default as many as the caller's rayon pool.
     ///

@@ -57,7 +57,9 @@ pub struct Bench {
 pub fn bench(across: u16, levels: usize, precision: Precision, options: &Options) -> Result<Bench> {
     match (precision, options.usable_features().f64) {
         _ if across == 0 => Err(InputError::new("the mesh has no cells").into()),
-        (Precision::Mixed, _) => Err(InputError::new("the layered kernel runs in f32 or f64, not mixed").into()),
+        (Precision::Mixed | Precision::DoubleSingle, _) => {
+            Err(InputError::new(format!("the layered kernel runs in f32 or f64, not {}", precision.name())).into())
+        }
         (Precision::F32, _) | (Precision::Auto, false) => bench_in::<f32>(across.into(), levels, options),
         _ => bench_in::<f64>(across.into(), levels, options),
     }

@@ -4,7 +4,7 @@
 //! Vectors and their dot products stay on the device. The host reads the small Hessenberg matrix after a batch of
 //! iterations, solves its least-squares problem, and sends back the coefficients of the answer.
 
-use super::dots::{Dots, axpy, zeros_like};
+use super::dots::{Dots, GramSchmidt, axpy, zeros_like};
 use super::stopping::MAX_ITERATIONS;
 use super::{LinearOperator, Preconditioner};
 use crate::Result;
@@ -56,7 +56,13 @@ pub struct LinearSolve {
 
 impl<A: LinearOperator, M: Preconditioner> Fgmres<A, M> {
     /// `work` is the vector in which each solve finds its right side, and leaves its answer.
-    pub fn new(device: &mut Device, operator: A, preconditioner: M, work: &[Field]) -> Result<Self> {
+    pub fn new(
+        device: &mut Device,
+        operator: A,
+        preconditioner: M,
+        work: &[Field],
+        passes: GramSchmidt,
+    ) -> Result<Self> {
         let mut numbers = |name, count| device.zeros(name, count, Row::Scalar, device.widths.real);
         let mut fgmres = Self {
             operator,
@@ -64,7 +70,7 @@ impl<A: LinearOperator, M: Preconditioner> Fgmres<A, M> {
             work: work.to_vec(),
             hessenberg: numbers("hessenberg", entry(0, MAX_ITERATIONS))?,
             coefficients: numbers("coefficients", MAX_ITERATIONS)?,
-            dots: Dots::new(device, work)?,
+            dots: Dots::new(device, work, passes)?,
             iterations: Vec::new(),
         };
         // Every solve needs these, and later ones need no further shaders.
@@ -202,7 +208,7 @@ mod tests {
             let terms = [(Axpy::Set, vector[0], 1), (Axpy::Subtract, self.shifted, 0)];
             let sum = device.prepare_each(2, |i| {
                 let (axpy, vector, number) = terms[i];
-                AxpyDot { result, axpy, vector: Some(vector), numbers, number, against: None, products: None }
+                AxpyDot { result, axpy, vector: Some(vector), numbers, number, products: None }
             })?;
             Ok(shift.into_iter().chain(sum).collect())
         }
@@ -218,7 +224,7 @@ mod tests {
 
     #[test]
     fn it_solves_a_system_that_is_no_flow_within_as_many_iterations_as_it_has_rows() {
-        let widths = Widths { real: Element::F64, narrow: Element::F64 };
+        let widths = Widths::of(Element::F64);
         let device = &mut Device::new(Box::new(Cpu::new(widths, None, None).unwrap()), widths);
         let work = device.reals("work", Row::Numbers(1), Element::F32, vec![-3.0, 3.0, 4.0, 5.0, 6.0]).unwrap();
         let operator = Upwind {
@@ -226,7 +232,7 @@ mod tests {
             shifted: device.zeros_like("shifted", work).unwrap(),
             one_and_two: device.reals("factors", Row::Scalar, Element::F64, vec![1.0, 2.0]).unwrap(),
         };
-        let solve = Fgmres::new(device, operator, Identity, &[work])
+        let solve = Fgmres::new(device, operator, Identity, &[work], GramSchmidt::Twice)
             .unwrap()
             .solve(device, "test", 1e-5, 5, is_worth_going_on)
             .unwrap();

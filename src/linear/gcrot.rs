@@ -4,7 +4,7 @@
 //! A plain restart forgets the slow modes that it has just found, and may never get past them. Here each cycle's
 //! correction u is kept with its image c = A u. The images are orthonormal, and later cycles work orthogonally to them.
 
-use super::dots::{Dots, axpy, zeros_like};
+use super::dots::{Dots, GramSchmidt, axpy, zeros_like};
 use super::fgmres::{Fgmres, LinearSolve};
 use super::{LinearOperator, Preconditioner};
 use crate::Result;
@@ -58,7 +58,7 @@ impl<A: LinearOperator, M: Preconditioner> Gcrot<A, M> {
         let (corrections, images, spare) =
             (vectors("recycled", KEPT)?, vectors("recycled", KEPT)?, vectors("work", 3)?);
         let [answer, correction, image] = [0, 1, 2].map(|index| &spare[index][..]);
-        let (real, dots) = (device.widths.real, Dots::new(device, work)?);
+        let (real, dots) = (device.widths.real, Dots::new(device, work, GramSchmidt::Twice)?);
         let (parts, one) =
             (device.zeros("parts", KEPT + 1, Row::Scalar, real)?, device.reals("one", Row::Scalar, real, vec![1.0])?);
         let projected = Projected { operator, images, dots, parts };
@@ -84,7 +84,8 @@ impl<A: LinearOperator, M: Preconditioner> Gcrot<A, M> {
                 |device: &mut Device, kept: &[Field], new| axpy(device, kept, Axpy::Normalise, (parts, KEPT), new);
             keep.push([scaled(device, pair.0, correction)?, scaled(device, pair.1, image)?].concat());
         }
-        Ok(Self { fgmres: Fgmres::new(device, projected, preconditioner, work)?, project, complete, keep, cycles: 0 })
+        let fgmres = Fgmres::new(device, projected, preconditioner, work, GramSchmidt::Twice)?;
+        Ok(Self { fgmres, project, complete, keep, cycles: 0 })
     }
 
     pub fn dots(&self) -> &Dots {

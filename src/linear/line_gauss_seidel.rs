@@ -9,8 +9,8 @@
 //! lower x_(k-1) + diagonal x_k + upper x_(k+1) = b_k - Σ coupling x_neighbour
 //! ```
 //!
-//! Ghosts are exchanged between sweeps, so between blocks of the mesh the method is block Jacobi. Vectors and pivots
-//! are in f32, and the other blocks are read in f16.
+//! Ghosts are exchanged between sweeps, so between blocks of the mesh the method is block Jacobi. Ranks exchange theirs
+//! less often. Vectors and pivots are in f32, and the other blocks are read in f16.
 //!
 //! x is kept by slot, which is a cell's place in the lines. The owner fills in the
 //! [`matrices`](LineGaussSeidel::matrices), runs `factor`, and can then [`sweep`](LineGaussSeidel::sweep) any number of
@@ -27,6 +27,9 @@ use crate::ops::linalg::line_pack::LinePack;
 use crate::ops::linalg::line_sweep::LineSweep;
 use crate::ops::linalg::lines::Lines;
 use crate::ops::linalg::tridiagonal::{Method, Systems};
+
+/// How many sweeps one exchange between ranks serves. Two cost next to no Krylov iterations, and four up to a seventh more.
+const SWEEPS_PER_EXCHANGE: usize = 2;
 
 /// Some lines of one colour, which can be solved at once.
 pub struct LineGroup {
@@ -50,6 +53,13 @@ pub struct BlockLines {
     pub ghosts: usize,
 }
 
+/// The launches that fill the ghosts of one copy of x.
+pub struct SweepExchange {
+    /// It fills those of the other copy too, so that it can serve several sweeps.
+    pub between_ranks: Vec<Launch>,
+    pub within_rank: Vec<Launch>,
+}
+
 /// A [`LineGroup`] with its matrix.
 struct Group {
     factors: Tridiagonal,
@@ -64,19 +74,18 @@ pub struct LineGaussSeidel {
     pub vectors: Vec<Field>,
     /// Two copies of x, which sweeps write alternately, and the launches that fill the ghosts of each.
     relaxed: [Vec<Field>; 2],
-    exchanges: [Vec<Launch>; 2],
+    exchanges: [SweepExchange; 2],
     /// Factors the lines by the Thomas algorithm, and packs what a sweep reads into f16.
     pub factor: Vec<Launch>,
 }
 
 impl LineGaussSeidel {
-    /// The matrix's blocks have `size` rows. `exchange` gives the launches that fill the ghosts of a vector that is
-    /// kept by slot.
+    /// The matrix's blocks have `size` rows. `exchange` gets the copy of x whose ghosts are wanted, and the other.
     pub fn new(
         device: &mut Device,
         blocks: &[BlockLines],
         size: usize,
-        exchange: impl Fn(&mut Device, &[Field]) -> Result<Vec<Launch>>,
+        exchange: impl Fn(&mut Device, [&[Field]; 2]) -> Result<SweepExchange>,
     ) -> Result<Self> {
         let (mut groups, mut vectors, mut relaxed, mut factor) =
             (Vec::new(), Vec::new(), [Vec::new(), Vec::new()], Vec::new());
@@ -116,7 +125,7 @@ impl LineGaussSeidel {
                 groups[block].push(Group { factors, sweep });
             }
         }
-        let exchanges = [exchange(device, &relaxed[0])?, exchange(device, &relaxed[1])?];
+        let exchanges = [exchange(device, [&relaxed[0], &relaxed[1]])?, exchange(device, [&relaxed[1], &relaxed[0]])?];
         Ok(Self { groups, vectors, relaxed, exchanges, factor })
     }
 
@@ -141,7 +150,11 @@ impl LineGaussSeidel {
         let mut launches = Vec::new();
         for (index, &relaxation) in relaxations.iter().enumerate() {
             let (from, has_previous) = ((relaxations.len() - index) % 2, has_guess || index > 0);
-            launches.extend(self.exchanges[from].iter().filter(|_| has_previous));
+            if has_previous {
+                let SweepExchange { between_ranks, within_rank } = &self.exchanges[from];
+                let is_due = (index - usize::from(!has_guess)).is_multiple_of(SWEEPS_PER_EXCHANGE);
+                launches.extend(between_ranks.iter().filter(|_| is_due).chain(within_rank));
+            }
             for (block, groups) in self.groups.iter().enumerate() {
                 launches.extend(device.prepare_each(groups.len(), |group| LineSweep {
                     vector: (index == 0).then_some(self.vectors[block]),

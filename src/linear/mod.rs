@@ -2,7 +2,7 @@
 //!
 //! A vector has a field for each block of the mesh, with a row for each cell.
 
-mod dots;
+pub mod dots;
 pub mod fgmres;
 pub mod gcrot;
 pub mod line_gauss_seidel;

@@ -7,7 +7,7 @@
 //! The cycle is a sawtooth, V(0, n): the right side is restricted down to the coarsest level, and on the way back each
 //! level sweeps from the prolonged answer of the one below. With no sweeps on the way down, no residual is ever formed.
 
-use super::line_gauss_seidel::{BlockLines, LineGaussSeidel};
+use super::line_gauss_seidel::{BlockLines, LineGaussSeidel, SweepExchange};
 use crate::Result;
 use crate::backend::{Device, Field, Launch};
 use crate::ops::linalg::multigrid::galerkin::Galerkin;
@@ -46,17 +46,17 @@ pub struct Multigrid {
 }
 
 impl Multigrid {
-    /// The matrix's blocks have `size` rows. `exchange` gives the launches that fill the ghosts of a vector that is
-    /// kept by the slots of a level.
+    /// The matrix's blocks have `size` rows. `exchange` is as for [`LineGaussSeidel::new`], and gets the level too.
     pub fn new(
         device: &mut Device,
         levels: &[Level],
         size: usize,
-        exchange: impl Fn(&mut Device, usize, &[Field]) -> Result<Vec<Launch>>,
+        exchange: impl Fn(&mut Device, usize, [&[Field]; 2]) -> Result<SweepExchange>,
     ) -> Result<Self> {
         let (mut smoothers, mut factor) = (Vec::new(), Vec::new());
         for (index, level) in levels.iter().enumerate() {
-            smoothers.push(LineGaussSeidel::new(device, &level.lines, size, |device, it| exchange(device, index, it))?);
+            let exchange = |device: &mut Device, copies: [&[Field]; 2]| exchange(device, index, copies);
+            smoothers.push(LineGaussSeidel::new(device, &level.lines, size, exchange)?);
         }
         for (level, [fine, coarse]) in levels.iter().zip(smoothers.array_windows()) {
             for (block, coarsening) in level.coarsenings.iter().enumerate() {

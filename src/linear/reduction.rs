@@ -39,14 +39,16 @@ impl Reduction {
 
     /// The launches that put the answer in one row of `results`.
     pub fn onto(&self, device: &mut Device, results: Field, row: usize) -> Result<Vec<Launch>> {
-        let (values, summed, mut launches) = (self.partials, self.summed, self.first_level.clone());
-        let last = Reduce::whole(values, summed, results, row);
-        let Some([own, total]) = self.shared else {
-            return Ok([launches, Vec::from_iter(device.prepare(last)?)].concat());
-        };
-        launches.extend(device.prepare(Reduce { results: own, first_result: 0, ..last })?);
-        launches.extend(device.communication(Communication::Total { own, total, summed }));
+        let Some([own, total]) = self.shared else { return self.on_rank(device, results, row) };
+        let mut launches = self.on_rank(device, own, 0)?;
+        launches.extend(device.communication(Communication::Total { own, total, summed: self.summed }));
         launches.extend(device.prepare(CopyRows::plain(total, results, row))?);
         Ok(launches)
+    }
+
+    /// Likewise, over this rank's rows alone.
+    pub fn on_rank(&self, device: &mut Device, results: Field, row: usize) -> Result<Vec<Launch>> {
+        let last = device.prepare(Reduce::whole(self.partials, self.summed, results, row))?;
+        Ok(self.first_level.iter().copied().chain(last).collect())
     }
 }

@@ -1,6 +1,7 @@
 //! Numbers, vectors and lists that every layer uses.
 
 mod dual;
+mod eigen;
 mod layout;
 mod ragged;
 mod real;
@@ -10,6 +11,7 @@ pub(crate) mod traced;
 mod vector;
 
 pub(crate) use dual::Dual;
+pub(crate) use eigen::eigenpairs;
 pub(crate) use layout::{Row, RowLayout, row};
 pub use ragged::Ragged;
 pub(crate) use real::Real;

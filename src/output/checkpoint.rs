@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use hdf5::Group;
 use ndarray::Array2;
 
-use crate::case::Case;
+use crate::case::{Case, Precision};
 use crate::hdf::Format;
 use crate::physics::gas::Primitive;
 use crate::physics::unknowns::{EQUATIONS, FLOW_UNKNOWNS, Unknowns};
@@ -52,6 +52,7 @@ impl Checkpoint {
             let store = |name, it: Array<f64>| hdf::store_blocks(file, name, [it.items, it.width], arrays.blocks(it));
             hdf::store_text(file, "case", &self.case.resolved())?;
             hdf::store_text(file, "mesh_digest", &format!("{:032x}", self.mesh_digest))?;
+            hdf::store_text(file, "precision", self.precision.name())?;
             store("state", state)?;
             hdf::store(file, "kept_totals", &self.kept_totals, 1)?;
             hdf::store(file, "port_levels", &self.port_levels, 1)?;
@@ -130,7 +131,9 @@ impl Checkpoint {
         let (group, columns) = (file.group("history")?, case.model.equations());
         let state = fetch_numbers(file, "state", &cells, columns)?;
         let history = read_history(&group)?;
+        let stored = hdf::fetch_text(file, "precision").unwrap_or_default();
         Ok(Self {
+            precision: Precision::ALL.iter().copied().find(|it| it.name() == stored).unwrap_or(case.numerics.precision),
             probes: fetch_rows(&group, "probes", &Numbering::all(history.len() * case.output.probes.len()))?,
             earlier: match file.link_exists("earlier_state") {
                 true => Some((hdf::get(file, "last_step")?, fetch_unknowns(file, "earlier_state", &cells)?)),

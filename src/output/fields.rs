@@ -153,8 +153,8 @@ pub fn on_surface(problem: &Problem, surface: &[Option<Surface>], beside: &[Besi
 fn flow_fields(
     problem: &Problem,
     rows: usize,
-    state: &dyn Fn(usize) -> Primitive,
-    frame_velocity: &dyn Fn(usize) -> Vec3,
+    state: &(dyn Fn(usize) -> Primitive + Sync),
+    frame_velocity: &(dyn Fn(usize) -> Vec3 + Sync),
 ) -> Vec<CellField> {
     let point = |row: usize| PointState::new(&problem.case.gas, state(row));
     let mut fields = vec![

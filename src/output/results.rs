@@ -20,6 +20,9 @@ use crate::{Error, Ranks, Result, file};
 pub const CHECKPOINT: &str = "checkpoint.h5";
 /// Between checkpoints, unless the case counts steps.
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(600);
+/// A launcher that is told to stop may kill its ranks before they can write. So they write as often as this, if that
+/// takes no more than one part in so many of their time.
+const INTERVAL_ON_RANKS: (Duration, u32) = (Duration::from_secs(30), 50);
 /// What a run writes only as it ends.
 const FINAL_FILES: [&str; 4] = ["summary.json", "report.html", "surface.csv", "surface.vtkhdf"];
 /// Likewise, for some cases.
@@ -48,7 +51,7 @@ pub struct Results {
     owns_checkpoint: bool,
     /// The step of the last one that it wrote.
     saved_step: Option<usize>,
-    saved_at: Instant,
+    next_due: Instant,
     first_step: usize,
     /// All that came during the run, and how many of them have been taken.
     warnings: Vec<String>,
@@ -77,7 +80,7 @@ impl Results {
             volume,
             owns_checkpoint: start == Start::Continued,
             saved_step: None,
-            saved_at: Instant::now(),
+            next_due: Instant::now() + checkpoint_interval(problem.mesh.ranks().count(), Duration::ZERO),
             first_step,
             warnings,
             warnings_taken: 0,
@@ -121,7 +124,7 @@ impl Results {
                 .together(|| self.volume.write(view, &mut self.warnings))
                 .inspect_err(|_| _ = self.save_checkpoint(view))?;
         }
-        let is_late = self.ranks.any(self.saved_at.elapsed() >= CHECKPOINT_INTERVAL)?;
+        let is_late = self.ranks.any(Instant::now() >= self.next_due)?;
         // A changed case has yet to show that its start is any good.
         if output.checkpoint_every.map_or(is_late, is_due) && step > self.first_step {
             self.save_checkpoint(view)?;
@@ -208,7 +211,7 @@ impl Results {
         if self.saved_step == Some(step) || matches!(view.status(), Status::Diverged(_)) {
             return Ok(());
         }
-        let checkpoint = view.checkpoint()?;
+        let (begun, checkpoint) = (Instant::now(), view.checkpoint()?);
         if !self.owns_checkpoint && self.ranks.any(self.ranks.is_first() && path.exists())? {
             // The new one is whole before the old one moves.
             let new = path.with_added_extension("new");
@@ -220,7 +223,25 @@ impl Results {
         } else {
             checkpoint.write(&path)?;
         }
-        (self.owns_checkpoint, self.saved_step, self.saved_at) = (true, Some(step), Instant::now());
+        (self.owns_checkpoint, self.saved_step) = (true, Some(step));
+        self.next_due = Instant::now() + checkpoint_interval(self.ranks.count(), begun.elapsed());
         Ok(())
+    }
+}
+
+/// The time until the next checkpoint, after one that `took` so long.
+fn checkpoint_interval(ranks: usize, took: Duration) -> Duration {
+    let (shortest, parts) = INTERVAL_ON_RANKS;
+    if ranks == 1 { CHECKPOINT_INTERVAL } else { (took * parts).clamp(shortest, CHECKPOINT_INTERVAL) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ranks_write_checkpoints_as_often_as_they_can_afford() {
+        let interval = |(ranks, took)| checkpoint_interval(ranks, Duration::from_secs(took)).as_secs();
+        assert_eq!([(1, 0), (8, 0), (8, 3), (8, 60)].map(interval), [600, 30, 150, 600]);
     }
 }

@@ -82,8 +82,11 @@ pub(super) fn of_status(view: &View, stall: Option<&StallSummary>) -> Option<Str
             )
         }
         (Status::Stalled(stall), March::Steady { orders, .. }) => {
-            let is_widest = view.solver().precision() == Precision::F64;
-            let advice = if is_widest { "" } else { ": set `numerics.precision = \"f64\"`" };
+            let advice = match view.solver().precision() {
+                Precision::F64 => "",
+                Precision::DoubleSingle => ": set `numerics.precision = \"f64\"`, on the CPU if the GPU lacks it",
+                _ => ": set `numerics.precision = \"f64\"`, or `\"double_single\"` on a GPU that lacks it",
+            };
             format!("the run has stalled: {}, but {}{advice}", floor(orders), stall.cause)
         }
         (Status::Finished | Status::TargetMissed, March::Unsteady { end_time, .. }) if view.own_steps().is_empty() => {

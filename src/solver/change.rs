@@ -36,7 +36,7 @@ impl Solver {
             return Err(error.with_help("make a new solver, and restart it from this one's checkpoint").into());
         }
         let problem = Arc::new(before.vary(case)?);
-        self.options.scheme(&problem.case)?;
+        self.options.scheme_for(&problem)?;
 
         let mut warnings = Vec::new();
         let has_diverged = matches!(self.sync(SYNC_POINT)?.status(), Status::Diverged(_));
@@ -111,7 +111,7 @@ impl Solver {
     }
 
     fn switch(&mut self, problem: Arc<Problem>, options: &Options) -> Result<()> {
-        let scheme = options.scheme(&problem.case)?;
+        let scheme = options.scheme_for(&problem)?;
         let (wanted, held) = (Footprint::of(&problem, scheme), Footprint::of(self.problem(), self.system.scheme));
         // What does not fit beside this solver may yet fit in its place.
         let is_crowded = wanted.fields > held.fields && wanted.ensure_room(options).is_err();

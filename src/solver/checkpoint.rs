@@ -33,6 +33,8 @@ pub struct Checkpoint {
     pub(crate) state: Array2<f64>,
     /// A checkpoint of version 0.1 has none.
     pub(crate) layout: Option<Layout>,
+    /// What `numerics.precision` came to, or else what the case has.
+    pub(crate) precision: Precision,
     /// Whether the state came from another mesh.
     pub(crate) is_interpolated: bool,
     /// Every sample so far. The last is that of `state`.
@@ -216,6 +218,7 @@ impl View<'_> {
             cells: system.problem.mesh.cell_numbering(),
             state,
             layout: Some(Layout::of(&system.problem)),
+            precision: system.scheme.precision,
             is_interpolated: false,
             judged_from: progress.judged_from,
             counted_from: progress.counted_from,
@@ -302,7 +305,7 @@ impl Solver {
         self.progress = Progress { first_own: history.len() - 1, history, probes, ..Progress::new(problem.case.march) };
         self.progress.counted_from = if problem.case.march.is_unsteady() { 0 } else { counted_from };
         // Steps in another precision say nothing of what this one can gain.
-        let is_alike = is_exact && [Precision::Auto, self.precision()].contains(&checkpoint.case.numerics.precision);
+        let is_alike = is_exact && [Precision::Auto, self.precision()].contains(&checkpoint.precision);
         self.progress.judged_from = if is_alike { checkpoint.judged_from } else { self.progress.latest().iteration };
         if is_exact {
             (self.progress.controller, self.progress.peaks) = (checkpoint.controller, checkpoint.peaks);

@@ -106,7 +106,7 @@ impl Counts {
 
 /// The bytes of all fields on a backend.
 fn field_bytes(counts: Counts, case: &Case, scheme: Scheme) -> f64 {
-    let Widths { real, narrow } = scheme.widths();
+    let Widths { real, narrow, .. } = scheme.widths();
     let [reals, narrows] = [real, narrow]
         .map(|element| move |rows: &[Row]| rows.iter().map(|row| (row.width() * element.bytes()) as f64).sum::<f64>());
     let (word, rows) = (size_of::<u32>() as f64, ModelRows::of(case.model));

@@ -72,7 +72,7 @@ use crate::case::{March, Numerics, Precision};
 pub use crate::discretization::halo::Partition;
 use crate::discretization::scheme::Scheme;
 pub use crate::problem::Problem;
-use crate::{Error, InputError, Result};
+use crate::{Error, Result};
 use convergence::progress::Progress;
 use coupling::Coupled;
 use explicit::runge_kutta::{RungeKutta, STAGES};
@@ -130,13 +130,8 @@ impl Stepper {
 impl Solver {
     /// Puts the mesh and the initial state on the backend, at a sync point named `setup`.
     pub fn new(problem: Arc<Problem>, options: &Options) -> Result<Self> {
-        let scheme = options.scheme(&problem.case)?;
+        let scheme = options.scheme_for(&problem)?;
         Footprint::of(&problem, scheme).ensure_room(options)?;
-        let precisions = problem.mesh.ranks().gather(vec![scheme.precision as u8])?;
-        if precisions.iter().any(|&other| other != precisions[0]) {
-            let error = InputError::new("some ranks' GPUs have f64, and some have not");
-            return Err(error.with_help("set `numerics.precision` to \"f32\", or use GPUs of one kind").into());
-        }
         Ok(Self { options: options.clone(), ..Self::on(options.backend(scheme.widths())?, problem, scheme)? })
     }
 
@@ -190,6 +185,18 @@ impl Solver {
     pub(crate) fn precision_warning(&self) -> Option<String> {
         (self.precision() == Precision::F32 && self.problem().case.numerics.precision == Precision::Auto)
             .then(|| "this GPU has no f64, so the run is in f32".to_owned())
+    }
+
+    /// Why `auto` has taken double-single, if it has.
+    #[cfg(feature = "cli")]
+    pub(crate) fn precision_reason(&self) -> Option<&'static str> {
+        let reason = match self.options.usable_features().f64 {
+            true if self.problem().mesh.ranks().count() > 1 => "f64 is slower or missing on a rank's GPU",
+            true => "f64 is slower on the GPU",
+            false => "the GPU has no f64",
+        };
+        (self.precision() == Precision::DoubleSingle && self.problem().case.numerics.precision == Precision::Auto)
+            .then_some(reason)
     }
 
     /// Whether every run on this backend gives the same bits. With f32 atomics, the order of the adds decides.

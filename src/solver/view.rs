@@ -1,6 +1,7 @@
 //! What can be read and written at a sync point.
 
 use ndarray::{Array2, ArrayView2};
+use rayon::prelude::*;
 
 use super::convergence::divergence::relative_residual_squared;
 use super::system::System;
@@ -61,7 +62,11 @@ impl<'a> View<'a> {
     pub fn state(&mut self) -> Result<Array2<f64>> {
         let system = &mut self.solver.system;
         let (rows, units) = (system.read_state()?, system.problem.scales.unknowns());
-        Ok(Array2::from_shape_fn((rows.len(), system.problem.equations()), |(cell, i)| rows[cell][i] * units[i]))
+        let columns = system.problem.equations();
+        let mut numbers = vec![0.0; rows.len() * columns];
+        let in_si = |(found, row): (&mut [f64], &Unknowns)| (0..columns).for_each(|i| found[i] = row[i] * units[i]);
+        numbers.par_chunks_mut(columns).zip(&rows).for_each(in_si);
+        Ok(Array2::from_shape_vec((rows.len(), columns), numbers).expect("it was made in this shape"))
     }
 
     /// Replaces the state with one laid out as [`state`](Self::state) gives it. The run goes on from its time and step.
@@ -101,8 +106,8 @@ impl<'a> View<'a> {
         let System { problem, device, domain, residual, .. } = &mut self.solver.system;
         let fields: Option<Vec<_>> =
             residual.flows.iter().map(|flow| flow.transport.filter(|_| flow.model.is_turbulent())).collect();
-        let rows = fields.map(|fields| domain.read_cells::<Transport>(device, &fields)).transpose()?;
-        Ok(rows.map(|rows| rows.iter().map(|row| row.eddy_viscosity * problem.scales.viscosity()).collect()))
+        let unit = problem.scales.viscosity();
+        fields.map(|fields| domain.map_cells(device, &fields, |row: Transport| row.eddy_viscosity * unit)).transpose()
     }
 
     pub(crate) fn velocity_gradients(&mut self) -> Result<Vec<Mat3>> {
@@ -111,7 +116,7 @@ impl<'a> View<'a> {
 
     /// Each cell's residual, as the relative change that it would make to the cell's state in a step at a CFL number of 1.
     pub fn cell_residuals(&mut self) -> Result<Vec<f64>> {
-        Ok(self.solver.measures()?.iter().map(|measure| relative_residual_squared(measure).sqrt()).collect())
+        self.solver.of_measures(|measure| relative_residual_squared(measure).sqrt())
     }
 
     /// Whether a steady run is short of its orders only where rounding allows no more.

@@ -12,6 +12,7 @@ mod cli;
 mod convergence;
 mod coupling;
 mod detached_eddies;
+mod double_single;
 mod endings;
 mod failure;
 mod fields;

@@ -1,9 +1,10 @@
 //! Runs on several ranks give what one does. They are started by Open MPI's `mpirun`, and talk over shared memory.
 
 use std::ffi::OsStr;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::sync::Arc;
-use std::{env, fs};
+use std::time::Duration;
+use std::{env, fs, thread};
 
 use approx::assert_relative_eq;
 use faceflux::math::Vec3;
@@ -263,9 +264,36 @@ fn ranks_on_an_adapter_send_only_their_halos_across_the_bus() {
     assert_near(&three.array("checkpoint.h5", "state"), &wanted, 1e-12);
     let row = |start: &[&str]| three.out.lines().map(words).find(|row| row.starts_with(start)).unwrap();
     let bytes: f64 = row(&["ranks", "halo", "to", "device"])[5].parse().unwrap();
-    // A state, its gradient and its shock sensor, for each of the 16 evaluations.
-    assert!(bytes <= 16.0 * 21.0 * 8.0 * number(&three.summary()["partition"]["most_halo_cells"]));
+    // For each of the 16 evaluations: a state, and for the nearer layer a gradient and a shock sensor.
+    assert!(bytes <= 16.0 * (5.0 + 16.0 * 0.7) * 8.0 * number(&three.summary()["partition"]["most_halo_cells"]));
     assert!(three.out.lines().map(words).all(|row| !row.starts_with(&["ranks", "state"])));
+}
+
+#[test]
+fn a_krylov_iteration_has_three_sums_over_the_ranks_however_long_its_basis() {
+    let run = prepared(planar([16, 12], 0.3), "mesh.h5", DUCT).on(2, &format!("{RUN} --profile")).expect(0, &[]);
+    let launches = |name| run.out.lines().map(words).find(|row| row.first() == Some(&name)).unwrap()[1].parse::<f64>();
+    let iterations = launches("max_norm").unwrap();
+    let others = number(&run.summary()["residual_evaluations"]) - iterations;
+    // The outlet's mass flow takes sums of its own.
+    let sums = launches("total_wait").unwrap() - launches("measure_port").unwrap();
+    assert!(iterations > others && sums <= 3.0 * iterations + 6.0 * others, "{}", run.out);
+}
+
+#[test]
+fn a_users_signal_to_mpirun_ends_all_ranks_with_a_checkpoint() {
+    let text = format!("unsteady.end_time = 1e6\n{WAVES}{}", periodic("xy"));
+    let run = prepared(planar([20, 20], 0.3), "mesh.h5", &text);
+    let mut command = mpirun(2, env!("CARGO_BIN_EXE_faceflux"));
+    let mut job = command.args(words(RUN)).current_dir(run.path("")).stderr(Stdio::null()).spawn().unwrap();
+    while !run.path("results/checkpoint.h5").exists() {
+        assert_eq!(job.try_wait().unwrap(), None);
+        thread::sleep(Duration::from_millis(1));
+    }
+    Command::new("sh").args(["-c", &format!("kill -USR1 {}", job.id())]).status().unwrap();
+    assert_eq!(job.wait().unwrap().code(), Some(130));
+    let last = run.array("checkpoint.h5", "history/iteration").pop();
+    assert_eq!((&run.summary()["status"], last), (&"interrupted".into(), Some(number(&run.summary()["iterations"]))));
 }
 
 #[test]

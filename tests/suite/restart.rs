@@ -166,7 +166,7 @@ fn fifty_kills_at_random_moments_all_resume() {
 #[test]
 #[cfg(unix)]
 fn a_signal_leaves_a_checkpoint_and_results() {
-    for signal in ["INT", "TERM", "HUP"] {
+    for signal in ["INT", "TERM", "HUP", "USR1", "USR2"] {
         let folder = tempfile::tempdir().unwrap();
         let mut child = spawn(folder.path(), &sod("--set unsteady.end_time=1000"));
         let second = faceflux_in(folder, &sod(""));

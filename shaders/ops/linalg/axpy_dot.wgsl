@@ -1,5 +1,5 @@
-// An AXPY, fused with each workgroup's part of a dot product of its result.
-// Given: numbers and, if there are any, vector and against (read); result (written, or updated if KEPT); products
+// An AXPY, fused with each workgroup's part of the squared norm of its result.
+// Given: numbers and, if there is one, vector (read); result (written, or updated if KEPT); products
 // (written if HAS_PRODUCTS); parameters.rows and .number; SIZE; factor_of(); total() from workgroup_total.wgsl.
 
 fn kernel(group: u32, lane: u32) {
@@ -8,14 +8,13 @@ fn kernel(group: u32, lane: u32) {
     if cell < parameters.rows {
         let factor = f32(factor_of(load_numbers(parameters.number)));
         let vector = load_vector(cell);
-        let against = load_against(cell);
         var result: result_row;
         if KEPT {
             result = load_result(cell);
         }
         for (var i = 0u; i < SIZE; i++) {
             result[i] += factor * vector[i];
-            product += real(result[i]) * real(select(result[i], against[i], HAS_AGAINST));
+            product += real(result[i]) * real(result[i]);
         }
         store_result(cell, result);
     }

@@ -27,7 +27,7 @@ impl Float for f32 {}
 impl Float for f64 {}
 
 pub struct Cpu {
-    widths: Widths,
+    pub widths: Widths,
     field_limit: u64,
     /// Without a pool of its own, kernels run on the caller's.
     pool: Option<rayon::ThreadPool>,

@@ -12,6 +12,8 @@ macro_rules! as_float {
         impl Float for $number {}
 
         impl Widen for $number {
+            #[cfg(not(target_arch = "x86_64"))]
+            type Portable = Self;
             #[cfg(target_arch = "x86_64")]
             type Avx2 = Self;
             #[cfg(target_arch = "x86_64")]

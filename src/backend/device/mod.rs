@@ -234,21 +234,35 @@ impl Device {
     pub fn run(&mut self, launches: &[Launch]) -> Result<()> {
         self.submit()?;
         self.point = None;
-        let mut queued = Vec::with_capacity(launches.len());
-        for launch in launches {
-            let Prepared { work, runs, .. } = &mut self.launches[launch.0];
-            *runs += 1;
-            match work {
-                Work::Kernel { launch, .. } => queued.push(*launch),
-                Work::Communication { communication, seconds } => {
-                    self.backend.run(&queued)?;
-                    queued.clear();
-                    let spent = communication.run(&mut *self.backend, &self.ranks)?;
-                    *seconds = [0, 1].map(|i| seconds[i] + spent[i]);
+        // A send whose fields are on their way to the host. The kernels after it are queued first, to run meanwhile.
+        let (mut queued, mut put_off) = (Vec::with_capacity(launches.len()), None);
+        for &launch in launches {
+            self.launches[launch.0].runs += 1;
+            if let Work::Kernel { launch, .. } = self.launches[launch.0].work {
+                queued.push(launch);
+                continue;
+            }
+            self.backend.run(&std::mem::take(&mut queued))?;
+            put_off.take().map_or(Ok(()), |send| self.communicate(send))?;
+            match &self.launches[launch.0].work {
+                Work::Communication { communication: Communication::Send { fields, .. }, .. }
+                    if self.backend.prefetch(fields)? =>
+                {
+                    put_off = Some(launch);
                 }
+                _ => self.communicate(launch)?,
             }
         }
-        self.backend.run(&queued)
+        self.backend.run(&queued)?;
+        put_off.map_or(Ok(()), |send| self.communicate(send))
+    }
+
+    fn communicate(&mut self, launch: Launch) -> Result<()> {
+        if let Work::Communication { communication, seconds } = &mut self.launches[launch.0].work {
+            let spent = communication.run(&mut *self.backend, &self.ranks)?;
+            *seconds = [0, 1].map(|i| seconds[i] + spent[i]);
+        }
+        Ok(())
     }
 
     pub fn wait(&mut self) -> Result<()> {

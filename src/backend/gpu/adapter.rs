@@ -1,6 +1,6 @@
 //! The adapters on this machine, what each can do, and which to take.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use serde::Serialize;
 
@@ -11,7 +11,7 @@ use crate::{Error, InputError, Ranks, Result};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Features {
-    /// Double precision. Without it, a run is all f32.
+    /// Double precision. Without it, a run is in double-single or in f32.
     pub f64: bool,
     /// Atomic adds of 64-bit integers. Without them, a fixed-point sum takes two 32-bit adds.
     pub i64_atomics: bool,
@@ -96,6 +96,11 @@ pub struct Adapter {
     /// The caller's own device, if it gave one. Otherwise each solver and context opens its own.
     #[serde(skip)]
     pub(super) opened: Option<(wgpu::Device, wgpu::Queue)>,
+    /// What `probe.rs` has found, once it is asked.
+    #[serde(skip)]
+    pub(super) is_slow_at_f64: Arc<OnceLock<bool>>,
+    #[serde(skip)]
+    pub(super) has_double_single: Arc<OnceLock<bool>>,
 }
 
 /// It lasts as long as the process, and so keeps the drivers loaded. NVIDIA's leaves a destructor in each thread that has
@@ -207,6 +212,8 @@ impl Adapter {
             memory: heap::largest(&handle).filter(|_| !kind.shares_host_memory()).map(|heap| heap.size),
             handle,
             opened: None,
+            is_slow_at_f64: Arc::default(),
+            has_double_single: Arc::default(),
         }
     }
 }

@@ -21,6 +21,13 @@ pub struct Context {
     pub storage_buffers: usize,
 }
 
+/// Some bytes on their way to the host.
+pub struct Fetch {
+    staging: wgpu::Buffer,
+    submission: wgpu::SubmissionIndex,
+    mapped: mpsc::Receiver<std::result::Result<(), wgpu::BufferAsyncError>>,
+}
+
 impl Context {
     pub fn new(adapter: &Adapter, features: Features, timed: bool) -> Result<Self> {
         let (name, failure) = (adapter.name.clone(), Arc::new(OnceLock::new()));
@@ -103,20 +110,22 @@ impl Context {
         }
     }
 
-    /// Runs the encoder, which fills `staging`, and lends its bytes.
-    pub fn fetch<T>(
+    /// Runs the encoder, which fills `staging`, and does not wait.
+    pub fn start_fetch(&self, encoder: wgpu::CommandEncoder, staging: &wgpu::Buffer) -> Result<Fetch> {
+        let (submission, (sender, mapped)) = (self.submit(encoder)?, mpsc::channel());
+        staging.map_async(wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome));
+        Ok(Fetch { staging: staging.clone(), submission, mapped })
+    }
+
+    /// Lends the bytes. It waits for no later submission.
+    pub fn finish_fetch<T>(
         &self,
-        encoder: wgpu::CommandEncoder,
-        staging: &wgpu::Buffer,
+        Fetch { staging, submission, mapped }: Fetch,
         take: impl FnOnce(&[u8]) -> T,
     ) -> Result<T> {
-        self.submit(encoder)?;
-        let (sender, receiver) = mpsc::channel();
-        staging.map_async(wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome));
-        self.wait_for(None)?;
+        self.wait_for(Some(submission))?;
         // On the caller's device, another thread's poll may be the one that answers.
-        let view =
-            receiver.recv().ok().and_then(|outcome| outcome.ok()).and_then(|()| staging.get_mapped_range(..).ok());
+        let view = mapped.recv().ok().and_then(|outcome| outcome.ok()).and_then(|()| staging.get_mapped_range(..).ok());
         let taken = take(&view.ok_or_else(|| self.error("was lost."))?);
         staging.unmap();
         Ok(taken)

@@ -1,11 +1,12 @@
 //! Keeps the shaders that a GPU would compile for some work, whichever backend does it.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use naga::back::{hlsl, msl};
 
-use super::{Features, aliases, shader};
+use super::{Features, shader};
 use crate::backend::{AnyKernel, Backend, Field, Launch, Values, Widths};
 use crate::{Error, Result};
 
@@ -62,7 +63,7 @@ impl ShaderLog {
     }
 
     pub(crate) fn around(&self, backend: Box<dyn Backend>, widths: Widths, features: Features) -> Box<dyn Backend> {
-        Box::new(Logged { backend, log: self.clone(), widths, features })
+        Box::new(Logged { backend, log: self.clone(), widths, features, sources: HashSet::new() })
     }
 }
 
@@ -71,15 +72,20 @@ struct Logged {
     log: ShaderLog,
     widths: Widths,
     features: Features,
+    /// Those that it has finished, which takes long in double-single.
+    sources: HashSet<String>,
 }
 
 impl Backend for Logged {
     fn prepare(&mut self, launch: Launch, kernel: &Arc<dyn AnyKernel>) -> Result<()> {
         let description = kernel.description();
-        let wgsl = aliases::written_out(&shader::source(&description, self.widths, self.features)?);
-        let (shader, mut shaders) = (Shader { kernel: description.name, wgsl }, self.log.lock());
-        if !shaders.contains(&shader) {
-            shaders.push(shader);
+        let source = shader::source(&description, self.widths, self.features)?;
+        if self.sources.insert(source.clone()) {
+            let wgsl = shader::finished(&source, self.widths).map_err(Error::Device)?;
+            let (shader, mut shaders) = (Shader { kernel: description.name, wgsl }, self.log.lock());
+            if !shaders.contains(&shader) {
+                shaders.push(shader);
+            }
         }
         self.backend.prepare(launch, kernel)
     }

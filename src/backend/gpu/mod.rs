@@ -4,9 +4,11 @@ mod adapter;
 mod aliases;
 mod atomics;
 mod context;
+mod double_single;
 mod heap;
 mod log;
 mod pipelines;
+mod probe;
 mod shader;
 #[cfg(test)]
 mod tests;
@@ -28,6 +30,7 @@ use crate::{Error, Result};
 use context::Context;
 use pipelines::{Pipelines, Requested};
 use timer::Timer;
+use transfer::Lending;
 
 const MAX_WORKGROUPS: usize = 65_535;
 /// Launches in one submission, and submissions in flight. The host encodes one while the device runs another.
@@ -68,6 +71,7 @@ pub struct Gpu {
     settings: Settings,
     buffers: Vec<wgpu::Buffer>,
     staging: Option<wgpu::Buffer>,
+    prefetched: Option<Lending>,
     pipelines: Pipelines,
     /// One for each launch, or None if that has been forgotten.
     dispatches: Vec<Option<Dispatch>>,
@@ -90,6 +94,7 @@ impl Gpu {
             settings,
             buffers: Vec::new(),
             staging: None,
+            prefetched: None,
             pipelines: Pipelines::new(settings.checked_shaders),
             dispatches: Vec::new(),
             in_flight: VecDeque::new(),
@@ -112,7 +117,12 @@ impl Gpu {
         if description.foreign.is_some() {
             shader::validate(&source)?;
         }
-        self.pipelines.request(&self.context, description, source)
+        self.pipelines.request(&self.context, description, source, self.settings.widths)
+    }
+
+    fn start_lending(&mut self, fields: &[Field]) -> Result<Lending> {
+        let requests: Vec<_> = fields.iter().map(|field| field.whole()).collect();
+        Lending::start(&self.context, &self.buffers, &mut self.staging, &requests)
     }
 
     /// The `parameters` struct of the shader, laid out as WGSL does.
@@ -172,9 +182,15 @@ impl Backend for Gpu {
         transfer::fill(&self.context, &self.buffers[field.id], pieces)
     }
 
+    fn prefetch(&mut self, fields: &[Field]) -> Result<bool> {
+        // A second trip would come after the launches in between, which may overwrite the fields.
+        let is_one_trip = fields.iter().map(|field| field.bytes()).sum::<u64>() <= transfer::STAGING as u64;
+        self.prefetched = is_one_trip.then(|| self.start_lending(fields)).transpose()?;
+        Ok(is_one_trip)
+    }
+
     fn lend(&mut self, fields: &[Field], take: &mut Take) -> Result<()> {
-        let requests: Vec<_> = fields.iter().map(|field| field.whole()).collect();
-        transfer::lend(&self.context, &self.buffers, &mut self.staging, &requests, take)
+        self.prefetched.take().map_or_else(|| self.start_lending(fields), Ok)?.finish(&self.context, take)
     }
 
     fn prepare(&mut self, launch: Launch, kernel: &Arc<dyn AnyKernel>) -> Result<()> {
@@ -208,7 +224,9 @@ impl Backend for Gpu {
         let pipelines = self.pipelines.finish(&self.context)?;
         let dispatch = |launch: Launch| self.dispatches[launch.0].as_ref().expect("a forgotten launch is not run");
         let record = |launch: Launch, pass: &mut wgpu::ComputePass| dispatch(launch).record(pipelines, pass);
-        let max_bytes = SUBMISSION_BYTES[usize::from(self.adapter.kind != AdapterKind::Discrete)];
+        // In double-single, a launch takes several times as long as its traffic would.
+        let slowness = if self.settings.widths.is_double_single { 8 } else { 1 };
+        let max_bytes = SUBMISSION_BYTES[usize::from(self.adapter.kind != AdapterKind::Discrete)] / slowness;
         for launches in submissions(launches, |launch| dispatch(launch).bytes, max_bytes) {
             if let Some(timer) = &mut self.timer {
                 timer.run(&self.context, launches, record)?;

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::thread::{self, JoinHandle};
 
-use super::aliases::written_out;
 use super::context::Context;
+use super::shader::finished;
+use crate::backend::Widths;
 use crate::backend::description::{Access, Description};
 use crate::{Error, Result};
 
@@ -20,8 +21,8 @@ type Compiled = std::result::Result<wgpu::ComputePipeline, String>;
 
 pub struct Pipelines {
     checks: wgpu::ShaderRuntimeChecks,
-    /// By source text, which is the same for every block.
-    requested: HashMap<String, Requested>,
+    /// By source text, which is the same for every block, and by whether it is for double-single.
+    requested: HashMap<(String, bool), Requested>,
     ready: Vec<wgpu::ComputePipeline>,
     /// The pipelines still compiling, whose indices follow those of the ready ones.
     compiling: Vec<JoinHandle<Compiled>>,
@@ -33,17 +34,27 @@ impl Pipelines {
         Self { checks, requested: HashMap::new(), ready: Vec::new(), compiling: Vec::new() }
     }
 
-    pub fn request(&mut self, context: &Context, description: &Description, source: String) -> Result<Requested> {
-        if let Some(requested) = self.requested.get(&source) {
+    pub fn request(
+        &mut self,
+        context: &Context,
+        description: &Description,
+        source: String,
+        widths: Widths,
+    ) -> Result<Requested> {
+        let key = (source, widths.is_double_single);
+        if let Some(requested) = self.requested.get(&key) {
             return Ok(requested.clone());
         }
         let checks = if description.foreign.is_some() { wgpu::ShaderRuntimeChecks::checked() } else { self.checks };
         let (device, name) = (context.device.clone(), description.name);
         let requested = Requested { index: self.requested.len(), layout: bind_group_layout(&device, description) };
-        let (text, layout) = (source.clone(), requested.layout.clone());
-        let started = thread::Builder::new().spawn(move || compile(&device, name, &text, &layout, checks));
+        let (text, layout) = (key.0.clone(), requested.layout.clone());
+        let started = thread::Builder::new().spawn(move || {
+            let compiled = finished(&text, widths).and_then(|text| compile(&device, name, text, &layout, checks));
+            compiled.map_err(|cause| format!("cannot compile the shader `{name}`: {cause}"))
+        });
         self.compiling.push(started.map_err(|error| Error::Device(format!("cannot start a thread: {error}")))?);
-        self.requested.insert(source, requested.clone());
+        self.requested.insert(key, requested.clone());
         Ok(requested)
     }
 
@@ -85,14 +96,14 @@ fn bind_group_layout(device: &wgpu::Device, description: &Description) -> wgpu::
 fn compile(
     device: &wgpu::Device,
     name: &str,
-    source: &str,
+    source: String,
     group: &wgpu::BindGroupLayout,
     checks: wgpu::ShaderRuntimeChecks,
 ) -> Compiled {
     let label = Some(name);
     // It keeps wgpu's own report, which lacks the cause, from being the context's first failure.
     let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
-    let module = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(written_out(source).into()) };
+    let module = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) };
     // SAFETY: the checks cost a factor of four. Every index that a shader follows passed `Device::indices`,
     // every loop has a bound from such a table, and the tests run the same shaders with the checks on.
     // A caller's own WGSL always keeps them.
@@ -113,8 +124,5 @@ fn compile(
     let refusal = pollster::block_on(scope.pop()).map(|error| error.to_string());
     let messages = pollster::block_on(module.get_compilation_info()).messages;
     let fault = messages.into_iter().find(|message| message.message_type == wgpu::CompilationMessageType::Error);
-    match fault.map(|fault| fault.message).or(refusal) {
-        Some(cause) => Err(format!("cannot compile the shader `{name}`: {cause}")),
-        None => Ok(pipeline),
-    }
+    fault.map(|fault| fault.message).or(refusal).map_or(Ok(pipeline), Err)
 }

@@ -6,7 +6,9 @@
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 use super::Features;
+use super::aliases::written_out;
 use super::atomics::atomic_add;
+use super::double_single::{self, ENABLE_F64};
 use super::unroll::unrolled;
 use crate::backend::description::{Access, Binding, Description, Parameter};
 use crate::backend::{Element, TILE, WORKGROUP, Widths};
@@ -16,7 +18,7 @@ use crate::{Error, InputError};
 pub fn source(description: &Description, widths: Widths, features: Features) -> Result<String, Error> {
     let has_f64 = widths.real == Element::F64 || description.bindings.iter().any(|it| it.field.element == Element::F64);
     // A caller's lines keep their numbers in the compiler's reports.
-    let (enable, foreign) = (if has_f64 { "enable wgpu_f64; " } else { "" }, description.foreign.as_deref());
+    let (enable, foreign) = (if has_f64 { ENABLE_F64 } else { "" }, description.foreign.as_deref());
     let mut lines = vec![format!("alias real = {};\nalias narrow = {};", scalar(widths.real), scalar(widths.narrow))];
     lines.push(format!("const IS_F64 = {};", widths.real == Element::F64));
     lines.push(format!("const TILE = {TILE}u;\nconst WORKGROUP = {WORKGROUP}u;"));
@@ -53,6 +55,12 @@ pub fn source(description: &Description, widths: Widths, features: Features) -> 
     let own = unrolled(&lines.join("\n"), &description.loop_bounds)
         .map_err(|fault| Error::Device(format!("in the shader `{}`, {fault}", description.name)))?;
     Ok(format!("{enable}{}\n{own}", foreign.unwrap_or_default()))
+}
+
+/// A [`source`] as wgpu gets it. The error is the compiler's report.
+pub fn finished(source: &str, widths: Widths) -> Result<String, String> {
+    let plain = written_out(source);
+    if widths.is_double_single { double_single::rewritten(&plain) } else { Ok(plain) }
 }
 
 /// Checks a shader on the host. One that the device refuses would fail all later work on that device, which a mistake

@@ -5,7 +5,7 @@ use crate::backend::{Device, WORKGROUP};
 use crate::math::Row;
 use crate::ops::copy_rows::CopyRows;
 
-const WIDTHS: Widths = Widths { real: Element::F32, narrow: Element::F32 };
+const WIDTHS: Widths = Widths::of(Element::F32);
 
 fn gpu() -> Gpu {
     let adapter = Adapter::all().pop().expect("the tests need an adapter");
@@ -66,39 +66,75 @@ fn vulkan_tells_the_size_of_a_heap() {
     assert_eq!(adapter.memory.is_none(), adapter.kind.shares_host_memory());
 }
 
-/// Holds a WGSL function to Rust's, by planting it in a copy of `inputs`. `ulps` gives the error allowed at each.
-#[track_caller]
-fn assert_matches(planted: &'static str, inputs: &[f64], exact: fn(f64) -> f64, ulps: fn(f64) -> f64) {
-    let widths = Widths { real: Element::F64, narrow: Element::F64 };
+/// What a WGSL expression gives, by planting it in a copy of `inputs`. `#` stands for the input.
+fn evaluated(widths: Widths, expression: &str, inputs: &[f64]) -> Vec<f64> {
     let adapter = Adapter::all().into_iter().rfind(|it| it.features.f64).expect("the tests need an adapter with f64");
-    let features = Features { f64: true, ..Features::NONE };
+    let features = Features { f64: !widths.is_double_single, ..Features::NONE };
     let settings = Settings { widths, features, field_limit: None, checked_shaders: true, timed: false };
     let mut gpu = Gpu::new(&adapter, settings).unwrap();
-    gpu.edit = Some(("load_source(pick.x)", planted));
+    gpu.edit = Some(("load_source(pick.x)", expression.replace('#', "load_source(pick.x)").leak()));
     let mut device = Device::new(Box::new(gpu), widths);
     let source = device.reals("source", Row::Scalar, Element::F64, inputs.to_vec()).unwrap();
     let copies = device.zeros("copies", inputs.len(), Row::Scalar, Element::F64).unwrap();
     let launch = device.prepare(CopyRows::plain(source, copies, 0)).unwrap();
     device.run(launch.as_slice()).unwrap();
     device.sync("check");
-    for (&x, found) in inputs.iter().zip(device.read_rows::<f64>(copies, 0..inputs.len()).unwrap()) {
-        let allowed = ulps(x) * f64::EPSILON * exact(x).abs();
-        assert!((found - exact(x)).abs() <= allowed, "{planted} at {x:e}: {found:e}, not {:e}", exact(x));
+    device.read_rows(copies, 0..inputs.len()).unwrap()
+}
+
+/// Holds it to a Rust function. `ulps` gives the error allowed at each input.
+#[track_caller]
+fn assert_matches(widths: Widths, expression: &str, inputs: &[f64], exact: fn(f64) -> f64, ulps: fn(f64) -> f64) {
+    for (&x, found) in inputs.iter().zip(evaluated(widths, expression, inputs)) {
+        let allowed = ulps(x) * widths.epsilon(Element::F64) * exact(x).abs();
+        assert!((found - exact(x)).abs() <= allowed, "{expression} at {x:e}: {found:e}, not {:e}", exact(x));
     }
+}
+
+fn powers_of_ten(from: f64, to: f64) -> impl Iterator<Item = f64> {
+    (0..=4000).map(move |i| 10f64.powf(from + (to - from) * f64::from(i) / 4000.0))
+}
+
+#[test]
+fn double_single_keeps_its_digits() {
+    let widths = Widths::DOUBLE_SINGLE;
+    let near_one = powers_of_ten(-16.0, -0.1).flat_map(|x| [1.0 + x, 1.0 - x]);
+    let positive: Vec<_> = powers_of_ten(-11.0, 11.0).chain(near_one).collect();
+    let signed: Vec<_> = positive.iter().flat_map(|&x| [x, -x]).collect();
+    assert_matches(widths, "#", &signed, |x| x, |_| 0.25);
+    assert_matches(widths, "abs(#) + 0.3", &signed, |x| x.abs() + 0.3, |_| 2.0);
+    assert_matches(widths, "# * # * 0.3", &signed, |x| x * x * 0.3, |_| 4.0);
+    assert_matches(widths, "0.3 / #", &signed, |x| 0.3 / x, |_| 4.0);
+    assert_matches(widths, "sqrt(#)", &positive, f64::sqrt, |_| 2.0);
+    assert_matches(widths, "clamp(#, -1.0, 1.0 + 1e-12)", &signed, |x| x.clamp(-1.0, 1.0 + 1e-12), |_| 0.5);
+    assert_matches(widths, "logarithm(# + 2.0)", &positive, |x| (x + 2.0).ln(), |_| 8.0);
+    let small: Vec<_> = powers_of_ten(-11.0, 1.6).flat_map(|x| [x, -x]).collect();
+    assert_matches(widths, "exponential(#)", &small, f64::exp, |x| 4.0 + x.abs());
+    let halves = [-3e8 - 0.5, -2.5, -1.0 - 1e-12, 0.0, 1.0 - 1e-12, 2.5, 3e8 + 0.5];
+    assert_matches(widths, "floor(#)", &halves, f64::floor, |_| 0.0);
+    assert_matches(widths, "real(i32(#))", &halves, f64::trunc, |_| 0.0);
+}
+
+#[test]
+fn double_single_has_the_range_of_f32_and_passes_on_what_is_no_number() {
+    let evaluated = |expression, inputs: &[f64]| evaluated(Widths::DOUBLE_SINGLE, expression, inputs);
+    assert_eq!(evaluated("#", &[1e-300, 1e300, f64::NEG_INFINITY]), [0.0, f64::INFINITY, f64::NEG_INFINITY]);
+    assert_eq!(evaluated("min(1.0 / # + 1.0, 3.0)", &[0.0, f64::INFINITY]), [3.0, 1.0]);
+    assert_eq!(evaluated("sqrt(# * 2.0)", &[0.0, f64::INFINITY]), [0.0, f64::INFINITY]);
+    assert!(evaluated("sqrt(#) + 1.0", &[-1.0, f64::NAN]).iter().all(|it| it.is_nan()));
 }
 
 #[test]
 fn elementary_functions_match_those_of_rust() {
-    let powers_of_ten =
-        |from: f64, to: f64| (0..=4000).map(move |i| 10f64.powf(from + (to - from) * f64::from(i) / 4000.0));
+    let widths = Widths::of(Element::F64);
     let signed: Vec<_> = powers_of_ten(-20.0, 2.84).flat_map(|x| [x, -x]).chain([0.0]).collect();
     let near_one = powers_of_ten(-16.0, -0.1).flat_map(|x| [1.0 + x, 1.0 - x]);
     let positive: Vec<_> = powers_of_ten(-36.0, 37.0).chain(near_one).collect();
-    assert_matches("exponential(load_source(pick.x))", &signed, f64::exp, |_| 2.0);
-    assert_matches("hyperbolic_tangent(load_source(pick.x))", &signed, f64::tanh, |_| 4.0);
-    assert_matches("logarithm(load_source(pick.x))", &positive, f64::ln, |_| 3.0);
+    assert_matches(widths, "exponential(#)", &signed, f64::exp, |_| 2.0);
+    assert_matches(widths, "hyperbolic_tangent(#)", &signed, f64::tanh, |_| 4.0);
+    assert_matches(widths, "logarithm(#)", &positive, f64::ln, |_| 3.0);
     // The exponential magnifies the rounding of its argument.
-    assert_matches("power(load_source(pick.x), 3.5)", &positive, |x| x.powf(3.5), |x| 3.0 + 7.0 * x.ln().abs());
+    assert_matches(widths, "power(#, 3.5)", &positive, |x| x.powf(3.5), |x| 3.0 + 7.0 * x.ln().abs());
 }
 
 #[test]

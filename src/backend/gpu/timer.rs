@@ -43,7 +43,8 @@ impl Timer {
         let staging = context.buffer("staged stamps", size, Usage::MAP_READ | Usage::COPY_DST)?;
         encoder.resolve_query_set(&self.stamps, 0..2 * launches.len() as u32, &resolved, 0);
         encoder.copy_buffer_to_buffer(&resolved, 0, &staging, 0, size);
-        let stamps: Vec<[u64; 2]> = context.fetch(encoder, &staging, bytemuck::pod_collect_to_vec)?;
+        let stamps: Vec<[u64; 2]> =
+            context.finish_fetch(context.start_fetch(encoder, &staging)?, bytemuck::pod_collect_to_vec)?;
 
         let tick = f64::from(context.queue.get_timestamp_period()) * 1e-9;
         for (launch, [start, end]) in launches.iter().zip(stamps) {

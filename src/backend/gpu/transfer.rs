@@ -1,16 +1,17 @@
 //! Moves fields across the bus. The host keeps rows whole, and the device keeps tiles of rows column by column.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use rayon::prelude::*;
 use wgpu::BufferUsages as Usage;
 
-use super::context::Context;
+use super::context::{Context, Fetch};
 use crate::Result;
 use crate::backend::{Element, Field, TILE, Take, Values};
 
 /// The most bytes staged at once, so that a large field is never held three times.
-const STAGING: usize = 32 << 20;
+pub const STAGING: usize = 32 << 20;
 
 fn tile_bytes(field: Field) -> usize {
     TILE * field.row_bytes() as usize
@@ -78,7 +79,7 @@ pub fn download(
 ) -> Result<Vec<Values>> {
     let whole_tiles = |it: &(Field, _)| Values::zeros(it.0.element, tiles_of(it).len() * TILE * it.0.row.width());
     let mut all: Vec<_> = requests.iter().map(whole_tiles).collect();
-    lend(context, buffers, staging, requests, &mut |index, start, tiles| {
+    Lending::start(context, buffers, staging, requests)?.finish(context, &mut |index, start, tiles| {
         let (field, first_tile) = (requests[index].0, tiles_of(&requests[index]).start);
         let rows = &mut all[index].bytes_mut()[start - first_tile * tile_bytes(field)..][..tiles.len()];
         transpose(field, tiles, rows, field.words());
@@ -89,39 +90,63 @@ pub fn download(
     Ok(all)
 }
 
-/// Lends the whole tiles that hold the rows. Small requests share one round trip. `staging` is kept from call to call,
-/// since making it takes longer than most.
-pub fn lend(
-    context: &Context,
-    buffers: &[wgpu::Buffer],
-    staging: &mut Option<wgpu::Buffer>,
-    requests: &[(Field, Range<usize>)],
-    take: &mut Take,
-) -> Result<()> {
-    let mut pieces = Vec::new();
-    for (index, request) in requests.iter().enumerate() {
-        let (tiles, bytes) = (tiles_of(request), tile_bytes(request.0));
-        let starts = tiles.clone().step_by(STAGING / bytes);
-        pieces.extend(starts.map(|tile| (index, tile * bytes..tiles.end.min(tile + STAGING / bytes) * bytes)));
-    }
-    let size = pieces.iter().map(|(_, bytes)| bytes.len()).sum::<usize>().next_power_of_two().min(STAGING);
-    let staging = match staging {
-        Some(kept) if kept.size() >= size as u64 => kept,
-        _ => staging.insert(context.buffer("staging", size as u64, Usage::MAP_READ | Usage::COPY_DST)?),
-    };
+/// The whole tiles that hold some rows, on their way to the host. Small requests share one round trip.
+pub struct Lending {
+    staging: wgpu::Buffer,
+    /// Each request's buffer.
+    buffers: Vec<wgpu::Buffer>,
+    /// What has yet to be lent: the index of a request, and some bytes of its buffer.
+    pieces: VecDeque<(usize, Range<usize>)>,
+    /// The trip under way, and how many of the pieces it brings.
+    trip: Option<(Fetch, usize)>,
+}
 
-    let mut pieces = pieces.into_iter().peekable();
-    while pieces.peek().is_some() {
-        let (mut encoder, mut staged, mut used) = (context.encoder(), Vec::new(), 0);
-        while let Some((index, bytes)) = pieces.next_if(|(_, bytes)| used + bytes.len() <= size) {
-            let buffer = &buffers[requests[index].0.id];
-            encoder.copy_buffer_to_buffer(buffer, bytes.start as u64, staging, used as u64, bytes.len() as u64);
-            staged.push((index, bytes.start, used..used + bytes.len()));
-            used += bytes.len();
+impl Lending {
+    /// `staging` is kept from call to call, since making it takes longer than most.
+    pub fn start(
+        context: &Context,
+        buffers: &[wgpu::Buffer],
+        staging: &mut Option<wgpu::Buffer>,
+        requests: &[(Field, Range<usize>)],
+    ) -> Result<Self> {
+        let mut pieces = VecDeque::new();
+        for (index, request) in requests.iter().enumerate() {
+            let (tiles, bytes) = (tiles_of(request), tile_bytes(request.0));
+            let starts = tiles.clone().step_by(STAGING / bytes);
+            pieces.extend(starts.map(|tile| (index, tile * bytes..tiles.end.min(tile + STAGING / bytes) * bytes)));
         }
-        context.fetch(encoder, staging, |bytes| {
-            staged.into_iter().for_each(|(index, start, at)| take(index, start, &bytes[at]));
-        })?;
+        let size = pieces.iter().map(|(_, bytes)| bytes.len()).sum::<usize>().next_power_of_two().min(STAGING);
+        let staging = match staging {
+            Some(kept) if kept.size() >= size as u64 => kept,
+            _ => staging.insert(context.buffer("staging", size as u64, Usage::MAP_READ | Usage::COPY_DST)?),
+        };
+        let buffers = requests.iter().map(|(field, _)| buffers[field.id].clone()).collect();
+        let lending = Self { staging: staging.clone(), buffers, pieces, trip: None };
+        Ok(Self { trip: lending.next_trip(context)?, ..lending })
     }
-    Ok(())
+
+    fn next_trip(&self, context: &Context) -> Result<Option<(Fetch, usize)>> {
+        let (mut encoder, mut count, mut used) = (context.encoder(), 0, 0);
+        for (index, bytes) in &self.pieces {
+            let length = bytes.len() as u64;
+            if used + length > self.staging.size() {
+                break;
+            }
+            encoder.copy_buffer_to_buffer(&self.buffers[*index], bytes.start as u64, &self.staging, used, length);
+            (count, used) = (count + 1, used + length);
+        }
+        (count > 0).then(|| Ok((context.start_fetch(encoder, &self.staging)?, count))).transpose()
+    }
+
+    pub fn finish(mut self, context: &Context, take: &mut Take) -> Result<()> {
+        while let Some((fetch, count)) = self.trip.take() {
+            context.finish_fetch(fetch, |mut rest| {
+                for (index, bytes) in self.pieces.drain(..count) {
+                    take(index, bytes.start, rest.split_off(..bytes.len()).expect("the pieces fit"));
+                }
+            })?;
+            self.trip = self.next_trip(context)?;
+        }
+        Ok(())
+    }
 }

@@ -1,5 +1,6 @@
 //! A backend that runs launches on the CPU and on the GPU from the same input, and notes how they differ.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
@@ -88,14 +89,16 @@ impl Audit {
             outputs.iter().for_each(|(field, _)| self.stale[field.id] = true);
             return self.cpu.run(&[launch]);
         }
-        let mut inputs = Vec::new();
-        for field in bindings.iter().map(|binding| binding.field) {
+        let (mut inputs, widths) = (Vec::new(), self.cpu.widths);
+        // A field that is bound twice is disturbed once.
+        let fields: BTreeMap<_, _> = bindings.iter().map(|binding| (binding.field.id, binding.field)).collect();
+        for field in fields.into_values() {
             let values = self.cpu.values_mut(field);
             if std::mem::take(&mut self.stale[field.id]) {
                 self.gpu.write(field, values.clone())?;
             }
             inputs.push((field, values.clone()));
-            disturb(values, field.id as u64);
+            disturb(values, widths, field.id as u64);
         }
         self.gpu.run(&[launch])?;
         self.cpu.run(&[launch])?;

@@ -9,10 +9,10 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::Result;
 use crate::backend::cpu::Cpu;
 use crate::backend::description::Access;
-use crate::backend::{AnyKernel, Backend, Field, Launch, Values, put};
+use crate::backend::{AnyKernel, Backend, Element, Field, Launch, Values, Widths, put};
 
 /// Moves each real number up or down by its last bit, at random. Zeros are exact on every backend, and stay.
-pub fn disturb(values: &mut Values, seed: u64) {
+pub fn disturb(values: &mut Values, widths: Widths, seed: u64) {
     const SELDOM: u64 = 16;
     let hash = |index: usize| xxh3_64_with_seed(&index.to_le_bytes(), seed);
     let up = |index: usize| hash(index) & 1 == 1;
@@ -28,6 +28,11 @@ pub fn disturb(values: &mut Values, seed: u64) {
             .filter(|(index, bits)| **bits << 1 != 0 && hash(*index) % SELDOM == 0)
             .for_each(|(_, bits)| *bits ^= 1),
         Values::F32(values) => move_last_bit!(values),
+        Values::F64(values) if widths.is_double_single => {
+            let step = 0.5 * widths.epsilon(Element::F64);
+            let numbers = values.par_iter_mut().enumerate().with_min_len(4096);
+            numbers.for_each(|(index, value)| *value *= if up(index) { 1.0 + step } else { 1.0 - step });
+        }
         Values::F64(values) => move_last_bit!(values),
         Values::U32(_) | Values::I64(_) => {}
     }
@@ -75,7 +80,8 @@ impl Backend for Disturbed {
             self.cpu.run(&[launch])?;
             for &field in &self.outputs[launch.0] {
                 self.seed += 1;
-                disturb(self.cpu.values_mut(field), self.seed);
+                let widths = self.cpu.widths;
+                disturb(self.cpu.values_mut(field), widths, self.seed);
             }
         }
         Ok(())

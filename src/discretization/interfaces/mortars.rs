@@ -53,7 +53,7 @@ impl MortarBlock {
         like: Flow,
         joint: Joint,
     ) -> Result<Option<Self>> {
-        let (mesh, Widths { real, narrow }) = (&problem.mesh, device.widths);
+        let (mesh, Widths { real, narrow, .. }) = (&problem.mesh, device.widths);
         let faces = joint.sides.into_iter().flat_map(|side| mesh.boundaries[side].faces.clone());
         let centres =
             mesh.over_boundary(faces.filter_map(|face| Some((face, mesh.cell_centres[mesh.cell_beside(face)?]))))?;

@@ -12,7 +12,7 @@ use crate::backend::{Adapter, Device, Element, Features, Values, Widths};
 use crate::ops::linalg::tridiagonal::Method;
 
 /// A batch has its own precision, whatever these are.
-const WIDTHS: Widths = Widths { real: Element::F32, narrow: Element::F32 };
+const WIDTHS: Widths = Widths::of(Element::F32);
 const METHODS: [Method; 2] = [Method::Thomas, Method::CyclicReduction];
 /// What the solution holds where nothing may write.
 const UNTOUCHED: f64 = 7.0;

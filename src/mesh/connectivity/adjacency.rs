@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use rayon::prelude::*;
 
 use super::mirror::Mirror;
-use super::wall_mapping::OverWall;
+use super::wall_mapping::{OverWall, OverWalls};
 use crate::math::{Mat3, Number, Ragged, Vec3};
 use crate::mesh::metrics::Metric;
 use crate::mesh::{Mesh, PeriodicPair, Transform, WallSet};
@@ -50,8 +50,7 @@ pub struct Adjacency<'a, R = f64> {
     reflections: Vec<u32>,
     has_seams: bool,
     centres: Vec<Vec3>,
-    /// For each cell, if offsets are mapped.
-    over_walls: Vec<OverWall>,
+    over_walls: OverWalls,
     numbers: PhantomData<R>,
 }
 
@@ -101,7 +100,7 @@ impl<'a> Adjacency<'a> {
             reflections,
             has_seams,
             centres,
-            over_walls: Vec::new(),
+            over_walls: OverWalls::default(),
             numbers: PhantomData,
         }
     }
@@ -224,11 +223,14 @@ impl<R: Number> Adjacency<'_, R> {
     #[inline]
     pub fn offset_between(&self, near: Neighbour, far: Neighbour) -> Vec3<R> {
         let offset = self.centre_of(far) - self.centre_of(near);
-        let over_wall = |it: Neighbour| {
-            let found = self.over_walls.get(it.cell as usize)?.of_cell::<R>(self.order[it.cell as usize] as usize);
-            Some(if it.image == 0 { found } else { found.rotated(self.images[it.image as usize].rotation.map(R::of)) })
-        };
-        over_wall(near).zip(over_wall(far)).map_or(offset, |(near, far)| near.mapped(&far, offset))
+        let both = self.over_walls.get(near.cell as usize).zip(self.over_walls.get(far.cell as usize));
+        both.map_or(offset, |(of_near, of_far)| self.placed(of_near, near).mapped(&self.placed(of_far, far), offset))
+    }
+
+    /// A cell's [`OverWall`], as one of its images has it.
+    fn placed(&self, own: &OverWall, it: Neighbour) -> OverWall<R> {
+        let found = own.of_cell::<R>(self.order[it.cell as usize] as usize);
+        if it.image == 0 { found } else { found.rotated(self.images[it.image as usize].rotation.map(R::of)) }
     }
 
     /// The same from one of the mesh's own cells.

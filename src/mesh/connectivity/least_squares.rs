@@ -6,7 +6,7 @@
 //! The fit is made in coordinates where the cell is isotropic. That changes no result, keeps the digits in a cell
 //! stretched a millionfold, and tells a thin stencil from one that truly lacks a direction.
 
-use crate::math::{Mat3, Number, Vec3};
+use crate::math::{Mat3, Number, Vec3, eigenpairs};
 
 /// A direction is missing if the squared offsets along it sum to less than this, in the isotropic coordinates.
 /// The face neighbours of a uniform mesh give 4.
@@ -98,21 +98,6 @@ fn inverse_cholesky<R: Number>(m: Mat3<R>) -> Mat3<R> {
     let first = x / xx;
     let second = (y - first * yx) / yy;
     Mat3 { x: first, y: second, z: (z - first * zx - second * zy) / zz }.transpose()
-}
-
-/// The eigenvalues and eigenvectors of a symmetric matrix, by Jacobi rotations.
-fn eigenpairs(m: Mat3) -> [(f64, Vec3); 3] {
-    let Mat3 { x, y, z } = Mat3::IDENTITY;
-    let mut vectors = [x, y, z];
-    for (i, j) in [(0, 1), (0, 2), (1, 2)].into_iter().cycle().take(18) {
-        let (a, b) = (vectors[i], vectors[j]);
-        let coupling = 2.0 * a.dot(m * b);
-        if coupling != 0.0 {
-            let (sin, cos) = (0.5 * (coupling / (a.dot(m * a) - b.dot(m * b))).atan()).sin_cos();
-            (vectors[i], vectors[j]) = (a * cos + b * sin, b * cos - a * sin);
-        }
-    }
-    vectors.map(|vector| (vector.dot(m * vector), vector))
 }
 
 #[cfg(test)]

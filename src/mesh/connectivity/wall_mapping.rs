@@ -25,14 +25,29 @@ const ALIGNMENT: [f64; 2] = [0.2, 0.6];
 /// whose widths differ by the first of [`SLENDERNESS`].
 const MIN_ANISOTROPY: f64 = 40.0;
 
-/// How a thin cell lies over its nearest wall. Any other cell has no normal.
-#[derive(Debug, Clone, Copy, Default)]
+/// How a thin cell lies over its nearest wall.
+#[derive(Debug, Clone, Copy)]
 pub struct OverWall<R = f64> {
     /// The unit vector away from the wall.
     normal: Vec3<R>,
     distance: R,
     /// Σ S Sᵀ / 2V² over the faces' normals S. In any direction, it gives the inverse square of the cell's width.
     shadows: Mat3<R>,
+}
+
+/// Those of the cells whose offsets are mapped.
+#[derive(Default)]
+pub struct OverWalls {
+    /// For each cell, its index among them, or else one past them.
+    indices: Vec<u32>,
+    thin: Vec<OverWall>,
+}
+
+impl OverWalls {
+    #[inline]
+    pub fn get(&self, cell: usize) -> Option<&OverWall> {
+        self.thin.get(*self.indices.get(cell)? as usize)
+    }
 }
 
 impl Mesh {
@@ -42,28 +57,34 @@ impl Mesh {
         corners.normals().map(|normal| normal / volume).fold(Mat3::ZERO, |sum, it| sum + it.outer(it * R::HALF))
     }
 
-    /// For each of `cells`, or for none if there are no `walls`.
-    pub(super) fn over_walls(&self, cells: &[u32], walls: &[WallSet]) -> Vec<OverWall> {
+    /// Of the thin ones among `cells`, if there are any `walls`.
+    pub(super) fn over_walls(&self, cells: &[u32], walls: &[WallSet]) -> OverWalls {
         if walls.iter().all(|set| set.faces.is_empty()) {
-            return Vec::new();
+            return OverWalls::default();
         }
-        let of_cell = |&cell: &u32| OverWall { shadows: self.shadows(cell as usize), ..OverWall::default() };
-        let mut all: Vec<OverWall> = cells.par_iter().map(of_cell).collect();
-        let is_thin = |place: &usize| {
-            let Mat3 { x, y, mut z } = all[*place].shadows;
-            z.z = if self.dimension == 2 { 0.5 * (x.x + y.y) } else { z.z };
-            let shape = self.shapes[cells[*place] as usize];
-            !matches!(shape, Shape::Quadrilateral | Shape::Hexahedron)
-                && (x.x + y.y + z.z).powi(3) > MIN_ANISOTROPY * x.cross(y).dot(z)
+        let is_mapped = |&place: &usize| {
+            let cell = cells[place] as usize;
+            !matches!(self.shapes[cell], Shape::Quadrilateral | Shape::Hexahedron) && self.is_thin(cell)
         };
-        let thin: Vec<_> = (0..cells.len()).into_par_iter().filter(is_thin).collect();
-        let thin_cells: Vec<_> = thin.par_iter().map(|&place| cells[place]).collect();
-        for (place, NearestWall { distance, normal, .. }) in
-            thin.into_iter().zip(self.nearest_walls(walls, &thin_cells))
-        {
-            all[place] = OverWall { normal, distance, ..all[place] };
+        let places: Vec<_> = (0..cells.len()).into_par_iter().filter(is_mapped).collect();
+        let mut indices = vec![places.len() as u32; cells.len()];
+        (0..).zip(&places).for_each(|(index, &place)| indices[place] = index);
+        let thin: Vec<_> = places.par_iter().map(|&place| cells[place]).collect();
+        let over_wall = |(NearestWall { distance, normal, .. }, &cell): (_, &u32)| OverWall {
+            normal,
+            distance,
+            shadows: self.shadows(cell as usize),
+        };
+        OverWalls {
+            indices,
+            thin: self.nearest_walls(walls, &thin).into_par_iter().zip(&thin).map(over_wall).collect(),
         }
-        all
+    }
+
+    fn is_thin(&self, cell: usize) -> bool {
+        let Mat3 { x, y, mut z } = self.shadows::<f64>(cell);
+        z.z = if self.dimension == 2 { 0.5 * (x.x + y.y) } else { z.z };
+        (x.x + y.y + z.z).powi(3) > MIN_ANISOTROPY * x.cross(y).dot(z)
     }
 }
 

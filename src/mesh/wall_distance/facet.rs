@@ -1,11 +1,7 @@
 //! The triangles that walls are cut into, and the way from one to a point.
 
-use rstar::{AABB, RTreeObject};
-
 use crate::math::{Number, Vec3};
 use crate::mesh::Mesh;
-
-pub type Bounds = AABB<[f64; 3]>;
 
 /// A face, and the corner at which the triangle starts.
 pub type FacetPlace = [u32; 2];
@@ -76,15 +72,5 @@ pub fn offset_to<R: Number>([a, b, c]: [Vec3<R>; 3], point: Vec3<R>) -> Vec3<R> 
         nearest
     } else {
         normal * (normal.dot(point - a) / area_squared)
-    }
-}
-
-impl RTreeObject for Facet {
-    type Envelope = Bounds;
-
-    #[inline]
-    fn envelope(&self) -> Bounds {
-        let [a, b, c] = self.corners;
-        Bounds::from_corners(a.min(b).min(c).to_array(), a.max(b).max(c).to_array())
     }
 }

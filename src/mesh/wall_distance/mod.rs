@@ -3,14 +3,15 @@
 mod facet;
 #[cfg(test)]
 mod tests;
+mod tree;
 
 use rayon::prelude::*;
-use rstar::{ParentNode, RTree, RTreeNode, RTreeObject};
 
 use super::metrics::{Metric, Sensitivities};
 use super::{Mesh, Motion, PeriodicPair, Transform};
 use crate::math::{Real, Taped, Vec3, bounds};
-use facet::{Bounds, Facet, FacetPlace, offset_to};
+use facet::{Facet, FacetPlace, offset_to};
+use tree::Tree;
 
 /// Cells that are searched in turn, each starting from the facet nearest to the last.
 const BATCH: usize = 256;
@@ -70,36 +71,43 @@ impl Mesh {
 
     /// How each of some cells lies over the nearest point of its set's walls.
     pub(crate) fn nearest_walls(&self, sets: &[WallSet], cells: &[u32]) -> Vec<NearestWall> {
+        let centre = |&cell: &u32| self.cell_centres[cell as usize];
+        if let [only] = sets
+            && cells.par_iter().all(|&cell| only.zones.contains(&self.zone_of(cell as usize)))
+        {
+            return self.nearest_in(only, &cells.par_iter().map(centre).collect::<Vec<_>>());
+        }
         let mut all = vec![NearestWall::NONE; cells.len()];
         for set in sets {
             let is_in_set = |&place: &usize| set.zones.contains(&self.zone_of(cells[place] as usize));
             let places: Vec<_> = (0..cells.len()).into_par_iter().filter(is_in_set).collect();
-            let centres: Vec<_> = places.par_iter().map(|&place| self.cell_centres[cells[place] as usize]).collect();
+            let centres: Vec<_> = places.par_iter().map(|&place| centre(&cells[place])).collect();
             places.into_iter().zip(self.nearest_in(set, &centres)).for_each(|(place, found)| all[place] = found);
         }
         all
     }
 
     fn nearest_in(&self, set: &WallSet, points: &[Vec3]) -> Vec<NearestWall> {
-        let tree = RTree::bulk_load(self.facets(&set.faces));
-        let mut found = vec![NearestWall::NONE; points.len()];
-        let Some(any) = tree.iter().next() else { return found };
-        let (root, images) = (tree.root(), self.images(&set.periods));
+        let (mut facets, mut found) = (self.facets(&set.faces), vec![NearestWall::NONE; points.len()]);
+        if facets.is_empty() || points.is_empty() {
+            return found;
+        }
+        let (tree, images) = (Tree::new(&mut facets), self.images(&set.periods));
         found.par_chunks_mut(BATCH).zip(points.par_chunks(BATCH)).for_each(|(found, points)| {
             let [low, high] = bounds(points.iter().copied());
             let (middle, radius) = ((low + high) * 0.5, 0.5 * (high - low).length());
-            let (mut facet, mut farthest, mut pending) = (any, f64::INFINITY, Vec::new());
+            let (mut facet, mut farthest) = (None::<&Facet>, f64::INFINITY);
             // Moving the points instead of the walls lets one tree serve every image.
             for (place, image) in (0..).zip(&images) {
-                if gap_squared(&root.envelope(), image.apply(middle)).sqrt() - radius >= farthest {
+                if tree.gap_squared(image.apply(middle)).sqrt() - radius >= farthest {
                     continue;
                 }
                 for (found, &point) in found.iter_mut().zip(points) {
                     let (point, known) = (image.apply(point), found.distance * found.distance);
-                    if gap_squared(&root.envelope(), point) < known {
-                        let mut nearest = facet.distance_squared(point).min(known);
-                        descend(root, point, &mut nearest, &mut facet, &mut pending);
-                        if nearest < known {
+                    if tree.gap_squared(point) < known {
+                        let mut nearest = facet.map_or(known, |last| last.distance_squared(point).min(known));
+                        tree.search(point, &mut nearest, &mut facet);
+                        if let Some(facet) = facet.filter(|_| nearest < known) {
                             let normal =
                                 image.rotation.transpose() * self.normal_towards(facet.place, facet.corners, point);
                             *found = NearestWall { distance: nearest.sqrt(), normal, facet: facet.place, image: place };
@@ -193,42 +201,4 @@ fn dual(shift: Vec3, shifts: &[Vec3]) -> Vec3 {
     }
     let normal = across(shift, &basis).unwrap_or(shift);
     normal / normal.dot(shift)
-}
-
-/// Lowers `nearest`, a squared distance, to that of any nearer facet under `root`. `pending` is working space.
-/// The tree's own search cannot start from a bound, and so queues far more boxes.
-fn descend<'a>(
-    root: &'a ParentNode<Facet>,
-    point: Vec3,
-    nearest: &mut f64,
-    found: &mut &'a Facet,
-    pending: &mut Vec<(f64, &'a ParentNode<Facet>)>,
-) {
-    pending.push((0.0, root));
-    while let Some((gap, node)) = pending.pop() {
-        if gap >= *nearest {
-            continue;
-        }
-        let first = pending.len();
-        for child in node.children() {
-            let gap = gap_squared(&child.envelope(), point);
-            match child {
-                _ if gap >= *nearest => {}
-                RTreeNode::Parent(parent) => pending.push((gap, parent)),
-                RTreeNode::Leaf(facet) => {
-                    let squared = facet.distance_squared(point);
-                    if squared < *nearest {
-                        (*nearest, *found) = (squared, facet);
-                    }
-                }
-            }
-        }
-        // Opening the nearest box first keeps the search short however the cells are ordered.
-        pending[first..].sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
-    }
-}
-
-fn gap_squared(bounds: &Bounds, point: Vec3) -> f64 {
-    let gap = (Vec3::from(bounds.lower()) - point).max(point - bounds.upper().into()).max(Vec3::ZERO);
-    gap.dot(gap)
 }

@@ -50,6 +50,17 @@ fn flat_walls_are_a_coordinate_away_and_none_are_infinitely_far() {
 }
 
 #[test]
+fn a_wavy_wall_is_as_near_as_its_nearest_facet() {
+    for shape in BOX_SHAPES {
+        let wavy = |p: Vec3| Vec3::new(p.x, 5.0 * p.y + 0.2 * (6.0 * p.x + 4.0 * p.z).sin() + p.x, p.z);
+        let mesh = Mesh::new(mapped(unit_box(shape, [14, 4, 11]), wavy)).unwrap();
+        for (found, wanted) in mesh.wall_distances(&[2], &[]).into_iter().zip(brute_force(&mesh, &[2], &[], 0)) {
+            assert_abs_diff_eq!(found, wanted, epsilon = 1e-14);
+        }
+    }
+}
+
+#[test]
 fn a_leaning_channel_finds_its_wall_several_periods_away() {
     for shape in BOX_SHAPES {
         let lean = |p: Vec3| Vec3::new(p.x + 4.0 * p.y, p.y, p.z - 3.0 * p.y * (shape.dimension() - 2) as f64);

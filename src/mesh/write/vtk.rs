@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use bytemuck::Pod;
+use rayon::prelude::*;
 
 use crate::math::{Ragged, Vec3};
 use crate::mesh::shape::vtk_face_type;
@@ -76,12 +77,13 @@ impl Mesh {
 }
 
 impl CellField {
-    pub(crate) fn scalars(name: &'static str, cells: usize, value: impl Fn(usize) -> f64) -> Self {
-        Self { name, width: 1, values: (0..cells).map(value).collect() }
+    pub(crate) fn scalars(name: &'static str, cells: usize, value: impl Fn(usize) -> f64 + Sync) -> Self {
+        Self { name, width: 1, values: (0..cells).into_par_iter().map(&value).collect() }
     }
 
-    pub(crate) fn vectors(name: &'static str, cells: usize, value: impl Fn(usize) -> Vec3) -> Self {
-        Self { name, width: 3, values: (0..cells).flat_map(|cell| value(cell).to_array()).collect() }
+    pub(crate) fn vectors(name: &'static str, cells: usize, value: impl Fn(usize) -> Vec3 + Sync) -> Self {
+        let vectors: Vec<_> = (0..cells).into_par_iter().map(|cell| value(cell).to_array()).collect();
+        Self { name, width: 3, values: vectors.into_flattened() }
     }
 
     pub(crate) fn array<'a>(&'a self, rows: &'a Numbering, arrays: &mut Collation<'a>) -> Array<f64> {

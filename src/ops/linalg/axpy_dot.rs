@@ -1,4 +1,4 @@
-//! The vector operations of FGMRES: an AXPY fused with a dot product of its result, to save a pass over memory.
+//! The vector operations of FGMRES: an AXPY, and the squared norm of its result.
 
 use rayon::prelude::*;
 
@@ -21,7 +21,7 @@ pub enum Axpy {
     Normalise,
 }
 
-/// One vector operation, with each workgroup's part of a dot product of its result.
+/// One vector operation, with each workgroup's part of the squared norm of its result.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct AxpyDot {
     pub result: Field,
@@ -30,18 +30,16 @@ pub struct AxpyDot {
     /// The scalar `s` is row `number` of this field, so that it can stay on the device.
     pub numbers: Field,
     pub number: usize,
-    /// The other factor of the product. Without one, it is the result itself.
-    pub against: Option<Field>,
-    /// Gets each workgroup's part of the dot product.
+    /// Gets each workgroup's part of the squared norm.
     pub products: Option<Field>,
 }
 
 /// A row costs little here, so a task has many.
-const GROUPS_IN_TASK: usize = 32;
+pub(super) const GROUPS_IN_TASK: usize = 32;
 
 /// A dot product in several sums at once, which the compiler can keep in SIMD registers.
 #[inline(always)]
-fn product<R: Float>(a: &[f32], b: &[f32]) -> R {
+pub(super) fn product<R: Float>(a: &[f32], b: &[f32]) -> R {
     let term = |a: f32, b: f32| R::of(a.into()) * R::of(b.into());
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
     let mut sums = [R::ZERO; 16];
@@ -75,7 +73,6 @@ impl Kernel for AxpyDot {
             .may_bind("vector", self.vector, self.result.row, Access::Read)
             .reads("numbers", self.numbers)
             .count("number", self.number)
-            .may_bind("against", self.against, self.result.row, Access::Read)
             .may_bind("products", self.products, Row::Scalar, Access::Write)
             .constant("KEPT", kept)
             .defines(format!("fn factor_of(s: real) -> real {{ return {factor}; }}"))
@@ -93,7 +90,6 @@ impl Kernel for AxpyDot {
         let (factor, group, instructions) =
             (factor.cast::<f32>(), WORKGROUP * self.result.row.width(), store.instructions);
         let vector = &*store.read_any::<f32>(self.vector);
-        let against = &*store.read_any::<f32>(self.against);
         let results = &mut *store.write::<f32>(self.result);
         let groups = results.par_chunks_mut(group).enumerate().with_min_len(GROUPS_IN_TASK);
         let products = groups.map(|(index, results)| {
@@ -101,15 +97,11 @@ impl Kernel for AxpyDot {
             instructions.enter(
                 #[inline(always)]
                 || {
-                    let pairs = results.iter_mut().zip(vector.get(numbers.clone()).unwrap_or_default());
+                    let pairs = results.iter_mut().zip(vector.get(numbers).unwrap_or_default());
                     for (result, &number) in pairs {
                         *result = if kept { *result } else { 0.0 } + factor * number;
                     }
-                    if self.products.is_none() {
-                        R::ZERO
-                    } else {
-                        product(results, against.get(numbers).unwrap_or(results))
-                    }
+                    if self.products.is_none() { R::ZERO } else { product(results, results) }
                 },
             )
         });

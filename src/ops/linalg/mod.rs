@@ -7,6 +7,7 @@ mod bundle;
 pub mod cyclic_reduction;
 pub mod dense;
 pub mod gather_direction;
+pub mod gram_schmidt;
 pub mod line_pack;
 pub mod line_sweep;
 pub mod lines;

@@ -2,6 +2,8 @@
 
 use std::f64::consts::PI;
 
+use rayon::prelude::*;
+
 use super::sections::{SectionSummary, WallFlow};
 use super::wall_values::WallValues;
 use crate::case::{Along, Section};
@@ -27,7 +29,7 @@ impl WallFlow<'_> {
                 None => SectionSummary::of_gap(Section { along, station }),
             }
         };
-        (0..=INTERVALS).filter(|_| low < high).map(section).collect()
+        (0..=INTERVALS).into_par_iter().filter(|_| low < high).map(section).collect()
     }
 
     pub fn spanload_table(self) -> Option<Table> {

@@ -227,6 +227,10 @@ impl<'a> AdjointEquation<'a> {
             device.run(&measure)?;
             device.sync(SYNC_POINT);
             let squared = device.read_rows::<f64>(self.squared_norm, 0..1)?[0];
+            // Squares that have fallen below the range of double-single say nothing more.
+            if squared == 0.0 && first.is_some() {
+                return Ok(ControlFlow::Continue(()));
+            }
             // An objective that does not depend on the flow has no adjoint to find.
             let drop = if squared == 0.0 { orders } else { 0.5 * (*first.get_or_insert(squared) / squared).log10() };
             gradient.history.push((iterations, drop));

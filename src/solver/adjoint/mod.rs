@@ -55,8 +55,8 @@ impl Solver {
             (&["unsteady"], "an unsteady run", "make it steady")
         } else if !case.march.is_implicit() {
             (&["steady", "method"], "explicit steps", "remove `steady.method`")
-        } else if self.precision() != Precision::F64 {
-            (&["numerics", "precision"], "a precision other than f64", "use \"f64\", on the CPU if the GPU lacks it")
+        } else if !matches!(self.precision(), Precision::F64 | Precision::DoubleSingle) {
+            (&["numerics", "precision"], "a precision other than f64 or double_single", "use \"auto\"")
         } else if self.system.scheme.atomic {
             (&["numerics", "scatter"], "the atomic scatter", "remove `numerics.scatter`")
         } else if case.is_closed() {

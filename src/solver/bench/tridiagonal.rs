@@ -9,7 +9,7 @@ use crate::linear::tridiagonal::{Batch, Layout, Tridiagonal};
 use crate::ops::linalg::tridiagonal::Method;
 use crate::solver::Options;
 
-const WIDTHS: Widths = Widths { real: Element::F32, narrow: Element::F32 };
+const WIDTHS: Widths = Widths::of(Element::F32);
 const SIZES: [usize; 2] = [1, 6];
 const COUNTS: [usize; 5] = [32, 256, 1024, 4096, 16_384];
 const LENGTHS: [usize; 5] = [4, 16, 64, 256, 4096];

@@ -204,7 +204,7 @@ fn compare_with(
     Extent { steps, has_adjoint }: Extent,
     gpu: &dyn Fn(Scheme) -> Result<Gpu>,
 ) -> Result<Comparison> {
-    let scheme = options.scheme(&problem.case)?;
+    let scheme = options.scheme_for(problem)?;
     ensure_host_room(problem, 2)?;
     let solver = |backend: Box<dyn Backend>| Solver::on(backend, problem.clone(), scheme);
     let mut on_gpu = solver(Box::new(gpu(scheme)?))?;
@@ -223,7 +223,7 @@ fn compare_with(
             &problem.mesh.cell_centres,
             gap,
             rounding,
-            scheme.widths().real.epsilon(),
+            scheme.widths().epsilon(scheme.widths().real),
             Some(gap.worst_row),
         ));
     }
@@ -288,7 +288,8 @@ fn worst_of_each_kernel(
     let [mut at_fault, mut sound]: [Vec<(&str, Difference)>; 2] = Default::default();
     for Finding { kernel, field, gap, rounding } in findings {
         let cell = solver.system.domain.cell_at(&mut solver.system.device, field, gap.worst_row)?;
-        let found = Difference::new(&solver.problem().mesh.cell_centres, gap, rounding, field.element.epsilon(), cell);
+        let epsilon = solver.system.device.widths.epsilon(field.element);
+        let found = Difference::new(&solver.problem().mesh.cell_centres, gap, rounding, epsilon, cell);
         if at_fault.iter().any(|&(name, _)| name == kernel) {
             continue;
         }

@@ -130,20 +130,20 @@ impl Solver {
     }
 
     /// Of each cell, in the mesh's order.
-    pub(crate) fn measures(&mut self) -> Result<Vec<Measure>> {
+    pub(crate) fn of_measures(&mut self, value: impl Fn(&Measure) -> f64 + Sync) -> Result<Vec<f64>> {
         let monitor = match &self.stepper {
             Stepper::Explicit(method) => &method.monitor,
             Stepper::Implicit(method) => &method.newton.monitor,
         };
-        self.system.domain.read_cells(&mut self.system.device, &monitor.measures)
+        self.system.domain.map_cells(&mut self.system.device, &monitor.measures, |measure| value(&measure))
     }
 
     /// The cell with the greatest `badness`, by its number in the mesh file. A NaN is the worst of all.
-    pub(crate) fn worst_cell(&mut self, badness: impl Fn(&Measure) -> f64) -> Result<usize> {
-        let measures = self.measures()?;
-        let badness = |cell: &usize| badness(&measures[*cell]).abs();
+    pub(crate) fn worst_cell(&mut self, badness: impl Fn(&Measure) -> f64 + Sync) -> Result<usize> {
+        let all = self.of_measures(badness)?;
+        let badness = |cell: &usize| all[*cell].abs();
         let (mesh, own) =
-            (&self.problem().mesh, (0..measures.len()).max_by_key(|cell| badness(cell).to_bits()).unwrap_or(0));
+            (&self.problem().mesh, (0..all.len()).max_by_key(|cell| badness(cell).to_bits()).unwrap_or(0));
         Ok(mesh.ranks().fold_one([badness(&own).to_bits(), mesh.cell_number(own) as u64], Ord::max)?[1] as usize)
     }
 }

@@ -224,7 +224,7 @@ impl Progress {
         let settled = |orders: f64, i: usize| drops[i] >= orders || self.rests_on_floor(i, min_steps) || stuck(i);
         match march {
             March::Steady { orders, .. } if (0..EQUATIONS).all(|i| settled(orders, i)) => Status::Converged,
-            March::Unsteady { end_time, .. } if latest.time >= end_time * (1.0 - 0.5 * widths.real.epsilon()) => {
+            March::Unsteady { end_time, .. } if latest.time >= end_time * (1.0 - 0.5 * widths.epsilon(widths.real)) => {
                 Status::Finished
             }
             _ if latest.iteration >= self.step_limit(march) => Status::IterationLimit,

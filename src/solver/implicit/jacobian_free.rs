@@ -24,7 +24,7 @@ use crate::solver::system::System;
 pub fn finite_difference_step(widths: Widths) -> f64 {
     match (widths.real, widths.narrow) {
         (Element::F32, _) => 1e-3,
-        (_, Element::F32) => 1e-6,
+        (_, narrow) if narrow == Element::F32 || widths.is_double_single => 1e-6,
         _ => 1e-7,
     }
 }

@@ -24,7 +24,6 @@ use crate::Result;
 use crate::backend::{Device, Element, Field, Launch};
 use crate::discretization::domain::{Domain, Site};
 use crate::discretization::levels::Hierarchy;
-use crate::discretization::part::Order;
 use crate::linear::Preconditioner;
 use crate::linear::multigrid::{Multigrid, SMOOTHING};
 use crate::math::Row;
@@ -72,9 +71,8 @@ impl ApproximateJacobian {
         let boundary_blocks =
             domain.fields(device, "boundary_blocks", Site::BoundaryFaces, packing.block(), Element::F32)?;
         let Hierarchy { levels, slots } = hierarchy(domain);
-        let exchange = |device: &mut Device, level, fields: &[Field]| {
-            Ok(domain.ghosts.exchange(device, &[fields.to_vec()], Order::Slots { level })?.at_once())
-        };
+        let exchange =
+            |device: &mut Device, level, copies: [&[Field]; 2]| domain.ghosts.before_sweep(device, copies, level);
         let multigrid = Multigrid::new(device, levels, packing.size, exchange)?;
         let long = [&SWEEPS[..], &FURTHER_SWEEPS].concat();
         let cycles = [multigrid.cycle(device, levels, &SWEEPS)?, multigrid.cycle(device, levels, &long)?];

@@ -15,6 +15,7 @@ use crate::Result;
 use crate::backend::{Element, Field, Launch, Values};
 use crate::discretization::domain::{Site, packing_for};
 use crate::linear::Preconditioner;
+use crate::linear::dots::GramSchmidt;
 use crate::linear::fgmres::Fgmres;
 use crate::linear::reduction::Reduction;
 use crate::linear::stopping::is_worth_going_on;
@@ -113,7 +114,7 @@ impl PseudoTransient {
         let work = &domain.fields(device, "work", Site::Cells, packing.row(), Element::F32)?;
         let (operator, jacobian) = (JacobianFree::new(system, &bases)?, ApproximateJacobian::new(system, &bases)?);
         let relax = jacobian.apply(&mut system.device, 0, work, work)?;
-        let fgmres = Fgmres::new(&mut system.device, operator, jacobian, work)?;
+        let fgmres = Fgmres::new(&mut system.device, operator, jacobian, work, GramSchmidt::Once)?;
 
         let mut linearise = system.for_blocks(|b| Linearise {
             flow: flows[b],

@@ -9,7 +9,7 @@ const FLOOR_IN_BITS: f64 = 4.0;
 
 /// The relative rounding that sets the floor. A Newton step sees that of the gradients too.
 pub(crate) fn floor_epsilon(problem: &Problem, widths: Widths) -> f64 {
-    if problem.is_implicit() { widths.narrow } else { widths.real }.epsilon()
+    widths.epsilon(if problem.is_implicit() { widths.narrow } else { widths.real })
 }
 
 /// The floor under the sum over all cells of an equation's squared relative residual.

@@ -1,4 +1,4 @@
-//! Every shader in f32 suits Metal and DX12, as far as that can be told without them.
+//! Every shader with no f64 suits Metal and DX12, as far as that can be told without them.
 
 mod uniformity;
 mod variants;
@@ -28,11 +28,9 @@ fn the_variants_take_in_every_file_of_wgsl() {
         .into_iter()
         .map(|it| (fs::read_to_string(&it).unwrap(), it))
         .collect();
-    // Sums in fixed point are for f64, and so is the adjoint.
-    for (text, path) in files
-        .iter()
-        .filter(|it| !["i64", "fixed_point", "ops/adjoint"].iter().any(|word| it.1.to_string_lossy().contains(word)))
-    {
+    // These are for f64 alone, or lose their text when a shader is rewritten in double-single.
+    let others = ["i64", "fixed_point", "ops/adjoint", "gpu/probe", "double_single"];
+    for (text, path) in files.iter().filter(|it| !others.iter().any(|word| it.1.to_string_lossy().contains(word))) {
         let is_own = |line: &&str| files.iter().filter(|other| other.0.contains(line)).count() == 1;
         let own: Vec<_> = text.lines().map(str::trim).filter(is_own).collect();
         assert!(
@@ -41,6 +39,15 @@ fn the_variants_take_in_every_file_of_wgsl() {
             path.display()
         );
     }
+}
+
+#[test]
+fn every_variant_has_a_form_in_double_single() {
+    let (log, mut options) = (ShaderLog::default(), cpu());
+    options.shader_log = Some(log.clone());
+    variants::of_solvers(&options, "precision=double_single");
+    assert!(log.shaders().iter().any(|shader| shader.wgsl.contains("pair_multiply")));
+    assert!(log.shaders().iter().all(|shader| !shader.wgsl.contains("f64")));
 }
 
 /// Has `compiler` check each translation, in a file of its own.

@@ -1,4 +1,4 @@
-//! The shaders of every kernel in f32, in each model, dimension and method.
+//! The shaders of every kernel in f32, in each model, dimension and method, and some in double-single.
 
 use faceflux::backend::{Features, Shader, ShaderLog};
 use faceflux::kernels::{Array, Context, Euler, Faces, Method, OwnFlux, Periodic, Rows, Tridiagonal};
@@ -11,55 +11,60 @@ use crate::support::*;
 use crate::twins::{CURVED_CP, open_box, rotor, sector, trimmed_aerofoil, viscous_sector};
 use crate::zones::{stages, zoned};
 
+const IN_TIME: &str = "unsteady.end_time = 1\noutput.average_from = 0";
+
 pub fn all() -> Vec<Shader> {
     let (log, mut options) = (ShaderLog::default(), cpu());
     (options.shader_log, options.features) = (Some(log.clone()), Features::NONE);
-    of_solvers(&options);
+    of_solvers(&options, "precision=f32");
+    solver(&open_box(IN_TIME, "precision=f32 scatter=atomic"), &options);
+    solver(&rotor("sst", "", "precision=double_single"), &options);
     of_single_kernels(&options).unwrap();
     options.features.f32_atomics = true;
     solver(&sector("precision=f32 scatter=atomic"), &options);
     log.shaders()
 }
 
-fn of_solvers(options: &Options) {
-    const IN_TIME: &str = "unsteady.end_time = 1\noutput.average_from = 0";
+/// `precision` is a setting.
+pub fn of_solvers(options: &Options, precision: &str) {
+    let with = |more: &str| format!("{precision} {more}");
     const BDF2: &str = "unsteady = { method = 'bdf2', end_time = 1, dt = 0.05 }\noutput.average_from = 0";
     let outlet =
         periodic("y") + &boundaries("farfield", "zmin") + "boundary.zmax = { type = 'outlet', mass_flow = 0.1 }\n";
     let mut problems = vec![
-        open_box(EXPLICIT, "precision=f32 flux=roe scatter=gather"),
-        open_box(IN_TIME, "precision=f32 flux=hllc limiter=barth_jespersen scatter=atomic"),
-        open_box(IN_TIME, "precision=f32 flux=slau2 limiter=van_albada"),
-        open_box(IN_TIME, "precision=f32 flux=rusanov order=1"),
-        open_box("", "precision=f32"),
-        viscous_sector("laminar", &(outlet + EXPLICIT), "precision=f32"),
-        viscous_sector("laminar", &periodic("yz"), "precision=f32 limiter=none"),
-        trimmed_aerofoil("precision=f32"),
-        rotor("wale", IN_TIME, "precision=f32"),
-        rotor("smagorinsky", IN_TIME, "precision=f32 scatter=gather"),
-        rotor("sa", BDF2, "precision=f32"),
-        rotor("sst", "", "precision=f32 turbulence_order=2"),
-        rotor("sst", &format!("{CURVED_CP}physics.transition = 'lm2009'"), "precision=f32"),
-        rotor("sa", &format!("physics.hybrid = 'ddes'\n{BDF2}"), "precision=f32"),
-        open_box(&format!("{CURVED_CP}{IN_TIME}"), "precision=f32"),
+        open_box(EXPLICIT, &with("flux=roe scatter=gather")),
+        open_box(IN_TIME, &with("flux=hllc limiter=barth_jespersen")),
+        open_box(IN_TIME, &with("flux=slau2 limiter=van_albada")),
+        open_box(IN_TIME, &with("flux=rusanov order=1")),
+        open_box("", precision),
+        viscous_sector("laminar", &(outlet + EXPLICIT), precision),
+        viscous_sector("laminar", &periodic("yz"), &with("limiter=none")),
+        trimmed_aerofoil(precision),
+        rotor("wale", IN_TIME, precision),
+        rotor("smagorinsky", IN_TIME, &with("scatter=gather")),
+        rotor("sa", BDF2, precision),
+        rotor("sst", "", &with("turbulence_order=2")),
+        rotor("sst", &format!("{CURVED_CP}physics.transition = 'lm2009'"), precision),
+        rotor("sa", &format!("physics.hybrid = 'ddes'\n{BDF2}"), precision),
+        open_box(&format!("{CURVED_CP}{IN_TIME}"), precision),
     ];
     problems.push(viscous_sector(
         "sa",
         &(boundaries("farfield", "ymin ymax zmax") + &boundaries("symmetry", "zmin")),
-        "precision=f32",
+        precision,
     ));
     for model in ["euler", "sa", "sst"] {
         let sides = boundaries("farfield", "xmin xmax ymax") + &boundaries("wall", "ymin");
         let text = format!("physics.model = '{model}'\nfreestream.mach = 0.3\n{sides}");
-        problems.push(problem_on(planar([4, 4], 0.0), &text, "precision=f32"));
+        problems.push(problem_on(planar([4, 4], 0.0), &text, precision));
     }
     for model in ["'sa', rotation_correction = true", "'sst', variant = '2003m'"] {
         let sides = boundaries("farfield", "xmin xmax ymax") + &boundaries("axis", "ymin");
         let physics = format!("model = {model}, qcr = true, axisymmetric = true, gravity = [9, 0]");
         let text = format!("physics = {{ {physics} }}\nfreestream.mach = 0.3\n{sides}");
-        problems.push(problem_on(planar([4, 4], 0.0), &text, "precision=f32"));
+        problems.push(problem_on(planar([4, 4], 0.0), &text, precision));
     }
-    problems.extend(stages().into_iter().step_by(3).map(|(zones, text)| zoned(zones, &text, "precision=f32")));
+    problems.extend(stages().into_iter().step_by(3).map(|(zones, text)| zoned(zones, &text, precision)));
     problems.iter().for_each(|problem| _ = solver(problem, options));
 }
 

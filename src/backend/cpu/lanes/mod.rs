@@ -4,6 +4,9 @@
 
 mod halves;
 mod leading;
+// On x86, kernels in these lanes would only lengthen the build.
+#[cfg(any(test, not(target_arch = "x86_64")))]
+mod portable;
 mod rows;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -52,6 +55,8 @@ pub trait Lanes: Real + Pod + Default + Send + Sync {
 
 /// The lanes that each instruction set has for a kind of number.
 pub trait Widen {
+    #[cfg(not(target_arch = "x86_64"))]
+    type Portable: Lanes<Scalar = Self>;
     #[cfg(target_arch = "x86_64")]
     type Avx2: Lanes<Scalar = Self>;
     #[cfg(target_arch = "x86_64")]
@@ -59,7 +64,7 @@ pub trait Widen {
 }
 
 macro_rules! one_lane {
-    ($float:ty, $avx2:ident, $avx512:ident) => {
+    ($float:ty, $four:ident, $eight:ident) => {
         impl Lanes for $float {
             type Scalar = Self;
             const COUNT: usize = 1;
@@ -87,10 +92,12 @@ macro_rules! one_lane {
         }
 
         impl Widen for $float {
+            #[cfg(not(target_arch = "x86_64"))]
+            type Portable = portable::$four;
             #[cfg(target_arch = "x86_64")]
-            type Avx2 = x86::$avx2;
+            type Avx2 = x86::$four;
             #[cfg(target_arch = "x86_64")]
-            type Avx512 = x86::$avx512;
+            type Avx512 = x86::$eight;
         }
     };
 }
@@ -111,6 +118,8 @@ pub struct Instructions(Set);
 enum Set {
     #[default]
     Plain,
+    #[cfg(not(target_arch = "x86_64"))]
+    Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2,
     #[cfg(target_arch = "x86_64")]
@@ -122,6 +131,8 @@ impl Instructions {
     pub fn available() -> Vec<Self> {
         let sets = [
             (Set::Plain, true),
+            #[cfg(not(target_arch = "x86_64"))]
+            (Set::Portable, true),
             #[cfg(target_arch = "x86_64")]
             (Set::Avx2, x86::has_avx2()),
             #[cfg(target_arch = "x86_64")]
@@ -133,6 +144,8 @@ impl Instructions {
     pub fn run<R: Float, N: Float>(self, kernel: &impl InLanes, store: &Store) {
         match self.0 {
             Set::Plain => kernel.run_in::<R, N>(store),
+            #[cfg(not(target_arch = "x86_64"))]
+            Set::Portable => kernel.run_in::<R::Portable, N::Portable>(store),
             #[cfg(target_arch = "x86_64")]
             Set::Avx2 => kernel.run_in::<R::Avx2, N::Avx2>(store),
             #[cfg(target_arch = "x86_64")]
@@ -143,6 +156,8 @@ impl Instructions {
     pub fn run_in_halves(self, kernel: &impl InHalves, store: &Store) {
         match self.0 {
             Set::Plain => kernel.run_in::<f32>(store),
+            #[cfg(not(target_arch = "x86_64"))]
+            Set::Portable => kernel.run_in::<portable::F32x4>(store),
             #[cfg(target_arch = "x86_64")]
             Set::Avx2 | Set::Avx512 => kernel.run_in::<x86::F32x8>(store),
         }
@@ -153,6 +168,8 @@ impl Instructions {
     pub fn enter<T>(self, work: impl FnOnce() -> T) -> T {
         match self.0 {
             Set::Plain => f64::enter(work),
+            #[cfg(not(target_arch = "x86_64"))]
+            Set::Portable => portable::F64x4::enter(work),
             #[cfg(target_arch = "x86_64")]
             Set::Avx2 | Set::Avx512 => x86::F64x4::enter(work),
         }
