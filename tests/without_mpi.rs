@@ -17,3 +17,11 @@ fn it_refuses_to_run_copies_of_itself() {
     assert_eq!(run("1", "2"), (Some(2), false, false));
     assert_eq!(run("0", "1"), (Some(0), false, true));
 }
+
+#[test]
+fn it_refuses_a_loopback() {
+    let arguments = ["bench", "--cubes", "4", "--backend", "cpu", "--loopback"];
+    let output = Command::new(env!("CARGO_BIN_EXE_faceflux")).args(arguments).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8(output.stderr).unwrap().contains("--features mpi"));
+}

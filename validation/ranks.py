@@ -13,20 +13,28 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from stopwatch import ITERATION_LIMIT, ROOT, Box, Stopwatch, output_of, set_flags
+from stopwatch import ITERATION_LIMIT, ROOT, WING, Box, Stopwatch, output_of, set_flags
 
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
 CPU = ["--backend", "cpu"]
 GPU_COUNTS = 8, 64
-# Assumed for a network of 200 Gbit/s, in seconds and bytes per second.
-NETWORK_LATENCY, NETWORK_RATE = 2e-6, 20e9
+NETWORK_LATENCY = 2e-6  # Assumed, in seconds.
 # From docs/performance.md: the solve of the wing of 3,041,280 cells on one GPU, over its evaluations of the residual.
 WING_SECONDS_PER_CELL = 7.7 / 279 / 3_041_280
+# What the times of an explicit and of an implicit run are for.
+UNITS = {"vortex": "iterations", "wing": "residual_evaluations"}
 VORTEX = """
 initial = { density = 1.4, pressure = 1, velocity = ["0.4 * sin(2 * pi * y)", "0.4 * sin(2 * pi * z)", 0] }
 periodic = [{ pair = ["xmin", "xmax"] }, { pair = ["ymin", "ymax"] }, { pair = ["zmin", "zmax"] }]
 unsteady.end_time = 1000
 """
+TURBULENT_BOX = [
+    "physics.model=sa",
+    "gas.viscosity=1e-5",
+    "initial.nu_tilde=1e-3",
+    "unsteady.method=bdf2",
+    "unsteady.dt=0.1",
+]
 # Runs a rank, and adds its largest resident memory to a file.
 WATCHER = (
     "import resource, subprocess, sys; status = subprocess.call(sys.argv[2:]);"
@@ -50,7 +58,7 @@ class Study:
     def wing(self, size: int, *settings: str) -> list[object]:
         source = self.watch.wing(max(24, size // self.shrink))
         mesh = self.watch.made(f"{source.stem}.h5", self.watch.program, "mesh", "convert", source)
-        return [ROOT / "cases/onera_m6/case.toml", *set_flags([f"mesh.file={json.dumps(str(mesh))}", *settings])]
+        return [WING, *set_flags([f"mesh.file={json.dumps(str(mesh))}", *settings])]
 
     def run(self, case: list[object], *groups: tuple[int, Sequence[object]]) -> Any:
         """The summary, with the `megabytes` of the largest rank and rank 0's profile. A group is ranks and flags."""
@@ -62,7 +70,6 @@ class Study:
             return json.loads(Path(out, "summary.json").read_text()) | {
                 "megabytes": max(map(int, Path(out, "peaks").read_text().split())) / 1024,
                 "launches": {name: int(count) for name, count, _, _ in rows},
-                "spent": {name: float(ms) / 1e3 for name, _, ms, _ in rows},
                 "received": int(received[1]) if received else 0,
             }
 
@@ -101,53 +108,70 @@ class Study:
             found[f"small {name}"] = [self.run(case, (2, [*CPU, "--threads", 1, "--profile"]))]
         return found
 
-    def bus(self) -> Any:
-        """What a GPU's messages cost. Its partner is a rank on the CPU, which takes no turns on the card"""
-        gpu, quiet = self.watch.on_gpu, ["--set", "output.volume=none"]
-        tiny = [*self.vortex("tet", 4, 2000 // self.shrink**2), *quiet]
-        alone, paired = self.run(tiny, (1, gpu)), self.run(tiny, (1, gpu), (1, [*CPU, "--threads", 1]))
-        large = [*self.vortex("tet", 64, 200 // self.shrink**2), *quiet]
-        single, profiled = (
-            self.run(large, (1, gpu)),
-            self.run([*self.vortex("tet", 64, 10), *quiet], (1, [*gpu, "--profile"]), (1, CPU)),
-        )
-        trips = (profiled["launches"]["halo_to_host"] + profiled["launches"]["total_transfer"]) / 11
-        moving = sum(profiled["spent"][name] for name in ("halo_to_host", "halo_send", "halo_to_device"))
-        found = {
-            "latency": (paired["seconds"]["solve"] - alone["seconds"]["solve"]) / paired["iterations"] / round(trips),
-            "rate": profiled["received"] / moving,
-            "step_per_cell": single["seconds"]["solve"] / single["iterations"] / single["cells"],
-            "least_step": alone["seconds"]["solve"] / alone["iterations"],
-        }
-        print(f"On {single['adapter']}:", *(f"{key} {value:.3e}" for key, value in found.items()), sep="\n  ")
+    def periodic_box(self, shape: str, cubes: int, steps: int, *settings: str) -> list[object]:
+        case, cubes = self.watch.work / "vortex.toml", max(4, cubes // self.shrink)
+        case.write_text(VORTEX)
+        box = f"mesh.box.shape={shape}", f"mesh.box.cubes={[cubes] * 3}"
+        return [case, *set_flags([*box, f"unsteady.max_steps={steps}", "output.volume=none", *settings])]
+
+    def loopback(self) -> Any:
+        """A periodic box whose ghosts go out through MPI and back, against the copy on the device"""
+        gpu, bench = self.watch.on_gpu, [self.watch.program, "bench", "--json", "--loopback", "--cubes"]
+        tiny, halo = (json.loads(output_of(*bench, cubes, *gpu)) for cubes in (4, 82 // self.shrink))
+        found: dict[str, Any] = {"latency": tiny["halo_bytes"] / tiny["halo_gb_per_s"] / 1e9}
+        print(f"On {halo['adapter']}, an almost empty exchange takes {found['latency'] * 1e6:.0f} µs,")
+        print(f"and one of {halo['halo_bytes'] / 1e6:.1f} MB moves {halo['halo_gb_per_s']:.2f} GB/s.\n")
+        print("| Box | Cells | Halo cells | Copied, ms | Through MPI, ms | Speed |\n" + "|---" * 6 + "|")
+        boxes = ("tet", 100, []), ("hex", 8, TURBULENT_BOX)
+        for (name, unit), (shape, steps, settings) in zip(UNITS.items(), boxes, strict=True):
+            case = self.periodic_box(shape, 126, steps, *settings)
+            plain, looped = (self.run(case, (1, [*gpu, *flags])) for flags in ([], ["--loopback"]))
+            before, after = (it["seconds"]["solve"] / it[unit] for it in (plain, looped))
+            cells, halo_cells = plain["cells"], looped["partition"]["most_halo_cells"]
+            times = f"{before * 1e3:.1f} | {after * 1e3:.1f}"
+            print(f"| {shape} | {cells:,} | {halo_cells:,} | {times} | {before / after:.0%} |", flush=True)
+            # Counting slows a run, so a small one does that.
+            counted = self.run(self.periodic_box(shape, 24, 8, *settings), (1, [*CPU, "--loopback", "--profile"]))
+            sends, totals, per_halo_cell = traffic(counted, unit)
+            per_byte = (after - before - (sends + totals) * found["latency"]) / (per_halo_cell * halo_cells)
+            found[name] = {"per_cell": before / cells, "per_byte": per_byte}
         return found
 
     def predict(self) -> None:
-        """The model, from what `halos` and `bus` left in the work folder"""
-        halos, bus = (json.loads((self.watch.work / f"{part}.json").read_text()) for part in ("halos", "bus"))
+        """The model, from what `halos` and `loopback` left in the work folder"""
+        halos, costs = (json.loads((self.watch.work / f"{it}.json").read_text()) for it in ("halos", "loopback"))
         print("| Case | Cells | GPUs | Kernels, ms | Trips, ms | Bytes, ms | Efficiency |\n" + "|---" * 7 + "|")
-        for name, sizes, unit, per_cell in (
-            ("vortex", (8e6, 1e8, 8e8), "iterations", bus["step_per_cell"]),
-            ("wing", (3e6, 15e6, 1.2e8), "residual_evaluations", WING_SECONDS_PER_CELL),
+        for name, sizes, per_cell in (
+            ("vortex", (8e6, 1e8, 8e8), costs["vortex"]["per_cell"]),
+            ("wing", (3e6, 15e6, 1.2e8), WING_SECONDS_PER_CELL),
         ):
-            run = halos[f"small {name}"][0]
-            sends, totals = (run["launches"][it] / run[unit] for it in ("halo_send", "total_wait"))
-            per_halo_cell = run["received"] / run[unit] / run["partition"]["most_halo_cells"]
-            print(f"{name}: {sends:.1f} exchanges, {totals:.1f} totals, {per_halo_cell:.0f} B", file=sys.stderr)
+            sends, totals, per_halo_cell = traffic(halos[f"small {name}"][0], UNITS[name])
+            rate = 1e-9 / costs[name]["per_byte"]
+            print(
+                f"{name}: {sends:.1f} exchanges, {totals:.1f} totals, {per_halo_cell:.0f} B at {rate:.1f} GB/s",
+                file=sys.stderr,
+            )
             for cells, (count, halo) in (
                 (cells, it) for cells in sizes for it in zip(GPU_COUNTS, halos[name], strict=True)
             ):
                 scale, (most, halo_cells, _) = cells / halo["cells"], halo["partition"].values()
-                kernels = max(per_cell * most * scale, bus["least_step"])
-                trips = (sends + totals) * bus["latency"] + (sends + totals * 2 * count.bit_length()) * NETWORK_LATENCY
-                moving = per_halo_cell * halo_cells * scale ** (2 / 3) * (1 / bus["rate"] + 1 / NETWORK_RATE)
+                kernels = per_cell * most * scale
+                hops = sends + totals * 2 * count.bit_length()
+                trips = (sends + totals) * costs["latency"] + hops * NETWORK_LATENCY
+                moving = per_halo_cell * halo_cells * scale ** (2 / 3) * costs[name]["per_byte"]
                 times = " | ".join(f"{it * 1e3:.1f}" for it in (kernels, trips, moving))
                 efficiency = per_cell * cells / count / (kernels + trips + moving)
                 print(f"| {name} | {cells / 1e6:.0f} million | {count} | {times} | {efficiency:.0%} |")
 
 
+def traffic(run: Any, unit: str) -> tuple[float, float, float]:
+    """For each `unit` of a profiled run: its exchanges, its global sums, and the bytes for each halo cell."""
+    sends, totals = (run["launches"][it] / run[unit] for it in ("halo_send", "total_wait"))
+    return sends, totals, run["received"] / run[unit] / run["partition"]["most_halo_cells"]
+
+
 PARTS: dict[str, Callable[[Study], Any]] = {
-    it.__name__: it for it in (Study.threads, Study.halos, Study.bus, Study.predict)
+    it.__name__: it for it in (Study.threads, Study.halos, Study.loopback, Study.predict)
 }
 
 

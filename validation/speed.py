@@ -18,9 +18,13 @@ from stopwatch import ROOT, Box, Stopwatch
 Table = Iterator[list[object]]
 """The header, then each row as it is measured."""
 
-SWEEP_KERNEL = "line_sweep"
+COUNTS = {
+    "iterations": "Steps",
+    "krylov_iterations": "Krylov iterations",
+    "residual_evaluations": "Residual evaluations",
+}
+LISTED_KERNELS = 6
 MOST_STEPS = 250  # A run that stalls does not hold up the rest.
-PROFILED_STEPS = 3
 SU2_ITERATIONS = 10, 40  # Their difference leaves out the set-up.
 CASES_2D = [ROOT / "cases" / name / "case.toml" for name in ("naca0012", "blasius", "flat_plate")]
 
@@ -34,7 +38,7 @@ class Sizes(NamedTuple):
     one_core: Box = Box("hex", 46)
     # A mesh, and one of a tenth its cells.
     large_tets: tuple[Box, Box] = Box("tet", 256), Box("tet", 119)
-    large_wings: tuple[int, int] = 273, 127
+    large_wings: tuple[int, int] = 345, 160
     large_wing_steps: int = 14  # Up to 10 only smooth.
 
 
@@ -115,38 +119,40 @@ class Study:
             yield [name, gradient, f"{found['cells']:,}", *speed, f"{found['device_bytes_per_cell']:.0f}"]
 
     def m6(self) -> Table:
-        """The viscous ONERA M6 to 8 orders, on two grids"""
-        counts = ["iterations", "krylov_iterations", "residual_evaluations"]
-        yield ["Cells", "Status", "Set-up, s", "Solve, s", "Steps", "Krylov iterations", "Residual evaluations"]
-        summaries = []
+        """The viscous ONERA M6 to 8 orders on two grids, once the driver has compiled its shaders"""
+        yield ["Cells", "Set-up, s", "Solve, s", "Results, s", "Whole command, s", *COUNTS.values()]
         for size in self.sizes.wings:
-            summary, _ = self.watch.solve_wing(size, MOST_STEPS)
-            summaries.append(summary)
-            seconds = [f"{summary['seconds'][phase]:.1f}" for phase in ("setup", "solve")]
-            yield [f"{summary['cells']:,}", summary["status"], *seconds, *(summary.get(key, "") for key in counts)]
-        coarse, fine = summaries
-        yield ["Ratio", "", "", "", *(f"{fine[key] / coarse[key]:.2f}" if coarse.get(key) else "" for key in counts)]
+            self.watch.solve_wing(size, 1)
+            summary, written, whole = self.watch.whole_wing(size)
+            setup, solve = summary["seconds"]["setup"], summary["seconds"]["solve"]
+            seconds = [f"{it:.1f}" for it in (setup, solve, written - setup - solve, whole)]
+            yield [f"{summary['cells']:,}", *seconds, *(summary[key] for key in COUNTS)]
 
-    def sweep(self) -> Table:
-        """The relaxation sweep on the finer M6, against a plain copy"""
-        yield ["Kernel", "Total, ms", "GB/s", "Copy, GB/s", "Share"]
-        _, kernels = self.watch.solve_wing(self.sizes.wings[1], PROFILED_STEPS, profile=True)
-        if SWEEP_KERNEL not in kernels:
-            raise LookupError(f"the profile has no `{SWEEP_KERNEL}`, only {', '.join(kernels)}")
-        (ms, rate), copy = kernels[SWEEP_KERNEL], self.watch.bench(self.sizes.tets)["copy_gb_per_s"]
-        yield [SWEEP_KERNEL, f"{ms:.1f}", f"{rate:.0f}", f"{copy:.0f}", f"{rate / copy:.0%}"]
+    def double_single(self) -> Table:
+        """The finer M6 with no f64, against the same in f64"""
+        yield ["Precision", "Orders", "Solve, s", *COUNTS.values()]
+        for precision in ("f64", "double_single"):
+            found, _ = self.watch.solve_wing(self.sizes.wings[1], MOST_STEPS, f"numerics.precision={precision}")
+            figures = [f"{it:.1f}" for it in (found["residual_drop"], found["seconds"]["solve"])]
+            yield [precision, *figures, *(found[key] for key in COUNTS)]
+
+    def kernels(self) -> Table:
+        """The kernels that take most of the finer M6's solve"""
+        yield ["Kernel", "Total, ms", "Share", "GB/s"]
+        _, kernels = self.watch.solve_wing(self.sizes.wings[1], MOST_STEPS, profile=True)
+        total = sum(kernel.ms for kernel in kernels.values())
+        for name, (ms, rate) in sorted(kernels.items(), key=lambda it: -it[1].ms)[:LISTED_KERNELS]:
+            yield [f"`{name}`", f"{ms:.0f}", f"{ms / total:.0%}", f"{rate:.0f}"]
 
     def large_implicit(self) -> Table:
-        """The first steps of an M6 of 15 million cells, against a tenth as many"""
-        yield ["Cells", "Steps", "Residual evaluations", "Solve, s", "Cell evaluations per s"]
-        rates = []
+        """The first steps of an M6 of 30 million cells, against a tenth as many"""
+        yield ["Cells", "Set-up, s", "Steps", "Residual evaluations", "Solve, s", "Cell evaluations per s"]
         # The larger goes first, where compiling the shaders weighs least.
         for size in self.sizes.large_wings:
             summary, _ = self.watch.solve_wing(size, self.sizes.large_wing_steps)
-            cells, evaluations, seconds = summary["cells"], summary["residual_evaluations"], summary["seconds"]["solve"]
-            rates.append(cells * evaluations / seconds)
-            yield [f"{cells:,}", summary["iterations"], evaluations, f"{seconds:.1f}", f"{rates[-1]:.3e}"]
-        yield ["Larger over smaller", "", "", "", f"{rates[0] / rates[1]:.0%}"]
+            cells, evaluations, seconds = summary["cells"], summary["residual_evaluations"], summary["seconds"]
+            counts, rate = [summary["iterations"], evaluations], cells * evaluations / seconds["solve"]
+            yield [f"{cells:,}", f"{seconds['setup']:.1f}", *counts, f"{seconds['solve']:.1f}", f"{rate:.3e}"]
 
     def start(self) -> Table:
         """2D cases on the GPU, after a run of one step has warmed the caches"""
@@ -196,7 +202,8 @@ PARTS: dict[str, Callable[[Study], Table]] = {
 def make_inputs(study: Study, parts: list[str]) -> None:
     """All at once, and before anything is timed. A part whose input is not made tries again, and tells why."""
     watch, sizes = study.watch, study.sizes
-    wings = {"m6": sizes.wings, "sweep": sizes.wings[1:], "large-implicit": sizes.large_wings}
+    wings: dict[str, tuple[int, ...]] = {"m6": sizes.wings, "large-implicit": sizes.large_wings}
+    wings |= dict.fromkeys(("kernels", "double-single"), sizes.wings[1:])
     jobs: list[Callable[[], Path]] = [watch.cuda_program] if {"cuda", "plain"} & set(parts) else []
     jobs += [partial(watch.wing, size) for size in {size for part in parts for size in wings.get(part, ())}]
     with ThreadPoolExecutor() as pool:

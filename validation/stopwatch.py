@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 BASELINE = ROOT / "validation" / "baseline"
+WING = ROOT / "cases" / "onera_m6" / "case.toml"
 ITERATION_LIMIT = 4  # An exit status.
 
 
@@ -122,9 +123,17 @@ class Stopwatch:
             text = output_of(self.program, "run", case, "--out", out, *flags, allowed=ITERATION_LIMIT)
             return json.loads(Path(out, "summary.json").read_text()), kernels_in(text)
 
-    def solve_wing(self, size: int, steps: int, profile: bool = False) -> tuple[Any, dict[str, Kernel]]:
-        settings = f"mesh.file={json.dumps(str(self.wing(size)))}", f"steady.max_iterations={steps}"
-        return self.solve(ROOT / "cases/onera_m6/case.toml", *settings, profile=profile)
+    def whole_wing(self, size: int) -> tuple[Any, float, float]:
+        """A run on the GPU with all its files: its summary, and the seconds until that is written and to its exit."""
+        settings = set_flags([f"mesh.file={json.dumps(str(self.wing(size)))}"])
+        with tempfile.TemporaryDirectory(dir=self.work) as out:
+            begun, summary = time.time(), Path(out, "summary.json")
+            output_of(self.program, "run", WING, "--out", out, "--quiet", *self.on_gpu, *settings)
+            return json.loads(summary.read_text()), summary.stat().st_mtime - begun, time.time() - begun
+
+    def solve_wing(self, size: int, steps: int, *settings: str, profile: bool = False) -> tuple[Any, dict[str, Kernel]]:
+        mesh = f"mesh.file={json.dumps(str(self.wing(size)))}"
+        return self.solve(WING, mesh, f"steady.max_iterations={steps}", *settings, profile=profile)
 
     def su2_seconds(self, su2: str, box: Box, iterations: int) -> float:
         """Of a whole explicit run."""

@@ -98,7 +98,7 @@ fn scalar_increments(own: Point, other: Point, arm: vec3<real>, offset: vec3<rea
 // `viscous_face` in the thin-layer approximation: gradients come from the difference across the face alone.
 fn thin_layer_face(left: Point, right: Point, offset: vec3<real>, normal: vec3<real>, mass_flux: real) -> ViscousFace {
     let change = change_between(left, right);
-    let weight = normal * (1.0 / abs(dot(offset, normal)));
+    let weight = normal * reciprocal(abs(dot(offset, normal)));
     return face_fluxes(left, right, change, variables_outer(change, weight), offset, normal, mass_flux);
 }
 
@@ -118,7 +118,7 @@ fn face_fluxes(left: Point, right: Point, change: ViscousVariables, gradients: V
         let diffusivities = model_diffusivities(left, right, molecular);
         @unroll for (var i = 0u; i < SCALARS; i++) {
             let jump = change.scalars[i];
-            let normal_gradient = select(dot(gradients.scalars[i], normal), jump / abs(dot(offset, normal)), THIN_LAYER_DIFFUSION);
+            let normal_gradient = select(dot(gradients.scalars[i], normal), jump * reciprocal(abs(dot(offset, normal))), THIN_LAYER_DIFFUSION);
             scalar_flux.left[i] = min(mass_flux, 0.0) * jump - diffusivities.left[i] * normal_gradient;
             scalar_flux.right[i] = max(mass_flux, 0.0) * jump + diffusivities.right[i] * normal_gradient;
         }

@@ -1,5 +1,5 @@
 // Functions that WGSL has only for f32.
-// Given: IS_F64.
+// Given: REAL_IS_REFINED and NARROW_IS_REFINED, which hold for a GPU's own f64.
 
 // ln 2 in two parts. The first has nine bits, so its product with an exponent is exact.
 const LN2_HIGH = 0.693359375;
@@ -58,21 +58,28 @@ fn power(base: real, exponent: real) -> real {
 // These two refine an f32 guess to within a rounding or two, so x must lie in the range of f32. The built-in ones
 // branch for extreme values, and nothing is overlapped with them.
 fn reciprocal(x: real) -> real {
-    let guess = real(1.0 / f32(x));
-    if !IS_F64 {
-        return guess;
+    if !REAL_IS_REFINED {
+        return 1.0 / x;
     }
+    let guess = real(1.0 / f32(x));
     let error = 1.0 - x * guess;
     return guess + guess * (error + error * error);
 }
 
 fn inverse_root(x: real) -> real {
-    let guess = real(inverseSqrt(f32(x)));
-    if !IS_F64 {
-        return guess;
+    if !REAL_IS_REFINED {
+        return inverseSqrt(x);
     }
+    let guess = real(inverseSqrt(f32(x)));
     let error = 1.0 - x * guess * guess;
     return guess + guess * error * (0.5 + 0.375 * error);
+}
+
+fn narrow_reciprocal(x: narrow) -> narrow {
+    if !NARROW_IS_REFINED {
+        return 1.0 / x;
+    }
+    return narrow(reciprocal(real(x)));
 }
 
 // 0 up to `start` and 1 from `end`, and a cubic between that leaves no kink.

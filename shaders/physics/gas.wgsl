@@ -14,7 +14,7 @@ struct Conserved {
 }
 
 fn temperature_of(state: Primitive) -> real {
-    return state.pressure / state.density;
+    return state.pressure * reciprocal(state.density);
 }
 
 fn add(a: Conserved, b: Conserved) -> Conserved {

@@ -5,7 +5,7 @@
 
 fn venkatakrishnan(delta_max: narrow, delta_face: narrow, epsilon_squared: narrow) -> narrow {
     let shared_terms = delta_max * delta_max + delta_max * delta_face + epsilon_squared;
-    return (shared_terms + delta_max * delta_face) / (shared_terms + 2.0 * delta_face * delta_face);
+    return (shared_terms + delta_max * delta_face) * narrow_reciprocal(shared_terms + 2.0 * delta_face * delta_face);
 }
 
 fn barth_jespersen(delta_max: narrow, delta_face: narrow, epsilon_squared: narrow) -> narrow {

@@ -10,7 +10,7 @@ fn reference_mach_of(gas: Gas, state: Primitive, speeds: real, pressure_differen
 
 // What the preconditioner adds to a change in the conserved quantities, given the change in pressure.
 fn pseudo_compression(gas: Gas, state: Primitive, pressure_change: real, reference_mach: real) -> Conserved {
-    let excess = 1.0 / (reference_mach * reference_mach) - 1.0;
-    let mass = excess * pressure_change * state.density / bulk_modulus(gas, state);
+    let excess = reciprocal(reference_mach * reference_mach) - 1.0;
+    let mass = excess * pressure_change * state.density * reciprocal(bulk_modulus(gas, state));
     return Conserved(mass, state.velocity * mass, total_enthalpy(gas, state) * mass);
 }

@@ -41,11 +41,11 @@ struct Point {
 }
 
 fn kinematic_viscosity(point: Point) -> real {
-    return point.transport.viscosity / point.state.density;
+    return point.transport.viscosity * reciprocal(point.state.density);
 }
 
 fn viscous_variables(point: Point) -> ViscousVariables {
-    return ViscousVariables(point.state.velocity, point.state.pressure / point.state.density, point.scalars);
+    return ViscousVariables(point.state.velocity, temperature_of(point.state), point.scalars);
 }
 
 fn change_between(left: Point, right: Point) -> ViscousVariables {

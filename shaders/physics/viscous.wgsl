@@ -103,7 +103,7 @@ fn strain_rate(gradients: ViscousGradients) -> real {
 // The mean of two gradients, corrected along the normal so that it gives the difference over `offset`.
 // That couples the two cells directly, and so damps odd-even modes.
 fn face_gradients(left: ViscousGradients, right: ViscousGradients, change: ViscousVariables, offset: vec3<real>, normal: vec3<real>) -> ViscousGradients {
-    let weight = normal * (1.0 / abs(dot(offset, normal)));
+    let weight = normal * reciprocal(abs(dot(offset, normal)));
     let mean = gradients_scaled(gradients_plus(left, right), 0.5);
     return gradients_plus(mean, variables_outer(variables_minus(change, gradients_along(mean, offset)), weight));
 }

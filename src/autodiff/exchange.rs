@@ -29,7 +29,7 @@ pub fn reverse(device: &mut Device, communication: &Communication, shadows: &Sha
             let back = |message: &Incoming| {
                 let ranges =
                     ends.iter_mut().zip(&message.rows).map(|(end, rows)| std::mem::replace(end, *end + rows)..*end);
-                Outgoing::new(message.rank, ranges.collect())
+                Outgoing { rank: message.rank, rows: ranges.collect() }
             };
             let messages = messages.iter().map(back).collect();
             launches.extend(device.communication(Communication::Send { fields: fields.clone(), messages }));
@@ -44,8 +44,10 @@ pub fn reverse(device: &mut Device, communication: &Communication, shadows: &Sha
                 arrived.push(terms);
                 additions.extend(add_rows(device, terms, &rows, shadow)?);
             }
-            let back =
-                |message: &Outgoing| Incoming::new(message.rank, message.rows.iter().map(|it| it.len()).collect());
+            let back = |message: &Outgoing| Incoming {
+                rank: message.rank,
+                rows: message.rows.iter().map(|it| it.len()).collect(),
+            };
             let messages = messages.iter().map(back).collect();
             launches.extend(device.communication(Communication::Receive { fields: arrived, messages }));
             launches.extend(additions);

@@ -22,7 +22,7 @@ impl Shadows {
         self.active.insert((field.id, column));
         if let Entry::Vacant(place) = self.fields.entry(field.id) {
             let shadow = device.zeros_like("shadow", Field { element: device.widths.real, ..field })?;
-            place.insert(Field { is_tiled: field.is_tiled, ..shadow });
+            place.insert(Field { storage: field.storage, ..shadow });
         }
         Ok(())
     }

@@ -2,25 +2,16 @@
 //! a launch, so that it takes its place in a list of kernels.
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::{Backend, Element, Field, Values};
-use crate::{Error, Ranks, Result};
+use super::{Backend, Element, Field, Piece, Values, length_of};
+use crate::{Ranks, Result};
 
-/// A message with some rows of each field. It keeps its memory, since fresh pages cost more than the copy into them.
+/// A message with some rows of each field.
 #[derive(Clone)]
 pub struct Outgoing {
     pub rank: usize,
     pub rows: Vec<Range<usize>>,
-    /// The transport holds a reference to them until they have been sent.
-    bytes: Arc<Vec<u8>>,
-}
-
-impl Outgoing {
-    pub fn new(rank: usize, rows: Vec<Range<usize>>) -> Self {
-        Self { rank, rows, bytes: Arc::default() }
-    }
 }
 
 /// A message with so many rows for each field.
@@ -28,13 +19,6 @@ impl Outgoing {
 pub struct Incoming {
     pub rank: usize,
     pub rows: Vec<usize>,
-    bytes: Vec<u8>,
-}
-
-impl Incoming {
-    pub fn new(rank: usize, rows: Vec<usize>) -> Self {
-        Self { rank, rows, bytes: Vec::new() }
-    }
 }
 
 /// One step of communication.
@@ -67,47 +51,52 @@ impl Communication {
         }
     }
 
+    /// Tells whether it is a send whose rows are now on their way to the host.
+    pub fn prefetch(&self, backend: &mut dyn Backend) -> Result<bool> {
+        let Self::Send { fields, messages } = self else { return Ok(false) };
+        backend.prefetch(&pieces_to_send(fields, messages))
+    }
+
     /// Gives the seconds for each of its [`names`](Self::names).
-    pub fn run(&mut self, backend: &mut dyn Backend, ranks: &Ranks) -> Result<[f64; 2]> {
+    pub fn run(&self, backend: &mut dyn Backend, ranks: &Ranks) -> Result<[f64; 2]> {
         let begun = Instant::now();
         let mpi_time = match self {
             Self::Send { fields, messages } => send(backend, ranks, fields, messages),
             Self::Receive { fields, messages } => receive(backend, ranks, fields, messages),
-            &mut Self::Total { own, total, summed } => all_reduce(backend, ranks, [own, total], summed),
+            &Self::Total { own, total, summed } => all_reduce(backend, ranks, [own, total], summed),
         }?;
         Ok([begun.elapsed() - mpi_time, mpi_time].map(|time| time.as_secs_f64()))
     }
 }
 
-/// Returns the time spent in MPI, as `receive` and `all_reduce` do.
-fn send(backend: &mut dyn Backend, ranks: &Ranks, fields: &[Field], messages: &mut [Outgoing]) -> Result<Duration> {
-    messages.iter_mut().for_each(|message| Arc::make_mut(&mut message.bytes).clear());
-    backend.lend(fields, &mut |index, start, piece| {
-        let place = |row: usize| (row * fields[index].row_bytes() as usize).saturating_sub(start).min(piece.len());
-        for Outgoing { rows, bytes, .. } in &mut *messages {
-            Arc::make_mut(bytes).extend_from_slice(&piece[place(rows[index].start)..place(rows[index].end)]);
-        }
-    })?;
-    let begun = Instant::now();
-    messages.iter().try_for_each(|message| ranks.send_bytes(message.rank, message.bytes.clone()))?;
+fn pieces_to_send(fields: &[Field], messages: &[Outgoing]) -> Vec<Piece> {
+    messages.iter().flat_map(|message| fields.iter().copied().zip(message.rows.iter().cloned())).collect()
+}
+
+/// MPI sends from the backend's own memory. Returns the time spent in MPI, as `receive` and `all_reduce` do.
+fn send(backend: &mut dyn Backend, ranks: &Ranks, fields: &[Field], messages: &[Outgoing]) -> Result<Duration> {
+    let pieces = pieces_to_send(fields, messages);
+    let (mut rest, begun) = (backend.lend(&pieces)?, Instant::now());
+    for (message, own) in messages.iter().zip(pieces.chunks(fields.len())) {
+        ranks.send_bytes(message.rank, rest.split_off(length_of(own)))?;
+    }
     Ok(begun.elapsed())
 }
 
-fn receive(backend: &mut dyn Backend, ranks: &Ranks, fields: &[Field], messages: &mut [Incoming]) -> Result<Duration> {
-    let begun = Instant::now();
-    let bytes_of = |rows: &[usize]| rows.iter().zip(fields).map(|(rows, it)| rows * it.row_bytes() as usize).sum();
-    for Incoming { rank, rows, bytes } in &mut *messages {
-        ranks.receive_into(*rank, bytes)?;
-        if bytes.len() != bytes_of(rows) {
-            return Err(Error::Device(format!("rank {rank} runs another case")));
+fn receive(backend: &mut dyn Backend, ranks: &Ranks, fields: &[Field], messages: &[Incoming]) -> Result<Duration> {
+    let (mut pieces, mut ends, mut mpi_time) = (Vec::new(), vec![0; fields.len()], Duration::ZERO);
+    for message in messages {
+        for ((&field, end), rows) in fields.iter().zip(&mut ends).zip(&message.rows) {
+            pieces.push((field, std::mem::replace(end, *end + rows)..*end));
         }
     }
-    ranks.flush()?;
-    let mpi_time = begun.elapsed();
-    for (index, &field) in fields.iter().enumerate() {
-        let pieces = messages.iter().map(|it| &it.bytes[bytes_of(&it.rows[..index])..bytes_of(&it.rows[..=index])]);
-        backend.fill(field, &pieces.collect::<Vec<_>>())?;
-    }
+    backend.fill(&pieces, &mut |mut rest| {
+        let begun = Instant::now();
+        for (message, own) in messages.iter().zip(pieces.chunks(fields.len())) {
+            ranks.receive_exactly(message.rank, rest.split_off_mut(..length_of(own)).expect("the pieces fit"))?;
+        }
+        ranks.flush().map(|()| mpi_time = begun.elapsed())
+    })?;
     Ok(mpi_time)
 }
 

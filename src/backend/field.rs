@@ -56,6 +56,8 @@ pub struct Widths {
     pub narrow: Element,
     /// Whether a GPU does the arithmetic of f64 in pairs of f32. Fields hold f64 all the same.
     pub is_double_single: bool,
+    /// Whether those products use a fused multiply-add. A GPU sets this for itself.
+    pub is_fused: bool,
 }
 
 impl Widths {
@@ -63,13 +65,25 @@ impl Widths {
 
     /// One kind throughout.
     pub const fn of(element: Element) -> Self {
-        Self { real: element, narrow: element, is_double_single: false }
+        Self { real: element, narrow: element, is_double_single: false, is_fused: false }
     }
 
     /// As [`Element::epsilon`], but for the arithmetic that a kind of number gets.
     pub fn epsilon(self, element: Element) -> f64 {
         if self.is_double_single && element == Element::F64 { 64.0 * f64::EPSILON } else { element.epsilon() }
     }
+}
+
+/// How a GPU keeps a field's rows. The host keeps them one after the other.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Storage {
+    /// In [`TILE`]s, column by column.
+    Tiles,
+    /// As the host does.
+    Rows,
+    /// Likewise, but padded to whole vectors of four f32, which a thread loads at once. That suits long rows that are read
+    /// in no order.
+    Quads,
 }
 
 /// A handle to an array on a backend.
@@ -82,14 +96,13 @@ pub struct Field {
     pub rows: usize,
     pub row: Row,
     pub element: Element,
-    /// Whether a GPU keeps it in tiles, and not row after row as the host does.
-    pub is_tiled: bool,
+    pub storage: Storage,
 }
 
 impl Field {
     /// For a new field whose rows are read in no order, or cross the bus often. It is read and written in whole rows.
     pub fn untiled(self) -> Self {
-        Self { is_tiled: false, ..self }
+        Self { storage: Storage::Rows, ..self }
     }
 
     pub fn row_bytes(self) -> u64 {
@@ -98,12 +111,13 @@ impl Field {
 
     /// The number of words in a row, as a shader sees it.
     pub fn words(self) -> usize {
-        self.row_bytes() as usize / self.element.word_bytes()
+        let words = self.row_bytes() as usize / self.element.word_bytes();
+        if self.storage == Storage::Quads { words.next_multiple_of(4) } else { words }
     }
 
-    /// Its size in whole tiles. A binding cannot be empty.
+    /// Its size on a GPU, in whole tiles. A binding cannot be empty.
     pub fn bytes(self) -> u64 {
-        self.rows.max(1).next_multiple_of(TILE) as u64 * self.row_bytes()
+        self.rows.max(1).next_multiple_of(TILE) as u64 * (self.words() * self.element.word_bytes()) as u64
     }
 
     pub fn whole(self) -> (Field, Range<usize>) {
@@ -166,14 +180,6 @@ impl Values {
             Self::F64(values) => keep(values, first, count),
             Self::U32(values) => keep(values, first, count),
             Self::I64(values) => keep(values, first, count),
-        }
-    }
-
-    /// Overwrites its bytes with these, end to end.
-    pub fn fill(&mut self, pieces: &[&[u8]]) {
-        let mut rest = self.bytes_mut();
-        for piece in pieces {
-            rest.split_off_mut(..piece.len()).expect("the pieces fit").copy_from_slice(piece);
         }
     }
 

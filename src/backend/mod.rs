@@ -16,16 +16,27 @@ use std::sync::Arc;
 pub(crate) use communication::{Communication, Incoming, Outgoing};
 pub(crate) use description::{Access, Description, WORKGROUP};
 pub(crate) use device::{Device, Launch};
-pub(crate) use field::{Element, Field, TILE, Values, Widths};
+pub(crate) use field::{Element, Field, Storage, TILE, Values, Widths};
 pub use gpu::{Adapter, AdapterKind, Features, Shader, ShaderLog};
 pub(crate) use kernel::{AnyKernel, Kernel};
 pub use profile::{Direction, KernelProfile, Profile, Transfer};
 
 use crate::Result;
+use crate::ranks::Parcel;
 
-/// Receives the bytes of some fields in order, a piece at a time. Its arguments are the field's index among them, the
-/// offset of the piece in that field, and the piece.
-type Take<'a> = dyn FnMut(usize, usize, &[u8]) + 'a;
+/// Some rows of an untiled field. On the host, those of a list lie end to end.
+type Piece = (Field, Range<usize>);
+/// Writes the bytes of some pieces.
+type Take<'a> = dyn FnMut(&mut [u8]) -> Result<()> + 'a;
+
+/// Where a piece lies in its field.
+fn bytes_of((field, rows): &Piece) -> Range<usize> {
+    rows.start * field.row_bytes() as usize..rows.end * field.row_bytes() as usize
+}
+
+fn length_of(pieces: &[Piece]) -> usize {
+    pieces.iter().map(|piece| bytes_of(piece).len()).sum()
+}
 
 /// What the CPU and the GPU each provide. Fields and launches are numbered from 0, and one that is made with the number
 /// of another takes its place.
@@ -41,23 +52,15 @@ pub(crate) trait Backend: Send {
     fn write(&mut self, field: Field, values: Values) -> Result<()>;
     /// Waits for all launches, then fetches some rows of each field.
     fn read(&mut self, requests: &[(Field, Range<usize>)]) -> Result<Vec<Values>>;
-    /// As [`write`](Self::write), for an untiled field and from pieces that lie end to end in it.
-    fn fill(&mut self, field: Field, pieces: &[&[u8]]) -> Result<()> {
-        let mut values = Values::zeros(field.element, field.rows * field.row.width());
-        values.fill(pieces);
-        self.write(field, values)
-    }
-    /// Tells whether it has begun to fetch the fields for the [`lend`](Self::lend) that must come next. Launches may then
+    /// As [`write`](Self::write), from the memory that it gives to `take`.
+    fn fill(&mut self, pieces: &[Piece], take: &mut Take) -> Result<()>;
+    /// Tells whether it has begun to fetch the pieces for the [`lend`](Self::lend) that must come next. Launches may then
     /// be queued in between, which that will not wait for.
-    fn prefetch(&mut self, _: &[Field]) -> Result<bool> {
+    fn prefetch(&mut self, _: &[Piece]) -> Result<bool> {
         Ok(false)
     }
-    /// As [`read`](Self::read), for whole untiled fields and with no copy if the backend can.
-    fn lend(&mut self, fields: &[Field], take: &mut Take) -> Result<()> {
-        let all = self.read(&fields.iter().map(|field| field.whole()).collect::<Vec<_>>())?;
-        all.iter().enumerate().for_each(|(index, values)| take(index, 0, values.bytes()));
-        Ok(())
-    }
+    /// As [`read`](Self::read), into memory that it keeps for later calls.
+    fn lend(&mut self, pieces: &[Piece]) -> Result<Parcel>;
     fn prepare(&mut self, launch: Launch, kernel: &Arc<dyn AnyKernel>) -> Result<()>;
     /// Lets go of a launch that will not run again, and so of its fields.
     fn forget(&mut self, _: Launch) {}

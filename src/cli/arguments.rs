@@ -129,7 +129,12 @@ pub fn load(case: Case, options: &Options, folder: &Path, earlier: Option<&Probl
     let problem = match earlier {
         Some(earlier) => earlier.vary(case),
         None => Problem::spread(case, ranks(), folder),
-    }?;
+    };
+    problem.map(announced)
+}
+
+/// Prints its warnings.
+pub fn announced(problem: Problem) -> Arc<Problem> {
     problem.warnings().iter().for_each(|warning| tell("warning", warning));
-    Ok(Arc::new(problem))
+    Arc::new(problem)
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::case::Precision;
-use crate::solver::{Options, bench, bench_mesh, bench_tridiagonal};
+use crate::solver::{Options, bench, bench_loopback, bench_mesh, bench_tridiagonal};
 use crate::{InputError, Result, layered};
 use clap::Args;
 use serde_json::{Value, json};
@@ -29,6 +29,9 @@ pub struct Arguments {
     /// Print JSON
     #[arg(long, conflicts_with = "profile")]
     json: bool,
+    /// Send the periodic ghosts out through MPI and back, to see on one GPU what halos cost
+    #[arg(long, conflicts_with_all = ["mesh", "tridiagonal", "levels"])]
+    loopback: bool,
     /// Time Thomas and cyclic reduction instead, on batches of tridiagonal systems
     #[arg(long, conflicts_with_all = ["shape", "cubes", "set", "profile", "json"])]
     tridiagonal: bool,
@@ -49,6 +52,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
     }
     let found = match &arguments.mesh {
         Some(path) => bench_mesh(path, &arguments.settings.set, &options)?,
+        None if arguments.loopback => {
+            bench_loopback(&arguments.shape, arguments.cubes.into(), &arguments.settings.set, &options)?
+        }
         None => bench(&arguments.shape, arguments.cubes.into(), &arguments.settings.set, &options)?,
     };
     if arguments.json {
@@ -62,6 +68,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
         writeln!(out, "density_change         {:.6e}", found.density_change)?;
         writeln!(out, "copy_gb_per_s          {:.0}", found.copy_gb_per_s)?;
         writeln!(out, "device_bytes_per_cell  {:.0}", found.device_bytes_per_cell)?;
+        if let Some((bytes, rate)) = found.halo_bytes.zip(found.halo_gb_per_s) {
+            writeln!(out, "halo_bytes             {bytes}\nhalo_gb_per_s          {rate:.2}")?;
+        }
         if arguments.placement.profile { profile::write(out, &found.profile) } else { Ok(()) }
     })
 }

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use crate::Result;
 use crate::output::{CHECKPOINT, Start};
 use crate::simulation::Restart;
-use crate::solver::{Checkpoint, Solver};
+use crate::solver::{Checkpoint, Problem, Solver, ensure_room_for_box};
+use crate::{Ranks, Result};
 use clap::Args;
 
-use super::arguments::{CaseArguments, load};
+use super::arguments::{CaseArguments, announced, load};
 use super::solve::Solving;
 use super::{Exit, ranks, say};
 
@@ -22,16 +22,28 @@ pub struct Arguments {
     /// Go on from a checkpoint [default: the one in the results' folder]
     #[arg(long, value_name = "CHECKPOINT")]
     restart: Option<Option<PathBuf>>,
+    /// Send periodic ghosts out through MPI and back, to see on one GPU what halos cost
+    #[arg(long)]
+    loopback: bool,
 }
 
-pub fn run(Arguments { case, solving, restart }: Arguments) -> Result<Exit> {
+pub fn run(arguments: Arguments) -> Result<Exit> {
+    if arguments.loopback { Ranks::loopback(|ranks| solve(arguments, Some(ranks))) } else { solve(arguments, None) }
+}
+
+fn solve(Arguments { case, solving, restart, .. }: Arguments, loopback: Option<&Ranks>) -> Result<Exit> {
     let begun = Instant::now();
     solving.placement.machine.start_threads()?;
     let own = solving.out.join(CHECKPOINT);
     let path = restart.map(|named| named.unwrap_or(own.clone()));
     let case = case.read(&[])?;
     let options = solving.placement.options()?;
-    let problem = load(case, &options, &solving.out, None)?;
+    let problem = match loopback {
+        Some(ranks) => {
+            ensure_room_for_box(&case, &options).and_then(|()| Problem::looped_back(case, ranks)).map(announced)
+        }
+        None => load(case, &options, &solving.out, None),
+    }?;
     let checkpoint = path.as_deref().map(|path| Checkpoint::read_for(path, &problem)).transpose()?;
     let mut solver = Solver::new(problem.clone(), &options)?;
     if !solving.objectives.is_empty() {

@@ -6,21 +6,21 @@ use bytemuck::Pod;
 use rayon::prelude::*;
 
 use super::ghosts::GhostExchange;
-use super::levels::{Draft, Hierarchy, Sizes};
+use super::level_plan::{Sizes, plan_levels};
+use super::levels::Hierarchy;
 use super::metrics::Geometry;
 use super::part::Part;
 use super::scheme::Scheme;
-use crate::Result;
 use crate::backend::cpu::TASK;
 use crate::backend::{Device, Element, Field, TILE, Values};
 use crate::math::Row;
 use crate::mesh::connectivity::adjacency::Adjacency;
 use crate::mesh::connectivity::block::Block;
-use crate::mesh::connectivity::graph::Graph;
 use crate::mesh::connectivity::stencil::Stencils;
 use crate::ops::explicit::fused_fluxes::CellGroups;
 use crate::ops::implicit::packing::Packing;
 use crate::problem::Problem;
+use crate::{Error, Result};
 
 /// What the rows of a block's field stand for.
 #[derive(Debug, Clone, Copy)]
@@ -56,6 +56,18 @@ pub(super) fn neighbourhoods(problem: &Problem, scheme: Scheme) -> (Adjacency<'_
     (adjacency, stencils)
 }
 
+/// Each fills the cores that the other leaves idle. The second has a pool of its own, or else a thread that the first waits
+/// for could take on one of its long serial tasks.
+fn side_by_side<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> Result<(A, B)> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
+    let (pool, mut of_second) = (pool.map_err(|it| Error::Device(format!("cannot start the threads: {it}")))?, None);
+    let of_first = pool.in_place_scope(|scope| {
+        scope.spawn(|_| of_second = Some(second()));
+        first()
+    });
+    Ok((of_first, of_second.expect("the scope has waited for it")))
+}
+
 impl Domain {
     pub fn new(device: &mut Device, problem: &Problem, scheme: Scheme) -> Result<Self> {
         let (adjacency, stencils) = neighbourhoods(problem, scheme);
@@ -67,27 +79,23 @@ impl Domain {
         let cell_group =
             scheme.fused.then(|| CellGroups::cells_for(adjacency.sides.offsets()[cells] as f64 / cells as f64));
         let blocks = Block::cut(&adjacency, stencils, 0..cells, TILE, cell_group, &fullness);
+        let mut ghosts = GhostExchange::new(device, &adjacency, &blocks)?;
         let (dimension, field_limit) = (problem.mesh.dimension, device.field_limit());
         let sizes = Sizes { dimension, block: packing_for(problem).size, field_limit };
-        let draft = |block: &Block| {
-            let ghost_of = |other| block.row(other) - block.cells.len() as u32;
-            Draft::new(Graph::new(&adjacency, block.cells.clone(), ghost_of), sizes)
-        };
-        // The lines are mostly serial work, which the geometry leaves room for.
-        let mut drafts = None;
-        let parts: Vec<_> = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| drafts = problem.is_implicit().then(|| blocks.par_iter().map(draft).collect()));
+        let mut upload = || {
             let geometry = |block| Geometry { adjacency: &adjacency, stencils, block, scales };
-            blocks.iter().map(|block| Part::new(device, problem, scheme, &geometry(block))).collect::<Result<_>>()
-        })?;
-        drop(blocks);
-        let mut ghosts = GhostExchange::new(device, &adjacency, &parts)?;
-        let hierarchy = drafts.map(|drafts| Hierarchy::new(device, &mut ghosts, &parts, drafts, sizes)).transpose()?;
+            blocks.iter().map(|block| Part::new(device, problem, scheme, &geometry(block))).collect::<Result<Vec<_>>>()
+        };
+        let (parts, hierarchy) = if problem.is_implicit() {
+            let (parts, plans) = side_by_side(upload, || plan_levels(&adjacency, &blocks, &ghosts, sizes))?;
+            (parts?, Some(Hierarchy::new(device, &mut ghosts, &blocks, plans?, sizes.block)?))
+        } else {
+            (upload()?, None)
+        };
         let first_cell = device.ranks.gather(vec![cells])?[..device.ranks.rank()].iter().sum();
-        let mut order = adjacency.order;
+        let Adjacency { mut order, mut places, .. } = adjacency;
         order.truncate(cells);
-        let mut places = vec![0; cells];
-        (0..).zip(&order).for_each(|(place, &cell)| places[cell as usize] = place);
+        places.truncate(cells);
         Ok(Self { order, places, first_cell, parts, ghosts, hierarchy, sites: HashMap::new() })
     }
 
@@ -151,7 +159,7 @@ impl Domain {
         fields: &[Field],
         keep: impl Fn(T) -> Kept + Sync,
     ) -> Result<Vec<Kept>> {
-        const ROWS_AT_ONCE: usize = 1 << 17;
+        const NUMBERS_AT_ONCE: usize = 1 << 22;
         let kept = |stored: &[f64]| {
             let mut row = [T::zeroed()];
             bytemuck::cast_slice_mut(&mut row)[..stored.len()].copy_from_slice(stored);
@@ -159,8 +167,9 @@ impl Domain {
         };
         let mut all = Vec::with_capacity(self.order.len());
         for (part, &field) in self.parts.iter().zip(fields) {
-            for first in (0..part.cells.len()).step_by(ROWS_AT_ONCE) {
-                let numbers: Vec<f64> = device.read_rows(field, first..part.cells.len().min(first + ROWS_AT_ONCE))?;
+            let rows = NUMBERS_AT_ONCE / field.row.width() / TILE * TILE;
+            for first in (0..part.cells.len()).step_by(rows) {
+                let numbers: Vec<f64> = device.read_rows(field, first..part.cells.len().min(first + rows))?;
                 all.par_extend(numbers.par_chunks(field.row.width()).with_min_len(TASK).map(kept));
             }
         }

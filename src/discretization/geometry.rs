@@ -81,6 +81,16 @@ impl Geometry<'_> {
         })
     }
 
+    /// The cells in whole tiles before the first whose stencil has another rank's. With no halo, it gives none.
+    pub fn before_halo_in_stencils(&self) -> usize {
+        let own = self.adjacency.cells();
+        let first = self.stencils.filter(|_| self.adjacency.order.len() > own).map(|stencils| {
+            let has_halo = |cell: usize| stencils.cells[cell].iter().any(|other| other.cell as usize >= own);
+            self.block.cells.clone().into_par_iter().position_first(has_halo).unwrap_or(self.block.cells.len())
+        });
+        first.map_or(0, |row| row - row % TILE)
+    }
+
     pub fn cell_groups(&self, device: &mut Device, size: usize) -> Result<CellGroups> {
         let (offsets, cells) = (self.block.interior.offsets(), self.block.cells.len());
         let firsts: Vec<_> = (0..cells).step_by(size).chain([cells]).map(|row| [offsets[row] as u32]).collect();

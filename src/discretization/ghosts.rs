@@ -1,12 +1,13 @@
 //! Fills the ghosts of a rank's blocks: by copies from its own blocks, and by the halo exchange from other ranks.
 
 use super::halo::{Halo, HaloExchange};
-use super::part::{Order, Part};
+use super::part::Order;
 use crate::Result;
 use crate::backend::{Device, Field, Launch};
 use crate::linear::line_gauss_seidel::SweepExchange;
 use crate::math::{Mat3, Row};
 use crate::mesh::connectivity::adjacency::{Adjacency, Neighbour};
+use crate::mesh::connectivity::block::Block;
 use crate::ops::copy_rows::CopyRows;
 use crate::ranks::Ranks;
 
@@ -31,22 +32,22 @@ pub struct GhostExchange {
 }
 
 /// The block that has a ghost's cell, and the cell's row in it.
-fn origin(parts: &[Part], ghost: &Neighbour) -> (usize, usize) {
-    let block = parts.partition_point(|part| part.cells.end <= ghost.cell as usize);
-    (block, ghost.cell as usize - parts[block].cells.start)
+fn origin(blocks: &[Block], ghost: &Neighbour) -> (usize, usize) {
+    let block = blocks.partition_point(|block| block.cells.end <= ghost.cell as usize);
+    (block, ghost.cell as usize - blocks[block].cells.start)
 }
 
 impl GhostExchange {
-    pub fn new(device: &mut Device, adjacency: &Adjacency, parts: &[Part]) -> Result<Self> {
+    pub fn new(device: &mut Device, adjacency: &Adjacency, blocks: &[Block]) -> Result<Self> {
         let rotations: Vec<_> = adjacency.images.iter().map(|image| image.rotation).collect();
-        let mut ghosts = parts.iter().flat_map(|part| &part.ghosts);
+        let mut ghosts = blocks.iter().flat_map(|block| &block.ghosts);
         let any_rotated = ghosts.any(|ghost| rotations[ghost.image as usize] != Mat3::IDENTITY);
         let rotations =
             any_rotated.then(|| device.reals("rotations", Row::Matrix, device.widths.real, rotations)).transpose()?;
-        let (ranks, halo) = (device.ranks.clone(), Halo::new(adjacency, parts)?);
+        let (ranks, halo) = (device.ranks.clone(), Halo::new(adjacency, blocks)?);
         let mut made = Self { ranks, links: Vec::new(), images: adjacency.images.len(), halo, rotations };
         for order in [Order::Cells, Order::CellsAtFaces] {
-            made.add_order(device, order, parts, &|_, row| row as u32, &|block| parts[block].cells.len())?;
+            made.add_order(device, order, blocks, &|_, row| row as u32, &|block| blocks[block].cells.len())?;
         }
         Ok(made)
     }
@@ -56,29 +57,30 @@ impl GhostExchange {
         &mut self,
         device: &mut Device,
         level: usize,
-        parts: &[Part],
+        blocks: &[Block],
         slots: &[(Vec<u32>, usize)],
     ) -> Result<()> {
         let order = Order::Slots { level };
-        self.add_order(device, order, parts, &|block, row| slots[block].0[row], &|block| slots[block].1)
+        self.add_order(device, order, blocks, &|block, row| slots[block].0[row], &|block| slots[block].1)
     }
 
     fn add_order(
         &mut self,
         device: &mut Device,
         order: Order,
-        parts: &[Part],
+        blocks: &[Block],
         row_of: &dyn Fn(usize, usize) -> u32,
         rows: &dyn Fn(usize) -> usize,
     ) -> Result<()> {
         let mut links = Vec::new();
-        for (target, part) in parts.iter().enumerate() {
-            let mut from_end = part.ghosts.len();
-            for ghosts in part.ghosts[..part.near_ghosts].chunk_by(|a, b| origin(parts, a).0 == origin(parts, b).0) {
-                let (source, _) = origin(parts, &ghosts[0]);
+        for (target, block) in blocks.iter().enumerate() {
+            let mut from_end = block.ghosts.len();
+            for ghosts in block.ghosts[..block.near_ghosts].chunk_by(|a, b| origin(blocks, a).0 == origin(blocks, b).0)
+            {
+                let (source, _) = origin(blocks, &ghosts[0]);
                 // A sweep reads a block's own cells in place of their images.
                 if source != target || !matches!(order, Order::Slots { .. }) {
-                    let picks = ghosts.iter().map(|it| [row_of(source, origin(parts, it).1), it.image]).collect();
+                    let picks = ghosts.iter().map(|it| [row_of(source, origin(blocks, it).1), it.image]).collect();
                     let picks = device.indices("ghost_sources", picks, [rows(source), self.images])?;
                     links.push(Link { source, target, from_end, picks });
                 }
@@ -90,13 +92,13 @@ impl GhostExchange {
     }
 
     /// For each ghost of each block: the rank and the block of its cell, and what `values` has there for that cell.
-    pub fn sources(&self, parts: &[Part], values: &[Vec<u32>]) -> Result<Vec<Vec<[u32; 3]>>> {
+    pub fn sources(&self, blocks: &[Block], values: &[Vec<u32>]) -> Result<Vec<Vec<[u32; 3]>>> {
         let source = |block: usize, row: usize| [self.ranks.rank() as u32, block as u32, values[block][row]];
-        let near = |part: &Part| {
-            let origins = part.ghosts[..part.near_ghosts].iter().map(|ghost| origin(parts, ghost));
+        let near = |block: &Block| {
+            let origins = block.ghosts[..block.near_ghosts].iter().map(|ghost| origin(blocks, ghost));
             origins.map(|(block, row)| source(block, row)).collect()
         };
-        let mut sources: Vec<Vec<_>> = parts.iter().map(near).collect();
+        let mut sources: Vec<Vec<_>> = blocks.iter().map(near).collect();
         if let Some(halo) = &self.halo {
             let far = halo.exchange_on_host(&self.ranks, source)?;
             sources.iter_mut().zip(far).for_each(|(near, far)| near.extend(far));

@@ -9,9 +9,10 @@ use std::ops::Range;
 use bytemuck::Pod;
 use serde::Serialize;
 
-use super::part::{Order, Part};
+use super::part::Order;
 use crate::backend::{Communication, Device, Field, Incoming, Launch, Outgoing};
 use crate::mesh::connectivity::adjacency::{Adjacency, Neighbour};
+use crate::mesh::connectivity::block::Block;
 use crate::ops::copy_rows::CopyRows;
 use crate::{Error, Ranks, Result};
 
@@ -74,44 +75,42 @@ pub struct Halo {
 
 impl Halo {
     /// A single rank has none.
-    pub fn new(adjacency: &Adjacency, parts: &[Part]) -> Result<Option<Self>> {
+    pub fn new(adjacency: &Adjacency, blocks: &[Block]) -> Result<Option<Self>> {
         let (ranks, own) = (adjacency.mesh.ranks(), adjacency.cells());
         let Some(whole) = &adjacency.mesh.part else { return Ok(None) };
-        let foreign = |part: &Part| part.ghosts[part.near_ghosts..].to_vec();
-        let mut wanted: Vec<_> = parts.iter().flat_map(foreign).map(|it| whole.halo[it.cell as usize - own]).collect();
+        let foreign = |block: &Block| block.ghosts[block.near_ghosts..].to_vec();
+        let mut wanted: Vec<_> = blocks.iter().flat_map(foreign).map(|it| whole.halo[it.cell as usize - own]).collect();
         wanted.sort_unstable();
         wanted.dedup();
         let of_rank = |rank: usize| wanted.iter().filter(move |it| it[0] as usize == rank).map(|it| it[1]);
-        ranks.others().try_for_each(|rank| ranks.send(rank, &of_rank(rank).collect::<Vec<_>>()))?;
+        ranks.peers().try_for_each(|rank| ranks.send(rank, &of_rank(rank).collect::<Vec<_>>()))?;
 
-        let mut place_of = vec![0; own];
-        (0..own).for_each(|place| place_of[adjacency.order[place] as usize] = place);
         let located = |number: u32| {
-            let place = place_of[whole.cells.row_of(number as usize)?];
-            let block = parts.partition_point(|part| part.cells.end <= place);
-            Some([block, place - parts[block].cells.start])
+            let place = adjacency.places[whole.cells.row_of(number as usize)?] as usize;
+            let block = blocks.partition_point(|block| block.cells.end <= place);
+            Some([block, place - blocks[block].cells.start])
         };
         let mut offered = Vec::new();
-        for rank in ranks.others() {
+        for rank in ranks.peers() {
             let cells: Option<_> = ranks.receive(rank)?.into_iter().map(located).collect();
             offered.push(cells.ok_or_else(|| Error::Device(format!("rank {rank} has read another mesh")))?);
         }
 
-        let far_ghosts = |part: &Part| {
+        let far_ghosts = |block: &Block| {
             let beyond = |cell| adjacency.neighbours(cell).filter(|other| other.cell as usize >= own);
-            let at_faces: HashSet<_> = part.cells.clone().flat_map(beyond).map(|it| (it.cell, it.image)).collect();
+            let at_faces: HashSet<_> = block.cells.clone().flat_map(beyond).map(|it| (it.cell, it.image)).collect();
             let far = |Neighbour { cell, image }| {
                 let source = whole.halo[cell as usize - own];
                 let row = wanted.partition_point(|&other| other < source) as u32;
                 FarGhost { row, image, is_at_face: at_faces.contains(&(cell, image)) }
             };
-            foreign(part).into_iter().map(far).collect()
+            foreign(block).into_iter().map(far).collect()
         };
         let neighbours = wanted.chunk_by(|a, b| a[0] == b[0]).count();
         let max = ranks.fold_each(vec![own, wanted.len(), neighbours], usize::max)?;
         Ok(Some(Self {
             offered,
-            ghosts: parts.iter().map(far_ghosts).collect(),
+            ghosts: blocks.iter().map(far_ghosts).collect(),
             images: adjacency.images.len(),
             routes: Vec::new(),
             partition: Partition { most_cells: max[0], most_halo_cells: max[1], most_neighbours: max[2] },
@@ -120,10 +119,10 @@ impl Halo {
 
     /// For each block, the `value` that each of its ghosts has on its own rank. That gets a block and one of its cells.
     pub fn exchange_on_host<T: Pod>(&self, ranks: &Ranks, value: impl Fn(usize, usize) -> T) -> Result<Vec<Vec<T>>> {
-        for (rank, cells) in ranks.others().zip(&self.offered) {
+        for (rank, cells) in ranks.peers().zip(&self.offered) {
             ranks.send(rank, &cells.iter().map(|&[block, cell]| value(block, cell)).collect::<Vec<_>>())?;
         }
-        let arrived = ranks.others().map(|rank| ranks.receive::<T>(rank)).collect::<Result<Vec<_>>>()?.concat();
+        let arrived = ranks.peers().map(|rank| ranks.receive::<T>(rank)).collect::<Result<Vec<_>>>()?.concat();
         Ok(self.ghosts.iter().map(|ghosts| ghosts.iter().map(|it| arrived[it.row as usize]).collect()).collect())
     }
 
@@ -145,10 +144,10 @@ impl Halo {
         wanted.sort_unstable();
         wanted.dedup();
         let of_rank = |rank: usize| wanted.iter().filter(move |it| it[0] as usize == rank).map(|it| [it[1], it[2]]);
-        ranks.others().try_for_each(|rank| ranks.send(rank, &of_rank(rank).collect::<Vec<_>>()))?;
+        ranks.peers().try_for_each(|rank| ranks.send(rank, &of_rank(rank).collect::<Vec<_>>()))?;
 
         let (mut packed, mut targets) = (vec![Vec::new(); self.ghosts.len()], Vec::new());
-        for rank in ranks.others() {
+        for rank in ranks.peers() {
             let asked: Vec<[u32; 2]> = ranks.receive(rank)?;
             let range_of = |(block, packed): (usize, &mut Vec<[u32; 2]>)| {
                 let first = packed.len();
@@ -182,7 +181,7 @@ impl Halo {
     ) -> Result<HaloExchange> {
         let Route { packs, unpacks, targets, sources } = &self.routes[order.index()];
         let (mut start, mut unpack, mut outgoing, mut incoming) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut messages: Vec<_> = targets.iter().map(|&(rank, _)| Outgoing::new(rank, Vec::new())).collect();
+        let mut messages: Vec<_> = targets.iter().map(|&(rank, _)| Outgoing { rank, rows: Vec::new() }).collect();
         for (set, fields) in sets.iter().enumerate() {
             let Field { row, element, .. } = fields[0];
             let carrier = |device: &mut Device, rows| device.zeros("halo", rows, row, element).map(Field::untiled);
@@ -207,7 +206,7 @@ impl Halo {
             }
         }
         start.extend(device.communication(Communication::Send { fields: outgoing, messages }));
-        let messages = sources.iter().map(|&(rank, rows)| Incoming::new(rank, vec![rows; sets.len()])).collect();
+        let messages = sources.iter().map(|&(rank, rows)| Incoming { rank, rows: vec![rows; sets.len()] }).collect();
         let receive = device.communication(Communication::Receive { fields: incoming, messages });
         Ok(HaloExchange { start, finish: receive.into_iter().chain(unpack).collect() })
     }

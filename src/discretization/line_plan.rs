@@ -1,15 +1,18 @@
-//! The plan for line Gauss-Seidel on one block of one level: its lines on the device, in groups that can be relaxed at once.
+//! The plan for line Gauss-Seidel on one block of one level: its lines, in groups that can be relaxed at once.
 //!
 //! Lines of one colour do not touch. A colour is cut into bundles, which one workgroup sweeps each, and bundles are
 //! batched into groups whose Jacobian blocks fit one binding. A slot is a cell's row in that layout.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use crate::Result;
-use crate::backend::{Device, Element, TILE, WORKGROUP};
+use crate::backend::{Device, Field, TILE, WORKGROUP};
 use crate::linear::line_gauss_seidel::{BlockLines, LineGroup};
 use crate::linear::tridiagonal::Layout;
-use crate::math::{Ragged, Row};
+use crate::math::Ragged;
 use crate::mesh::connectivity::graph::{Across, Graph};
 use crate::mesh::connectivity::lines::coloured_lines;
 use crate::ops::linalg::lines::Lines;
@@ -28,23 +31,30 @@ type Bundle<'a> = Vec<&'a [u32]>;
 
 pub struct LinePlan {
     graph: Arc<Graph>,
-    pub lines: BlockLines,
+    ghosts: usize,
     /// Each cell's slot.
     pub slot_of: Vec<u32>,
     /// The cell in each slot of all groups. A slot of padding has the number of cells.
     pub cell_in: Vec<u32>,
     /// For each cell, which of its edges lead to the previous and the next cell of its line.
     line_edges: Vec<[u32; 2]>,
-    /// For each group, the layout of its couplings.
-    tilings: Vec<Tiling>,
-    /// Those of the groups that are not on the device yet.
-    layouts: Vec<Layout>,
+    groups: Vec<GroupPlan>,
+}
+
+/// The host's form of a [`LineGroup`].
+struct GroupPlan {
+    layout: Layout,
+    first_slot: usize,
+    /// The layout of its couplings.
+    tiling: Tiling,
+    neighbours: Vec<[u32; 1]>,
+    line_sides: Vec<[u32; 2]>,
+    counts: [usize; 2],
 }
 
 impl LinePlan {
-    /// It needs no device, and has no groups until it is [uploaded](Self::upload). A field may hold `max_blocks` of the
-    /// matrix.
-    pub fn new(graph: &Arc<Graph>, max_blocks: usize) -> Self {
+    /// A field may hold `max_blocks` of the matrix.
+    pub fn new(graph: &Arc<Graph>, ghosts: usize, max_blocks: usize) -> Self {
         let (colours, cells) = (coloured_lines(graph), graph.cells());
         let batches: Vec<_> = colours.iter().flat_map(|colour| batches(graph, colour, max_blocks)).collect();
         let lengths = |bundle: &Bundle| bundle.iter().map(|line| line.len()).collect();
@@ -63,63 +73,89 @@ impl LinePlan {
                 }
             }
         }
-        let lines = BlockLines { groups: Vec::new(), cells, slots: cell_in.len(), ghosts: 0 };
-        Self { graph: graph.clone(), lines, slot_of, cell_in, line_edges, tilings: Vec::new(), layouts }
+        let mut plan = Self { graph: graph.clone(), ghosts, slot_of, cell_in, line_edges, groups: Vec::new() };
+        layouts.into_iter().for_each(|layout| plan.groups.push(plan.next_group(layout)));
+        plan
     }
 
-    /// The matrix's blocks have `size` rows. Coarse levels are too many, and too small, to get shaders of their own for
-    /// the widths of their tables.
-    pub fn upload(&mut self, device: &mut Device, ghosts: usize, size: usize, is_coarse: bool) -> Result<()> {
-        self.lines.ghosts = ghosts;
-        std::mem::take(&mut self.layouts)
-            .into_iter()
-            .try_for_each(|layout| self.add_group(device, layout, size, is_coarse))
+    pub fn cells(&self) -> usize {
+        self.graph.cells()
+    }
+
+    pub fn groups(&self) -> usize {
+        self.groups.len()
+    }
+
+    pub fn slots_of(&self, group: usize) -> Range<usize> {
+        let GroupPlan { first_slot, layout, .. } = &self.groups[group];
+        *first_slot..first_slot + layout.rows()
+    }
+
+    /// One past the last of the slots and the ghosts.
+    pub fn no_slot(&self) -> u32 {
+        (self.cell_in.len() + self.ghosts) as u32
+    }
+
+    /// Of any group, with their padding.
+    pub fn most_couplings(&self) -> usize {
+        self.groups.iter().map(|group| group.tiling.entries()).fold(0, usize::max)
     }
 
     /// What a cell is coupled to off its line. A periodic image of one of the block's own cells needs no copy: the
     /// Jacobian rotates its couplings.
     fn off_line(&self, cell: u32) -> impl Iterator<Item = Across> {
-        let edges = if (cell as usize) < self.lines.cells { &self.graph.edges[cell as usize] } else { &[][..] };
+        let edges = if (cell as usize) < self.cells() { &self.graph.edges[cell as usize] } else { &[][..] };
         let off_line = (0..).zip(edges).filter(move |(k, _)| !self.line_edges[cell as usize].contains(k));
         off_line.map(|(_, edge)| edge.across).filter(move |&it| it != Across::Boundary && it != Across::Cell(cell))
     }
 
-    fn add_group(&mut self, device: &mut Device, layout: Layout, size: usize, is_coarse: bool) -> Result<()> {
-        let BlockLines { cells, slots, ghosts, .. } = self.lines;
-        let first_slot = self.lines.groups.last().map_or(0, |last| last.slots().end);
-        let (own, places) = (&self.cell_in[first_slot..][..layout.rows()], slots + ghosts);
+    fn next_group(&self, layout: Layout) -> GroupPlan {
+        let first_slot = self.groups().checked_sub(1).map_or(0, |last| self.slots_of(last).end);
+        let (own, none) = (&self.cell_in[first_slot..][..layout.rows()], [self.no_slot()]);
         let place_of = |across| match across {
             Across::Cell(cell) => [self.slot_of[cell as usize]],
-            Across::Ghost(ghost) => [slots as u32 + ghost],
-            Across::Boundary => [places as u32],
+            Across::Ghost(ghost) => [self.cell_in.len() as u32 + ghost],
+            Across::Boundary => none,
         };
         let tiling = Tiling::new(own.len(), |slot| self.off_line(own[slot]).count());
-        let neighbours =
-            tiling.lay_out(|slot, list| list.extend(self.off_line(own[slot]).map(place_of)), |_| [places as u32]);
-        let coupled = neighbours.iter().filter(|&&[place]| place as usize != places).count();
-        let line_sides = own.iter().map(|&cell| self.line_edges.get(cell as usize).copied().unwrap_or([NO_SIDE; 2]));
-        let table = tiling.upload(device, "coupling_offsets")?;
-        let lines = Lines {
-            counts: [own.iter().filter(|&&cell| cell as usize != cells).count(), coupled],
-            table: Table { is_uniform: table.is_uniform && !is_coarse, ..table },
-            neighbours: device.indices("line_neighbours", neighbours, [places + 1])?,
-            couplings: device.zeros("couplings", tiling.entries(), Row::Numbers(size * size), Element::F32)?,
-            line_sides: device.indices("line_sides", line_sides.collect(), [NO_SIDE as usize + 1; 2])?,
-            cells: device.indices("slot_cells", own.iter().map(|&cell| [cell]).collect(), [cells + 1])?,
-        };
-        self.lines.groups.push(LineGroup { layout, first_slot, lines });
-        self.tilings.push(tiling);
-        Ok(())
+        let neighbours = tiling.lay_out(|slot, list| list.extend(self.off_line(own[slot]).map(place_of)), |_| none);
+        let line_sides = own.par_iter().map(|&it| self.line_edges.get(it as usize).copied().unwrap_or([NO_SIDE; 2]));
+        let counts = [
+            own.iter().filter(|&&cell| cell as usize != self.cells()).count(),
+            neighbours.iter().filter(|&&place| place != none).count(),
+        ];
+        GroupPlan { first_slot, tiling, neighbours, line_sides: line_sides.collect(), counts, layout }
+    }
+
+    /// The matrix's blocks have `size` rows. On the mesh's own level, the groups take turns in `shared` couplings. Coarse
+    /// levels are too many, and too small, to get shaders of their own for the widths of their tables.
+    pub fn upload(self, device: &mut Device, size: usize, shared: Option<Field>) -> Result<BlockLines> {
+        let (cells, places, mut groups) = (self.cells(), self.no_slot() as usize, Vec::new());
+        for GroupPlan { layout, first_slot, tiling, neighbours, line_sides, counts } in self.groups {
+            let (own, table) =
+                (&self.cell_in[first_slot..][..layout.rows()], tiling.upload(device, "coupling_offsets")?);
+            let own_couplings = || device.blocks("couplings", tiling.entries(), size);
+            let lines = Lines {
+                counts,
+                couplings: shared.map_or_else(own_couplings, Ok)?,
+                table: Table { is_uniform: table.is_uniform && shared.is_some(), ..table },
+                neighbours: device.indices("line_neighbours", neighbours, [places + 1])?,
+                line_sides: device.indices("line_sides", line_sides, [NO_SIDE as usize + 1; 2])?,
+                cells: device.indices("slot_cells", own.iter().map(|&cell| [cell]).collect(), [cells + 1])?,
+            };
+            groups.push(LineGroup { layout, first_slot, lines });
+        }
+        Ok(BlockLines { groups, cells, slots: self.cell_in.len(), ghosts: self.ghosts })
     }
 
     /// The blocks in a cell's row of the matrix: the column of each, and its place in `group`, which has the cell.
     pub fn blocks_of(&self, group: usize, cell: u32) -> impl Iterator<Item = (Across, BlockPlace)> {
-        let slot = self.slot_of[cell as usize] as usize - self.lines.groups[group].first_slot;
+        let slot = self.slot_of[cell as usize] as usize - self.groups[group].first_slot;
         let on_line =
             self.line_edges[cell as usize].into_iter().zip([BlockPlace::lower(slot), BlockPlace::upper(slot)]);
         let on_line = on_line
             .filter_map(move |(k, place)| Some((self.graph.edges[cell as usize].get(k as usize)?.across, place)));
-        let coupling = move |(k, across)| (across, BlockPlace::coupling(self.tilings[group].entry(slot, k)));
+        let coupling = move |(k, across)| (across, BlockPlace::coupling(self.groups[group].tiling.entry(slot, k)));
         let diagonal = [(Across::Cell(cell), BlockPlace::diagonal(slot))];
         diagonal.into_iter().chain(on_line).chain(self.off_line(cell).enumerate().map(coupling))
     }

@@ -7,6 +7,7 @@ mod geometry;
 pub mod ghosts;
 pub mod halo;
 pub mod interfaces;
+mod level_plan;
 pub mod levels;
 mod line_plan;
 mod metrics;

@@ -24,8 +24,8 @@ pub struct Part {
     /// Its range in [`Domain::order`], which keeps neighbouring cells close in memory.
     pub cells: Range<usize>,
     pub ghosts: Vec<Neighbour>,
-    /// How many of the ghosts, from the first, are copies of this rank's cells.
-    pub near_ghosts: usize,
+    /// How many of the cells, from the first, get their gradients while the halo of the state is on its way.
+    pub early_gradients: usize,
     /// No face of the first range leads to another rank's cell, so its work can overlap the halo exchange.
     pub ranges: [OverlapRange; 2],
     /// The mesh's number for each boundary face.
@@ -88,7 +88,7 @@ impl Part {
         Ok(Self {
             cells: geometry.block.cells.clone(),
             ghosts: geometry.block.ghosts.clone(),
-            near_ghosts: geometry.block.ghosts.partition_point(|ghost| (ghost.cell as usize) < problem.mesh.cells()),
+            early_gradients: if problem.is_implicit() { 0 } else { geometry.before_halo_in_stencils() },
             ranges: geometry.ranges(),
             boundary_faces,
             boundary_cells: geometry.block.boundary.items().iter().map(|held| held.cell - first_cell).collect(),

@@ -1,7 +1,7 @@
 //! The state, and the launches that turn it into each cell's residual R: its net outflow, less its sources.
 //!
 //! One evaluation runs these in order:
-//! 1. The halo exchange of the state and the transported scalars.
+//! 1. The halo exchange of the state and the transported scalars. An explicit stage finds its inner gradients meanwhile.
 //! 2. For each cell: the shock sensor, the reference Mach number, the limited gradients, the transport properties,
 //!    and any sources that depend on its state.
 //! 3. The fluxes on interfaces, the waves of non-reflecting ports, and the pressures of controlled inlets and outlets.
@@ -285,18 +285,32 @@ impl Residual {
             let all = members.iter().filter_map(|member| flows.iter().map(member).collect::<Option<Vec<_>>>());
             domain.ghosts.exchange(device, &all.collect::<Vec<_>>(), order)
         };
-        let mut launches = exchange(device, Order::Cells, &[|flow| Some(flow.state), |flow| flow.scalars])?.at_once();
-        for (block, (part, &flow)) in domain.parts.iter().zip(flows).enumerate() {
-            let (faces, sides) = (part.faces, part.sides);
-            let Scheme { limiter, threshold, .. } = scheme;
-            let gradients = (part.stencils.zip(flow.gradients)).map(|(stencils, gradients)| Gradients {
+        let HaloExchange { start: mut launches, finish } =
+            exchange(device, Order::Cells, &[|flow| Some(flow.state), |flow| flow.scalars])?;
+        let mut outer_gradients = Vec::new();
+        for (part, &flow) in domain.parts.iter().zip(flows) {
+            let (Scheme { limiter, threshold, .. }, sides) = (scheme, part.sides);
+            let mut gradients = (part.stencils.zip(flow.gradients)).map(|(stencils, gradients)| Gradients {
                 flow,
+                first_row: 0,
                 stencils,
                 sides,
                 limiter,
                 threshold,
                 gradients,
             });
+            // A shock sensor of its own would have to come first.
+            if let Some(outer) = gradients.as_mut().filter(|it| it.senses_shocks() || flow.shocks.is_none()) {
+                launches.extend(
+                    device.prepare(Gradients { flow: Flow { cells: part.early_gradients, ..flow }, ..*outer })?,
+                );
+                outer.first_row = part.early_gradients;
+            }
+            outer_gradients.push(gradients);
+        }
+        launches.extend(finish);
+        for (block, ((part, &flow), gradients)) in domain.parts.iter().zip(flows).zip(outer_gradients).enumerate() {
+            let (faces, sides) = (part.faces, part.sides);
             if let Some(shocks) = flow.shocks.filter(|_| !gradients.is_some_and(|it| it.senses_shocks())) {
                 launches.extend(device.prepare(ShockSensor { flow, faces, sides, shocks })?);
             }

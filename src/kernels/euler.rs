@@ -104,6 +104,7 @@ impl<R: Number> Faces<R> {
         })?;
         let (context, rows) = (&self.tables.context, self.geometry.centres.len());
         let epoch = context.launch(Gradients {
+            first_row: 0,
             flow: self.flow(euler, state, None)?,
             stencils: self.tables.stencils,
             sides: self.tables.sides,

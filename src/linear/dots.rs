@@ -67,7 +67,7 @@ impl Dots {
             passes,
             sum_of_squares: Reduction::new(device, &squares, 1)?,
             sum_of_products: Reduction::new(device, &products, AT_ONCE)?,
-            parts: [own, if device.ranks.count() > 1 { device.zeros_like("parts", own)? } else { own }],
+            parts: [own, if device.ranks.has_peers() { device.zeros_like("parts", own)? } else { own }],
             squares,
             products,
         })

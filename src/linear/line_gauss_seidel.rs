@@ -12,11 +12,9 @@
 //! Ghosts are exchanged between sweeps, so between blocks of the mesh the method is block Jacobi. Ranks exchange theirs
 //! less often. Vectors and pivots are in f32, and the other blocks are read in f16.
 //!
-//! x is kept by slot, which is a cell's place in the lines. The owner fills in the
-//! [`matrices`](LineGaussSeidel::matrices), runs `factor`, and can then [`sweep`](LineGaussSeidel::sweep) any number of
-//! times.
-
-use std::ops::Range;
+//! x is kept by slot, which is a cell's place in the lines. The owner fills in each of the
+//! [`matrices`](LineGaussSeidel::matrices) and runs its [`factor`](LineGaussSeidel::factor), and can then
+//! [`sweep`](LineGaussSeidel::sweep) any number of times.
 
 use super::tridiagonal::{Batch, Layout, Tridiagonal};
 use crate::Result;
@@ -39,12 +37,6 @@ pub struct LineGroup {
     pub lines: Lines,
 }
 
-impl LineGroup {
-    pub fn slots(&self) -> Range<usize> {
-        self.first_slot..self.first_slot + self.layout.rows()
-    }
-}
-
 /// The lines of one block of the mesh. A vector that is kept by slot has the slots of all groups, and then the ghosts.
 pub struct BlockLines {
     pub groups: Vec<LineGroup>,
@@ -63,6 +55,7 @@ pub struct SweepExchange {
 /// A [`LineGroup`] with its matrix.
 struct Group {
     factors: Tridiagonal,
+    pack: Option<Launch>,
     /// Its kernel, from which that of each sweep is derived.
     sweep: LineSweep,
 }
@@ -75,20 +68,24 @@ pub struct LineGaussSeidel {
     /// Two copies of x, which sweeps write alternately, and the launches that fill the ghosts of each.
     relaxed: [Vec<Field>; 2],
     exchanges: [SweepExchange; 2],
-    /// Factors the lines by the Thomas algorithm, and packs what a sweep reads into f16.
-    pub factor: Vec<Launch>,
 }
 
 impl LineGaussSeidel {
-    /// The matrix's blocks have `size` rows. `exchange` gets the copy of x whose ghosts are wanted, and the other.
+    /// The matrix's blocks have `size` rows. If the groups `take_turns`, they share the fields of those off the diagonal,
+    /// which a sweep reads only in f16. `exchange` gets the copy of x whose ghosts are wanted, and the other.
     pub fn new(
         device: &mut Device,
         blocks: &[BlockLines],
         size: usize,
+        take_turns: bool,
         exchange: impl Fn(&mut Device, [&[Field]; 2]) -> Result<SweepExchange>,
     ) -> Result<Self> {
-        let (mut groups, mut vectors, mut relaxed, mut factor) =
-            (Vec::new(), Vec::new(), [Vec::new(), Vec::new()], Vec::new());
+        let (mut groups, mut vectors, mut relaxed) = (Vec::new(), Vec::new(), [Vec::new(), Vec::new()]);
+        let rows = blocks.iter().flat_map(|it| &it.groups).map(|group| group.layout.rows()).fold(0, usize::max);
+        let off_diagonals = |device: &mut Device, rows| -> Result<_> {
+            Ok([device.blocks("lower", rows, size)?, device.blocks("upper", rows, size)?])
+        };
+        let shared = take_turns.then(|| off_diagonals(device, rows)).transpose()?;
         for (block, plan) in blocks.iter().enumerate() {
             vectors.push(device.zeros("line_vector", plan.cells, Row::Numbers(size), Element::F32)?.untiled());
             for fields in &mut relaxed {
@@ -98,18 +95,19 @@ impl LineGaussSeidel {
             groups.push(Vec::new());
             for &LineGroup { ref layout, first_slot, lines } in &plan.groups {
                 let batch = Batch { layout, size, element: Element::F32, closed: false, method: Method::Thomas };
-                let factors = Tridiagonal::new(device, batch)?;
+                let [lower, upper] = shared.map_or_else(|| off_diagonals(device, layout.rows()), Ok)?;
+                let diagonal = device.blocks("diagonal", layout.rows(), size)?;
+                let factors = Tridiagonal::in_fields(device, batch, [lower, diagonal, upper])?;
                 let systems = factors.systems;
-                let mut in_f16 = |name, blocks: Field| {
-                    device.zeros(name, blocks.rows, Row::Numbers((size * size).next_multiple_of(2)), Element::F16)
+                let mut in_f16 = |name, like: Field| {
+                    device.zeros(name, like.rows, Row::Numbers((size * size).next_multiple_of(2)), Element::F16)
                 };
                 let blocks_f16 = BlocksF16 {
-                    lower: in_f16("lower_f16", systems.lower)?,
-                    upper: in_f16("upper_f16", systems.upper)?,
-                    couplings: in_f16("couplings_f16", lines.couplings)?,
+                    lower: in_f16("lower_f16", lines.cells)?,
+                    upper: in_f16("upper_f16", lines.cells)?,
+                    couplings: in_f16("couplings_f16", lines.neighbours)?,
                 };
-                factor.extend(&factors.factor);
-                factor.extend(device.prepare(LinePack { lines, systems, blocks_f16 })?);
+                let pack = device.prepare(LinePack { lines, systems, blocks_f16 })?;
                 let (vector, rhs, relaxed) = (None, factors.vector(device, "line_rhs")?, relaxed[0][block]);
                 let sweep = LineSweep {
                     lines,
@@ -122,16 +120,22 @@ impl LineGaussSeidel {
                     first_slot,
                     relaxation: 1.0,
                 };
-                groups[block].push(Group { factors, sweep });
+                groups[block].push(Group { factors, pack, sweep });
             }
         }
         let exchanges = [exchange(device, [&relaxed[0], &relaxed[1]])?, exchange(device, [&relaxed[1], &relaxed[0]])?];
-        Ok(Self { groups, vectors, relaxed, exchanges, factor })
+        Ok(Self { groups, vectors, relaxed, exchanges })
     }
 
     /// For each group of a block: its lines with their couplings, and their tridiagonal systems.
     pub fn matrices(&self, block: usize) -> Vec<(Lines, Systems)> {
         self.groups[block].iter().map(|group| (group.sweep.lines, group.sweep.systems)).collect()
+    }
+
+    /// Factors a group's lines by the Thomas algorithm, and packs what a sweep reads into f16.
+    pub fn factor(&self, block: usize, group: usize) -> impl Iterator<Item = Launch> {
+        let Group { factors, pack, .. } = &self.groups[block][group];
+        factors.factor.iter().chain(pack).copied()
     }
 
     /// For each block: x, as some sweeps leave it.

@@ -10,8 +10,10 @@
 use super::line_gauss_seidel::{BlockLines, LineGaussSeidel, SweepExchange};
 use crate::Result;
 use crate::backend::{Device, Field, Launch};
+use crate::ops::linalg::lines::Lines;
 use crate::ops::linalg::multigrid::galerkin::Galerkin;
 use crate::ops::linalg::multigrid::restrict::Restrict;
+use crate::ops::linalg::tridiagonal::Systems;
 use crate::ops::rearrange::Rearrange;
 use crate::ops::tables::Lists;
 
@@ -35,14 +37,15 @@ pub struct Coarsening {
     /// For each fine slot, its aggregate's slot. A slot of padding has one past the last.
     pub parents: Field,
     /// For each fine group and each coarse group that it adds to: their numbers, and what [`Galerkin`] needs.
-    pub terms: Vec<([usize; 2], Lists, bool)>,
+    /// They are in ascending order.
+    pub terms: Vec<([usize; 2], Lists)>,
 }
 
 pub struct Multigrid {
     /// For each level. The first has the matrix and the vectors of the system.
     pub smoothers: Vec<LineGaussSeidel>,
-    /// Forms the coarse matrices from the first, and then factors them all.
-    pub factor: Vec<Launch>,
+    /// For each level, block and group: the launches that add its matrix to the next level's, and then factor it.
+    factors: Vec<Vec<Vec<Vec<Launch>>>>,
 }
 
 impl Multigrid {
@@ -53,26 +56,43 @@ impl Multigrid {
         size: usize,
         exchange: impl Fn(&mut Device, usize, [&[Field]; 2]) -> Result<SweepExchange>,
     ) -> Result<Self> {
-        let (mut smoothers, mut factor) = (Vec::new(), Vec::new());
+        let (mut smoothers, mut factors) = (Vec::new(), Vec::new());
         for (index, level) in levels.iter().enumerate() {
             let exchange = |device: &mut Device, copies: [&[Field]; 2]| exchange(device, index, copies);
-            smoothers.push(LineGaussSeidel::new(device, &level.lines, size, exchange)?);
+            smoothers.push(LineGaussSeidel::new(device, &level.lines, size, index == 0, exchange)?);
         }
-        for (level, [fine, coarse]) in levels.iter().zip(smoothers.array_windows()) {
-            for (block, coarsening) in level.coarsenings.iter().enumerate() {
-                let (fine, coarse) = (fine.matrices(block), coarse.matrices(block));
-                for &([source, target], terms, clears) in &coarsening.terms {
-                    factor.extend(device.prepare(Galerkin {
-                        fine: fine[source],
-                        coarse: coarse[target],
-                        terms,
-                        clears,
-                    })?);
+        for (index, (level, fine)) in levels.iter().zip(&smoothers).enumerate() {
+            let mut of_level: Vec<_> = level.lines.iter().map(|it| vec![Vec::new(); it.groups.len()]).collect();
+            for (block, Coarsening { terms: all, .. }) in level.coarsenings.iter().enumerate() {
+                let (fine, coarse) = (fine.matrices(block), smoothers[index + 1].matrices(block));
+                for (place, &([source, target], terms)) in all.iter().enumerate() {
+                    let clears = all[..place].iter().all(|&([_, earlier], _)| earlier != target);
+                    let galerkin = Galerkin { fine: fine[source], coarse: coarse[target], terms, clears };
+                    of_level[block][source].extend(device.prepare(galerkin)?);
                 }
             }
+            for (block, groups) in of_level.iter_mut().enumerate() {
+                groups.iter_mut().enumerate().for_each(|(group, it)| it.extend(fine.factor(block, group)));
+            }
+            factors.push(of_level);
         }
-        factor.extend(smoothers.iter().flat_map(|smoother| &smoother.factor));
-        Ok(Self { smoothers, factor })
+        Ok(Self { smoothers, factors })
+    }
+
+    /// The launches that form and factor the matrices of all levels. `assemble` gives the one that fills in a group of
+    /// the first, from its block. Those groups take turns in the same fields, which saves a fifth of a run's memory.
+    pub fn factorisation(
+        &self,
+        mut assemble: impl FnMut(usize, Lines, Systems) -> Result<Option<Launch>>,
+    ) -> Result<Vec<Launch>> {
+        let mut launches = Vec::new();
+        for (block, factors) in self.factors[0].iter().enumerate() {
+            for ((lines, systems), factor) in self.smoothers[0].matrices(block).into_iter().zip(factors) {
+                launches.extend(assemble(block, lines, systems)?.iter().chain(factor));
+            }
+        }
+        launches.extend(self.factors[1..].iter().flatten().flatten().flatten());
+        Ok(launches)
     }
 
     /// The launches of a cycle, which ends with these sweeps on the first level.

@@ -19,7 +19,7 @@ pub struct Reduction {
 impl Reduction {
     pub fn new(device: &mut Device, fields: &[Field], summed: usize) -> Result<Self> {
         let (Field { row, element, .. }, mut shared) = (fields[0], None);
-        if device.ranks.count() > 1 {
+        if device.ranks.has_peers() {
             shared = Some([device.zeros("totals", 1, row, element)?, device.zeros("totals", 1, row, element)?]);
         }
         if let [only] = *fields

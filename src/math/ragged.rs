@@ -69,6 +69,11 @@ impl<T> Ragged<T> {
         &self.items
     }
 
+    /// All rows, end to end, to keep.
+    pub(crate) fn into_items(self) -> Vec<T> {
+        self.items
+    }
+
     /// All rows, end to end, to change in place.
     pub(crate) fn items_mut(&mut self) -> &mut [T] {
         &mut self.items

@@ -36,6 +36,8 @@ mod zones;
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use cell::{Cell, Polyhedra};
 pub(crate) use data::MAX_CELLS;
 pub use data::{FaceGroup, MeshData};
@@ -61,7 +63,7 @@ pub use write::vtk::VtkCells;
 pub(crate) use write::vtk::{Grid, GridArrays};
 pub(crate) use zones::Zones;
 
-use crate::math::{Ragged, Vec3};
+use crate::math::{Ragged, Vec3, bounds};
 use crate::ranks::Collation;
 
 /// A named part of the mesh's surface.
@@ -209,7 +211,8 @@ impl Mesh {
 
     /// The least and the greatest of each coordinate.
     pub fn bounds(&self) -> [Vec3; 2] {
-        crate::math::bounds(self.nodes.iter().copied())
+        let of_parts: Vec<_> = self.nodes.par_chunks(1 << 16).map(|part| bounds(part.iter().copied())).collect();
+        bounds(of_parts.into_iter().flatten())
     }
 
     /// A hash of the nodes, and of which ones each cell has. It tells whether a stored state belongs to this mesh.

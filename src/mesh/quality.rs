@@ -84,9 +84,8 @@ impl Mesh {
         }
     }
 
-    /// As [`quality`](Self::quality), over the cells of all ranks.
-    pub(crate) fn whole_quality(&self) -> Result<Quality> {
-        let mut quality = self.quality();
+    /// The worst of each rank's own [`quality`](Self::quality).
+    pub(crate) fn whole_quality(&self, mut quality: Quality) -> Result<Quality> {
         let Quality {
             smallest_volume,
             largest_volume,

@@ -131,7 +131,7 @@ impl Checkpoint {
         let (group, columns) = (file.group("history")?, case.model.equations());
         let state = fetch_numbers(file, "state", &cells, columns)?;
         let history = read_history(&group)?;
-        let stored = hdf::fetch_text(file, "precision").unwrap_or_default();
+        let stored = if file.link_exists("precision") { hdf::fetch_text(file, "precision")? } else { String::new() };
         Ok(Self {
             precision: Precision::ALL.iter().copied().find(|it| it.name() == stored).unwrap_or(case.numerics.precision),
             probes: fetch_rows(&group, "probes", &Numbering::all(history.len() * case.output.probes.len()))?,
@@ -171,7 +171,7 @@ impl Checkpoint {
             counted_from: hdf::get::<u64>(file, "counted_from").map_or(0, |it| it as usize),
             case,
             mesh_digest,
-            state: Array2::from_shape_vec((cells.rows(), columns), state).map_err(|_| INCONSISTENT)?,
+            state: Array2::from_shape_vec((cells.rows(), columns), state).map_err(|_| INCONSISTENT)?.into(),
             cells,
             history,
             controller: ControllerState {

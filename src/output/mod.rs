@@ -1,6 +1,7 @@
 //! What a run writes. Everything here observes a solver from outside, at its sync points.
 
 mod backflow;
+mod background;
 mod boundary_summary;
 mod chart;
 mod checkpoint;

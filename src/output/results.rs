@@ -1,9 +1,12 @@
 //! The folder that one run writes to, and when each file in it is written.
 
 use std::fs;
+use std::mem::take;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::background::Background;
 use super::gradients::files::{AdjointSummary, maps, nodes_table, write_by_keys};
 use super::history::History;
 use super::loads::sections::WallFlow;
@@ -13,6 +16,7 @@ use super::report::{self, Report};
 use super::volume::VolumeFiles;
 use super::{Seconds, Summary, fields, placement, vtkhdf};
 use crate::case::Volume;
+use crate::mesh::{Mesh, Quality};
 use crate::solver::{Gradient, Status, View};
 use crate::{Error, Ranks, Result, file};
 
@@ -57,6 +61,9 @@ pub struct Results {
     warnings: Vec<String>,
     warnings_taken: usize,
     gradients: Vec<Gradient>,
+    /// The first checkpoint, or the last with the volume after it.
+    writing: Background<()>,
+    quality: Background<Option<(Arc<Mesh>, Quality)>>,
 }
 
 impl Results {
@@ -85,10 +92,14 @@ impl Results {
             warnings,
             warnings_taken: 0,
             gradients: Vec::new(),
+            writing: Background::default(),
+            quality: Background::default(),
         };
         if start == Start::New {
-            results.save_checkpoint(view)?;
+            results.start_checkpoint(view)?;
         }
+        let mesh = problem.mesh.clone();
+        results.quality = Background::start(&problem.mesh, move || Ok(Some((mesh.clone(), mesh.quality()))))?;
         Ok(results)
     }
 
@@ -116,12 +127,15 @@ impl Results {
     pub fn observe(&mut self, view: &mut View) -> Result<()> {
         let problem = view.solver().problem().clone();
         self.history.iter_mut().try_for_each(|history| history.extend(view))?;
+        if !self.writing.is_running() {
+            self.finish_writing()?;
+        }
         let (output, step) = (&problem.case.output, view.latest().iteration);
         let is_due = |every: usize| step.is_multiple_of(every);
         if output.every.is_some_and(is_due) {
             // The run ends with this error, and a checkpoint may yet fit.
             self.ranks
-                .together(|| self.volume.write(view, &mut self.warnings))
+                .together(|| self.volume.write(view, &mut self.warnings, take(&mut self.writing))?.finish())
                 .inspect_err(|_| _ = self.save_checkpoint(view))?;
         }
         let is_late = self.ranks.any(Instant::now() >= self.next_due)?;
@@ -134,11 +148,11 @@ impl Results {
 
     /// Writes the checkpoint, the fields, the report, and last of all `summary.json`.
     pub fn finish(&mut self, view: &mut View, seconds: Seconds) -> Result<Summary> {
-        self.save_checkpoint(view)?;
+        self.start_checkpoint(view)?;
         self.observe(view)?;
-        self.volume.write(view, &mut self.warnings)?;
+        self.writing = self.volume.write(view, &mut self.warnings, take(&mut self.writing))?;
         let problem = view.solver().problem().clone();
-        let (states, surface) = (view.state()?, view.surface()?);
+        let (states, surface) = (view.shared_state()?, view.surface()?);
         let walls = WallFlow { problem: &problem, surface: &surface, trim: view.latest().trim };
         let machine = MachineFlow::new(&problem, &states, &surface, view.latest().time);
         let profiles = machine.map(MachineFlow::profiles).transpose()?.unwrap_or_default();
@@ -165,7 +179,10 @@ impl Results {
         summary.prepend_warnings(&problem, &self.warnings);
         self.warnings.extend(of_ending);
 
-        let (plane, quality) = (report::picture_of_plane(&problem, &states)?, problem.mesh.whole_quality()?);
+        let known = self.quality.finish()?.filter(|(mesh, _)| Arc::ptr_eq(mesh, &problem.mesh));
+        let quality =
+            problem.mesh.whole_quality(known.map_or_else(|| problem.mesh.quality(), |(_, quality)| quality))?;
+        let plane = report::picture_of_plane(&problem, &states)?;
         let machine = machine.filter(|_| summary.turbomachinery.is_some() || !summary.stations.is_empty());
         let passage = machine.map(report::pictures_of_passage).transpose()?.unwrap_or_default();
         let profiles = machine.map(|_| profiles).unwrap_or_default();
@@ -194,6 +211,7 @@ impl Results {
             gradients: &self.gradients,
         }
         .write(&self.folder.join("report.html"))?;
+        self.finish_writing()?;
         file::write(&self.folder.join("summary.json"), |out| {
             serde_json::to_writer_pretty(&mut *out, &summary)?;
             std::io::Write::write_all(out, b"\n")
@@ -205,8 +223,18 @@ impl Results {
         self.folder.join(CHECKPOINT)
     }
 
-    /// A state that has blown up is not saved, so the last good one stays.
     pub(crate) fn save_checkpoint(&mut self, view: &mut View) -> Result<()> {
+        self.start_checkpoint(view).and_then(|()| self.finish_writing())
+    }
+
+    fn finish_writing(&mut self) -> Result<()> {
+        // A later call must try again.
+        self.writing.finish().inspect_err(|_| self.saved_step = None)
+    }
+
+    /// A state that has blown up is not saved, so the last good one stays.
+    fn start_checkpoint(&mut self, view: &mut View) -> Result<()> {
+        self.finish_writing()?;
         let (path, step) = (self.checkpoint_path(), view.latest().iteration);
         if self.saved_step == Some(step) || matches!(view.status(), Status::Diverged(_)) {
             return Ok(());
@@ -221,7 +249,7 @@ impl Results {
                 fs::rename(new, &path).map_err(Error::writing(&path))?;
             }
         } else {
-            checkpoint.write(&path)?;
+            self.writing = Background::start(&view.solver().problem().mesh, move || checkpoint.write(&path))?;
         }
         (self.owns_checkpoint, self.saved_step) = (true, Some(step));
         self.next_due = Instant::now() + checkpoint_interval(self.ranks.count(), begun.elapsed());

@@ -29,7 +29,7 @@ impl Snapshot {
     /// Brings the state to the host.
     pub fn new(view: &mut View) -> Result<Self> {
         let (problem, surface) = (view.solver().problem().clone(), view.surface()?);
-        let states = view.state()?;
+        let states = view.shared_state()?;
         let beside = beside_boundary(&problem, &states)?;
         let machine = MachineFlow::new(&problem, &states, &surface, view.latest().time);
         let profiles =

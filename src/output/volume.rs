@@ -4,6 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use super::background::Background;
 use super::ownership::{is_ours, make_way, remove_if_ours};
 use super::{extra_fields, fields, placement, vtkhdf};
 use crate::case::{March, Volume};
@@ -52,7 +53,7 @@ fn format_for(problem: &Problem) -> Result<Volume> {
 
 pub fn fields_of(view: &mut View) -> Result<Vec<CellField>> {
     let problem = view.solver().problem().clone();
-    let states = view.state()?;
+    let states = view.shared_state()?;
     let mut all = fields::in_volume(&problem, &states, view.eddy_viscosity()?);
     if !problem.case.march.is_unsteady() {
         all.push(CellField { name: "residual", width: 1, values: view.cell_residuals()? });
@@ -123,12 +124,19 @@ impl VolumeFiles {
     }
 
     /// Writes the present state, unless that is done. One that has blown up is written whatever the case says.
-    pub fn write(&mut self, view: &mut View, warnings: &mut Vec<String>) -> Result<()> {
+    ///
+    /// It comes after the `earlier` files, which so have first call on the disk's room. What it gives may still be at work.
+    pub fn write(
+        &mut self,
+        view: &mut View,
+        warnings: &mut Vec<String>,
+        mut earlier: Background<()>,
+    ) -> Result<Background<()>> {
         let (problem, latest) = (view.solver().problem().clone(), view.latest());
         let (step, ranks) = (latest.iteration, problem.mesh.ranks());
         let is_wanted = self.format != Volume::None || matches!(view.status(), Status::Diverged(_));
         if !is_wanted || self.written_step.replace(step) == Some(step) {
-            return Ok(());
+            return Ok(earlier);
         }
         let mut fields = fields_of(view)?;
         let grid = placement::volume(&problem, latest.time, &mut fields);
@@ -139,26 +147,31 @@ impl VolumeFiles {
         };
         match (self.format, &mut self.series) {
             (Volume::Vtu, Some(_)) => {
+                earlier.finish()?;
                 grid.write_vtu(&place_for(&vtu_name(step))?, &fields)?;
                 place_for(INDEX)?;
-                if ranks.is_first() { self.write_index(step, time) } else { Ok(()) }
+                ranks.is_first().then(|| self.write_index(step, time)).transpose()?;
             }
             (Volume::Vtkhdf, Some(steps)) => {
-                let path = place_for(VTKHDF)?;
+                let path = earlier.finish().and_then(|()| place_for(VTKHDF))?;
                 steps.retain(|&earlier| earlier < step);
                 let put = |path: &Path| {
                     vtkhdf::put_in_series(path, steps.len(), (step, time), &problem.mesh.cell_numbering(), &fields)
                 };
                 vtkhdf::Twin::extend(self.twin.as_ref(), &path, steps.is_empty().then_some(&grid), put)?;
                 steps.push(step);
-                Ok(())
             }
-            (Volume::Vtkhdf, None) => vtkhdf::write_volume(&place_for(VTKHDF)?, &grid, &fields),
-            _ if self.format == Volume::Vtu || ranks.any(problem.mesh.shapes().contains(&Shape::Polyhedron))? => {
-                grid.write_vtu(&place_for(VTU)?, &fields)
+            (format, _) => {
+                let has_polyhedra = || ranks.any(problem.mesh.shapes().contains(&Shape::Polyhedron));
+                let is_vtu = format == Volume::Vtu || (format != Volume::Vtkhdf && has_polyhedra()?);
+                let path = place_for(if is_vtu { VTU } else { VTKHDF })?;
+                return Background::start(&problem.mesh, move || {
+                    earlier.finish()?;
+                    if is_vtu { grid.write_vtu(&path, &fields) } else { vtkhdf::write_volume(&path, &grid, &fields) }
+                });
             }
-            _ => vtkhdf::write_volume(&place_for(VTKHDF)?, &grid, &fields),
         }
+        Ok(earlier)
     }
 
     fn write_index(&self, step: usize, time: f64) -> Result<()> {

@@ -93,8 +93,7 @@ impl Problem {
     }
 
     fn with_scaled_mesh(case: Case, mut mesh: Mesh) -> Result<Self> {
-        mesh.set_revolved(false);
-        let (digest, pairs) = (mesh.digest()?, pair_up(&case, &mut mesh)?);
+        let (digest, pairs) = prepare(&case, &mut mesh)?;
         Self::on(case, Arc::new(mesh), digest, pairs, None)
     }
 
@@ -321,6 +320,12 @@ fn unscaled_mesh(case: &Case) -> Result<Mesh> {
 fn scale(case: &Case, mesh: &mut Mesh) -> Result<()> {
     let scale = case.mesh.scale.or(mesh.file_unit()).unwrap_or(1.0);
     Ok(mesh.scale(scale).map_err(|error| placed(case, &["mesh", "scale"], error))?)
+}
+
+/// Gives the digest of a scaled mesh, and its periodic pairs.
+fn prepare(case: &Case, mesh: &mut Mesh) -> Result<(u128, Vec<PeriodicPair>)> {
+    mesh.set_revolved(false);
+    Ok((mesh.digest()?, pair_up(case, mesh)?))
 }
 
 fn pair_up(case: &Case, mesh: &mut Mesh) -> Result<Vec<PeriodicPair>> {

@@ -2,13 +2,14 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
 use tempfile::TempPath;
 
-use super::{Problem, pair_up, scale, unscaled_mesh};
+use super::{Problem, pair_up, prepare, scale, unscaled_mesh};
 use crate::case::{Case, MeshSource};
 use crate::mesh::{Declared, PartitionedFile};
-use crate::{Error, Ranks, Result};
+use crate::{Error, InputError, Ranks, Result};
 
 /// From this many cells, a run advises converting its mesh beforehand. Fewer take only a second or two.
 const WORTH_CONVERTING: usize = 1_000_000;
@@ -48,6 +49,17 @@ impl Problem {
         mesh.declared = Declared { zones: mesh.declared.zones, ..declared };
         scale(&case, &mut mesh)?;
         Ok(Self { scratch: scratch.to_owned(), was_converted, ..Self::with_scaled_mesh(case, mesh)? })
+    }
+
+    /// As [`new`](Self::new), on the one rank of a [loopback](Ranks::loopback).
+    pub(crate) fn looped_back(case: Case, ranks: &Ranks) -> Result<Self> {
+        let mut mesh = unscaled_mesh(&case)?;
+        let (digest, pairs) = scale(&case, &mut mesh).and_then(|()| prepare(&case, &mut mesh))?;
+        if pairs.is_empty() {
+            return Err(InputError::new("a loopback needs a periodic pair, whose ghosts it sends").into());
+        }
+        mesh.loop_back(ranks, &pairs);
+        Self::on(case, Arc::new(mesh), digest, pairs, None)
     }
 
     pub(crate) fn cost_of_converting(&self) -> Option<String> {

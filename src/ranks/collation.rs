@@ -6,12 +6,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::Pod;
+use rayon::prelude::*;
 
 use super::Ranks;
 use crate::Result;
 
 /// Rows in a block: whole chunks of an HDF5 dataset.
 const BLOCK: usize = 1 << 16;
+/// Rows that one thread fills.
+const TASK: usize = 1 << 12;
 
 /// Which of some numbered things, such as a mesh's cells, this rank has. Several ranks may have the same.
 #[derive(Debug, Clone)]
@@ -61,8 +64,8 @@ pub struct Array<T> {
     item: PhantomData<T>,
 }
 
-/// Appends the bytes of one of this rank's rows.
-type Fill<'a> = Box<dyn Fn(usize, &mut Vec<u8>) + 'a>;
+/// Gives the bytes of some of this rank's rows, and the length of each row.
+type Fill<'a> = Box<dyn Fn(Range<usize>) -> (Vec<u8>, Vec<usize>) + Sync + 'a>;
 
 /// Every rank adds the same arrays, and then calls [`lead`](Self::lead).
 pub struct Collation<'a> {
@@ -80,10 +83,17 @@ impl<'a> Collation<'a> {
         &mut self,
         rows: &'a Numbering,
         width: usize,
-        row: impl Fn(usize) -> Row + 'a,
+        row: impl Fn(usize) -> Row + Sync + 'a,
     ) -> Array<T> {
-        let fill = move |index, bytes: &mut Vec<u8>| {
-            row(index).into_iter().for_each(|item| bytes.extend_from_slice(bytemuck::bytes_of(&item)));
+        let fill = move |indices: Range<usize>| {
+            let mut items = Vec::with_capacity(indices.len() * width);
+            let append = |index| {
+                let before = items.len();
+                items.extend(row(index));
+                (items.len() - before) * size_of::<T>()
+            };
+            let lengths = indices.map(append).collect();
+            (bytemuck::cast_slice(&items).to_vec(), lengths)
         };
         self.arrays.push((rows, Box::new(fill)));
         Array { index: self.arrays.len() - 1, items: rows.whole * width, width, item: PhantomData }
@@ -98,10 +108,10 @@ impl<'a> Collation<'a> {
     pub fn lists<T: Pod, Row: IntoIterator<Item = T>>(
         &mut self,
         rows: &'a Numbering,
-        row: impl Fn(usize) -> Row + Copy + 'a,
+        row: impl Fn(usize) -> Row + Copy + Send + Sync + 'a,
     ) -> Result<(Array<T>, Array<i64>)> {
         let length = move |index| row(index).into_iter().count();
-        let items = self.ranks.sum((0..rows.rows()).map(length).sum::<usize>())?;
+        let items = self.ranks.sum((0..rows.rows()).into_par_iter().map(length).sum::<usize>())?;
         Ok((Array { items, ..self.table(rows, 1, row) }, self.table(rows, 1, move |index| [length(index) as i64])))
     }
 
@@ -121,20 +131,27 @@ impl<'a> Collation<'a> {
 
     /// This rank's rows in a block: for each, its place in the block and the end of its bytes, and then the bytes.
     fn own_part(&self, array: usize, first: usize) -> (Vec<[usize; 2]>, Vec<u8>) {
-        let ((rows, fill), mut bytes) = (&self.arrays[array], Vec::new());
-        let end_of = |row| {
-            fill(row, &mut bytes);
-            [rows.number(row) - first, bytes.len()]
+        let (rows, (bytes, lengths), mut end) = (self.arrays[array].0, self.filled(array, first), 0);
+        let end_of = |(row, length)| {
+            end += length;
+            [rows.number(row) - first, end]
         };
-        (rows.rows_in(first..first + BLOCK).map(end_of).collect(), bytes)
+        (rows.rows_in(first..first + BLOCK).zip(lengths.concat()).map(end_of).collect(), bytes.concat())
+    }
+
+    /// What [`Fill`] gives for each task in a block.
+    fn filled(&self, array: usize, first: usize) -> (Vec<Vec<u8>>, Vec<Vec<usize>>) {
+        let (rows, fill) = &self.arrays[array];
+        let own = rows.rows_in(first..first + BLOCK);
+        own.clone().into_par_iter().step_by(TASK).map(|start| fill(start..own.end.min(start + TASK))).unzip()
     }
 
     fn block(&self, array: usize, first: usize) -> Result<Vec<u8>> {
+        if self.ranks.count() == 1 {
+            return Ok(self.filled(array, first).0.concat());
+        }
         self.ranks.broadcast(vec![array, first])?;
         let mut parts = vec![self.own_part(array, first)];
-        if self.ranks.count() == 1 {
-            return Ok(parts.remove(0).1);
-        }
         for rank in self.ranks.others() {
             parts.push((self.ranks.receive(rank)?, self.ranks.receive_bytes(rank)?));
         }

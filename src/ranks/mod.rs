@@ -5,6 +5,7 @@
 
 mod collation;
 mod outcome;
+mod parcel;
 #[cfg_attr(not(feature = "mpi"), path = "no_transport.rs")]
 mod transport;
 
@@ -14,10 +15,11 @@ use std::{fmt, fs, thread};
 use bytemuck::Pod;
 pub(crate) use collation::{Array, Collation, Numbering};
 use outcome::Link;
+pub(crate) use parcel::Parcel;
 use transport::MpiTransport;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::Result;
+use crate::{InputError, Result};
 
 /// This process among those of an MPI job. The default is a process by itself.
 ///
@@ -32,6 +34,7 @@ pub struct Ranks {
     on_node: [usize; 2],
     /// The ranks that may run on just the same cores, itself included.
     on_same_cores: usize,
+    is_loopback: bool,
 }
 
 impl Default for Ranks {
@@ -47,7 +50,8 @@ impl fmt::Debug for Ranks {
 }
 
 impl Ranks {
-    pub(crate) const ALONE: Self = Self { link: None, rank: 0, count: 1, on_node: [0, 1], on_same_cores: 1 };
+    pub(crate) const ALONE: Self =
+        Self { link: None, rank: 0, count: 1, on_node: [0, 1], on_same_cores: 1, is_loopback: false };
 
     /// All processes of the job. It starts MPI unless the caller has, and fails without the Cargo feature `mpi`.
     ///
@@ -119,18 +123,17 @@ impl Ranks {
     }
 
     /// Sends without waiting. Messages between two ranks keep their order.
-    pub(crate) fn send_bytes(&self, to: usize, bytes: impl Into<Arc<Vec<u8>>>) -> Result<()> {
+    pub(crate) fn send_bytes(&self, to: usize, bytes: impl Into<Parcel>) -> Result<()> {
         self.link().expect("there is another rank").send(to, bytes.into())
     }
 
-    /// Receives a message, which replaces what `bytes` held.
-    pub(crate) fn receive_into(&self, from: usize, bytes: &mut Vec<u8>) -> Result<()> {
-        self.link().expect("there is another rank").receive(from, bytes)
+    /// Receives a message whose length is known, with no copy.
+    pub(crate) fn receive_exactly(&self, from: usize, bytes: &mut [u8]) -> Result<()> {
+        self.link().expect("there is another rank").receive_exactly(from, bytes)
     }
 
     pub(crate) fn receive_bytes(&self, from: usize) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.receive_into(from, &mut bytes).map(|()| bytes)
+        self.link().expect("there is another rank").receive(from)
     }
 
     /// Waits until what was sent has left. Most networks move a long message only while its sender is in MPI, so a rank
@@ -149,6 +152,34 @@ impl Ranks {
 
     pub(crate) fn others(&self) -> impl Iterator<Item = usize> + use<> {
         (0..self.rank).chain(self.rank + 1..self.count)
+    }
+
+    /// The ranks that it may have a halo from: the others, or itself in a loopback.
+    pub(crate) fn peers(&self) -> impl Iterator<Item = usize> + use<> {
+        self.others().chain(self.is_loopback.then_some(self.rank))
+    }
+
+    pub(crate) fn has_peers(&self) -> bool {
+        self.peers().next().is_some()
+    }
+
+    /// Does `work` on a single rank that sends halos to itself through MPI, and then ends MPI.
+    pub(crate) fn loopback<T>(work: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        let refusal = |help| Err(InputError::new("a loopback needs MPI and a single rank").with_help(help).into());
+        if !cfg!(feature = "mpi") {
+            return refusal("build faceflux with `cargo build --release --features mpi`");
+        }
+        let world = Self { is_loopback: true, ..Self::world()? };
+        if world.count > 1 {
+            return refusal("start one process");
+        }
+        let outcome = work(&world);
+        world.leave();
+        outcome
+    }
+
+    pub(crate) fn is_loopback(&self) -> bool {
+        self.is_loopback
     }
 
     /// This rank's children in a binomial tree whose root is rank 0, nearest first.

@@ -1,7 +1,6 @@
 //! What stands for `transport.rs` in a build without MPI.
 
-use std::sync::Arc;
-
+use super::Parcel;
 use crate::{InputError, Result};
 
 pub enum MpiTransport {}
@@ -16,11 +15,15 @@ impl MpiTransport {
         match *self {}
     }
 
-    pub fn send(&mut self, _: usize, _: i32, _: Arc<Vec<u8>>) {
+    pub fn send(&mut self, _: usize, _: i32, _: Parcel) {
         match *self {}
     }
 
-    pub fn receive(&mut self, _: usize, _: &mut Vec<u8>) -> i32 {
+    pub fn receive_if_alike(&mut self, _: usize, _: i32, _: &mut [u8]) -> bool {
+        match *self {}
+    }
+
+    pub fn receive(&mut self, _: usize) -> (i32, Vec<u8>) {
         match *self {}
     }
 

@@ -5,11 +5,10 @@
 //! the messages that came before the outcomes, and all are in step again.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{MpiTransport, Ranks};
+use super::{MpiTransport, Parcel, Ranks};
 use crate::{Error, InputError, Result};
 
 const DATA: i32 = 0;
@@ -83,7 +82,7 @@ impl Link {
         self.transport.as_mut().ok_or_else(|| Error::Device("this rank has left the others".into()))
     }
 
-    pub fn send(&mut self, to: usize, bytes: Arc<Vec<u8>>) -> Result<()> {
+    pub fn send(&mut self, to: usize, bytes: Parcel) -> Result<()> {
         self.transport().map(|transport| transport.send(to, DATA, bytes))
     }
 
@@ -95,17 +94,30 @@ impl Link {
         Ok(())
     }
 
-    pub fn receive(&mut self, from: usize, bytes: &mut Vec<u8>) -> Result<()> {
-        self.next(from, bytes)?.then_some(()).ok_or_else(|| Error::Device(ECHO.into()))
+    pub fn receive(&mut self, from: usize) -> Result<Vec<u8>> {
+        self.next(from)?.ok_or_else(|| Error::Device(ECHO.into()))
     }
 
-    /// Whether `bytes` now has data. It has none once the rank has left its section.
-    fn next(&mut self, from: usize, bytes: &mut Vec<u8>) -> Result<bool> {
-        if self.outcomes[from].is_none() && self.transport()?.receive(from, bytes) != DATA {
-            let other_version = |_| Error::Device(format!("rank {from} runs another version of faceflux"));
-            self.outcomes[from] = Some(serde_json::from_slice(bytes).map_err(other_version)?);
+    pub fn receive_exactly(&mut self, from: usize, bytes: &mut [u8]) -> Result<()> {
+        if self.outcomes[from].is_none() && self.transport()?.receive_if_alike(from, DATA, bytes) {
+            return Ok(());
         }
-        Ok(self.outcomes[from].is_none())
+        // It is an outcome, or so long that it comes in pieces, or wrong.
+        let found = Some(self.receive(from)?).filter(|found| found.len() == bytes.len());
+        found.map(|found| bytes.copy_from_slice(&found)).ok_or(Error::Device(format!("rank {from} runs another case")))
+    }
+
+    /// A rank's next data. There is none once it has left its section.
+    fn next(&mut self, from: usize) -> Result<Option<Vec<u8>>> {
+        if self.outcomes[from].is_none() {
+            let (tag, bytes) = self.transport()?.receive(from);
+            if tag == DATA {
+                return Ok(Some(bytes));
+            }
+            let other_version = |_| Error::Device(format!("rank {from} runs another version of faceflux"));
+            self.outcomes[from] = Some(serde_json::from_slice(&bytes).map_err(other_version)?);
+        }
+        Ok(None)
     }
 
     /// How a rank left the present section. One that has left an enclosing section has failed in this one too.
@@ -116,7 +128,7 @@ impl Link {
                 Some(outcome) if outcome.depth < self.depth => {
                     return Ok(self.outcomes[rank].insert(outcome).failure.clone());
                 }
-                _ => _ = self.next(rank, &mut Vec::new())?,
+                _ => _ = self.next(rank)?,
             }
         }
     }
@@ -129,7 +141,7 @@ impl Ranks {
         let result = work();
         let mut link = self.link().expect("it had one");
         let own = Outcome { depth: link.depth, failure: result.as_ref().err().map(Failure::from) };
-        let bytes = Arc::new(serde_json::to_vec(&own).expect("it is plain data"));
+        let bytes = Parcel::from(serde_json::to_vec(&own).expect("it is plain data"));
         self.others()
             .try_for_each(|rank| link.transport().map(|transport| transport.send(rank, OUTCOME, bytes.clone())))?;
         let mut errors = Vec::new();

@@ -1,13 +1,13 @@
 //! The MPI transport: tagged point-to-point messages of any length.
 
 use std::mem::ManuallyDrop;
-use std::sync::Arc;
 
 use mpi::environment::{Threading, Universe};
 use mpi::request::{Request, StaticScope};
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, Destination, Equivalence, Source};
 
+use super::Parcel;
 use crate::{Error, Result};
 
 /// MPI counts in 32 bits, with a sign, so more bytes than this go in pieces.
@@ -19,7 +19,7 @@ const CONTINUED: i32 = 32_767;
 pub struct MpiTransport(ManuallyDrop<Session>);
 
 /// A send in progress, with the bytes that it reads.
-type Sending = (Request<'static, [u8]>, Arc<Vec<u8>>);
+type Sending = (Request<'static, [u8]>, Parcel);
 
 struct Session {
     sends: Vec<Sending>,
@@ -51,10 +51,10 @@ impl MpiTransport {
         [self.0.ranks.rank(), self.0.ranks.size()].map(|number| number as usize)
     }
 
-    pub fn send(&mut self, to: usize, tag: i32, bytes: Arc<Vec<u8>>) {
+    pub fn send(&mut self, to: usize, tag: i32, bytes: Parcel) {
         self.forget_finished_sends();
         // SAFETY: the bytes are shared, and so cannot move or change, until their requests have finished.
-        let mut rest: &[u8] = unsafe { std::slice::from_raw_parts(bytes.as_ptr(), bytes.len()) };
+        let mut rest: &[u8] = unsafe { &*std::ptr::from_ref(bytes.bytes()) };
         loop {
             let (piece, later) = rest.split_at(rest.len().min(LONGEST_MESSAGE));
             let tag = if later.is_empty() { tag } else { CONTINUED };
@@ -67,15 +67,23 @@ impl MpiTransport {
         }
     }
 
-    /// Waits for a message from a rank, and returns its tag.
-    pub fn receive(&mut self, from: usize, bytes: &mut Vec<u8>) -> i32 {
-        let mut start = 0;
+    /// Waits for a message from a rank, and takes it only if it has this tag and this length.
+    pub fn receive_if_alike(&mut self, from: usize, tag: i32, bytes: &mut [u8]) -> bool {
+        let source = self.0.ranks.process_at_rank(from as i32);
+        let status = source.probe();
+        let is_alike = status.tag() == tag && status.count(u8::equivalent_datatype()) as usize == bytes.len();
+        is_alike.then(|| source.receive_into(bytes)).is_some()
+    }
+
+    /// Waits for a message from a rank, and returns it with its tag.
+    pub fn receive(&mut self, from: usize) -> (i32, Vec<u8>) {
+        let mut bytes = Vec::new();
         loop {
-            let (message, status) = self.0.ranks.process_at_rank(from as i32).matched_probe();
+            let ((message, status), start) = (self.0.ranks.process_at_rank(from as i32).matched_probe(), bytes.len());
             bytes.resize(start + status.count(u8::equivalent_datatype()) as usize, 0);
             match message.matched_receive_into(&mut bytes[start..]).tag() {
-                CONTINUED => start = bytes.len(),
-                tag => return tag,
+                CONTINUED => {}
+                tag => return (tag, bytes),
             }
         }
     }
@@ -101,6 +109,8 @@ impl MpiTransport {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Arc;
+
     use super::*;
 
     #[test]
@@ -110,13 +120,14 @@ mod tests {
         (1..).zip(marks).for_each(|(mark, place)| sent[place] = mark);
         let [first, second] = [(); 2].map(|()| crate::Ranks::world().unwrap());
         assert!(Arc::ptr_eq(first.link.as_ref().unwrap(), second.link.as_ref().unwrap()));
-        let (sent, mut received) = (Arc::new(sent), vec![0; (1 << 31) + 9]);
+        let (sent, mut short) = (Parcel::from(sent), [0; 2]);
         first.send_bytes(0, sent.clone()).unwrap();
-        first.send_bytes(0, Vec::new()).unwrap();
-        second.receive_into(0, &mut received).unwrap();
-        assert!(received == *sent);
-        second.receive_into(0, &mut received).unwrap();
-        assert!(received.is_empty());
+        [vec![], vec![7, 8], vec![9]].into_iter().for_each(|bytes| first.send_bytes(0, bytes).unwrap());
+        assert!(second.receive_bytes(0).unwrap() == sent.bytes());
+        assert!(second.receive_bytes(0).unwrap().is_empty());
+        second.receive_exactly(0, &mut short).unwrap();
+        assert_eq!(short, [7, 8]);
+        assert!(second.receive_exactly(0, &mut short).unwrap_err().to_string().contains("another case"));
         first.leave();
         assert!(second.send_bytes(0, Vec::new()).is_err() && crate::Ranks::world().is_err());
     }

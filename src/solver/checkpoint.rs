@@ -1,6 +1,7 @@
 //! Checkpoint and restart: all that a run's next step depends on, taken from one solver and given to another.
 
 use std::array::from_fn;
+use std::sync::Arc;
 
 use ndarray::Array2;
 use rayon::prelude::*;
@@ -30,7 +31,7 @@ pub struct Checkpoint {
     /// The cells that it has rows for.
     pub(crate) cells: Numbering,
     /// As [`View::state`] gives it.
-    pub(crate) state: Array2<f64>,
+    pub(crate) state: Arc<Array2<f64>>,
     /// A checkpoint of version 0.1 has none.
     pub(crate) layout: Option<Layout>,
     /// What `numerics.precision` came to, or else what the case has.
@@ -197,7 +198,7 @@ fn units_of_totals(problem: &Problem) -> [f64; 2] {
 impl View<'_> {
     /// Brings the state to the host.
     pub fn checkpoint(&mut self) -> Result<Checkpoint> {
-        let (state, averages) = (self.state()?, self.averages()?);
+        let (state, averages) = (self.shared_state()?, self.averages()?);
         let Solver { system, stepper, progress, .. } = &mut *self.solver;
         let (mut kept_totals, mut earlier, mut vortex_strength) = (Vec::new(), None, 0.0);
         if let Stepper::Implicit(method) = stepper {

@@ -1,5 +1,7 @@
 //! The memory that a problem needs, from its counts alone, so that one that cannot fit is refused before any work.
 
+use rayon::prelude::*;
+
 use super::{Options, Problem};
 use crate::backend::Widths;
 use crate::case::{Case, MeshSource, ShockFix};
@@ -35,6 +37,9 @@ const PACKED_VECTORS: f64 = 7.0;
 const BLOCKS_PER_CELL: f64 = 1.5;
 /// The coarse levels of multigrid add this fraction to the blocks, in 2D and in 3D.
 const COARSE_BLOCKS: [f64; 2] = [0.6, 0.4];
+/// The fraction of the first level's blocks in its largest group of lines, and the most bytes that those come to.
+const LARGEST_GROUP: f64 = 0.5;
+const MAX_GROUP_BYTES: f64 = 3.2e9;
 /// The FGMRES basis. A hard solve adds more vectors, as far as there is room.
 const KRYLOV_VECTORS: f64 = 2.0 * ASSURED_ITERATIONS as f64;
 
@@ -55,7 +60,7 @@ struct Counts {
 impl Counts {
     fn of_mesh(mesh: &Mesh) -> Self {
         let with_faces =
-            |count| mesh.cell_faces.iter().take(mesh.cells()).filter(|it| it.len() == count).count() as f64;
+            |count| (0..mesh.cells()).into_par_iter().filter(|&it| mesh.cell_faces[it].len() == count).count() as f64;
         Self {
             dimension: mesh.dimension as f64,
             cells: mesh.cells() as f64,
@@ -139,11 +144,14 @@ fn field_bytes(counts: Counts, case: &Case, scheme: Scheme) -> f64 {
     if case.march.is_implicit() {
         let velocities = if case.is_axisymmetric { 3 } else { counts.dimension as usize };
         let size = Packing::new(case.model.equations(), velocities).size as f64;
-        // Each block is kept in f32 and in f16, and has two indices that lead to its coarse one.
-        let block = (size * size * 1.5 + 2.0) * word * (1.0 + COARSE_BLOCKS[counts.dimension as usize - 2]);
+        // A block is kept in f16, and has two indices that lead to its coarse one. In f32, it is kept on the coarse levels,
+        // and on the first only for the group whose turn it is.
+        let (coarse, in_f32) = (COARSE_BLOCKS[counts.dimension as usize - 2], (size * size / 4.0).ceil() * 4.0 * word);
+        let in_turn = LARGEST_GROUP.min(MAX_GROUP_BYTES / (counts.sides * in_f32));
+        let block = (size * size * 0.5 + 2.0) * word * (1.0 + coarse) + in_f32 * (coarse + in_turn);
         cell += NEWTON_VECTORS * reals(&[rows.unknowns]) + (PACKED_VECTORS + KRYLOV_VECTORS) * size * word;
         // With the reference Mach number and the length that it needs.
-        cell += BLOCKS_PER_CELL * block + reals(&[Row::Scalar; 2]);
+        cell += BLOCKS_PER_CELL * block + in_f32 * (1.0 - in_turn) + reals(&[Row::Scalar; 2]);
         side += block + word;
     } else {
         cell += reals(&[Row::of::<Primitive>()]);

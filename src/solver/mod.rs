@@ -50,7 +50,7 @@ pub(crate) use bench::median_seconds;
 #[doc(hidden)]
 pub use bench::tridiagonal::{TridiagonalTimes, bench_tridiagonal};
 #[doc(hidden)]
-pub use bench::{Bench, bench, bench_mesh};
+pub use bench::{Bench, bench, bench_loopback, bench_mesh};
 pub use checkpoint::Checkpoint;
 pub(crate) use checkpoint::Layout;
 pub use compare::Difference;

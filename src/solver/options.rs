@@ -67,12 +67,12 @@ impl Options {
         let precision = |support| Scheme::new(case, support).ok().map(|scheme| scheme.precision);
         let support = if ranks.any(!self.usable_features().f64)? {
             let matters = precision(F64Support::Missing) != precision(F64Support::OnlyF32);
-            let is_wrong = ranks.any(matters && adapter.is_some_and(|it| !it.has_double_single()))?;
+            let is_wrong = ranks.any(matters && adapter.is_some_and(|it| !it.findings().has_double_single))?;
             if is_wrong { F64Support::OnlyF32 } else { F64Support::Missing }
         } else {
             let matters = precision(F64Support::Fast) != precision(F64Support::Slow)
                 && problem.mesh.cells() >= MIN_CELLS_FOR_SLOW_F64;
-            let is_slow = ranks.any(matters && adapter.is_some_and(Adapter::is_slow_at_f64))?;
+            let is_slow = ranks.any(matters && adapter.is_some_and(|it| it.findings().is_slow_at_f64))?;
             if is_slow { F64Support::Slow } else { F64Support::Fast }
         };
         Scheme::new(case, support)

@@ -62,7 +62,7 @@ impl Checkpoint {
             case: self.case.clone(),
             mesh_digest: problem.mesh_digest,
             cells: problem.mesh.cell_numbering(),
-            state: Array2::from_shape_vec((layout.places.len(), columns), state).expect("each cell has a row"),
+            state: Array2::from_shape_vec((layout.places.len(), columns), state).expect("each cell has a row").into(),
             layout: Some(layout),
             is_interpolated: true,
             history: vec![if self.case.march.is_unsteady() { self.latest() } else { Sample::default() }],

@@ -1,5 +1,7 @@
 //! What can be read and written at a sync point.
 
+use std::sync::Arc;
+
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
@@ -20,11 +22,13 @@ use crate::{InputError, Result};
 pub struct View<'a> {
     pub(crate) solver: &'a mut Solver,
     point: String,
+    /// Once the results have asked for it.
+    state: Option<Arc<Array2<f64>>>,
 }
 
 impl<'a> View<'a> {
     pub(crate) fn new(solver: &'a mut Solver, point: &str) -> Self {
-        Self { solver, point: point.to_owned() }
+        Self { solver, point: point.to_owned(), state: None }
     }
 
     /// The solver, for what it can tell without a transfer.
@@ -69,6 +73,12 @@ impl<'a> View<'a> {
         Ok(Array2::from_shape_vec((rows.len(), columns), numbers).expect("it was made in this shape"))
     }
 
+    /// The same, which crosses the bus once for all who ask.
+    pub(crate) fn shared_state(&mut self) -> Result<Arc<Array2<f64>>> {
+        let state = self.state.take().map_or_else(|| self.state().map(Arc::new), Ok)?;
+        Ok(self.state.insert(state).clone())
+    }
+
     /// Replaces the state with one laid out as [`state`](Self::state) gives it. The run goes on from its time and step.
     ///
     /// The next step of BDF2 is of first order, so to act on every step, use [`set_source`](Self::set_source).
@@ -80,6 +90,7 @@ impl<'a> View<'a> {
         }
         let rows: Vec<Unknowns> =
             state.rows().into_iter().map(|row| std::array::from_fn(|i| row.get(i).copied().unwrap_or(0.0))).collect();
+        self.state = None;
         self.solver.replace_state(&rows)?;
         self.solver.note_change();
         self.solver.progress.start_anew(self.solver.system.problem.case.march);

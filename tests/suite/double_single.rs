@@ -9,7 +9,7 @@ use crate::support::*;
 use crate::twins::open_box;
 
 fn without_f64() -> Options {
-    // Bounds checks would double the time that llvmpipe takes to compile these.
+    // These are slow to compile even without bounds checks.
     let mut options = Options::on(Some(ADAPTER.clone()));
     options.features = Features::NONE;
     options

@@ -216,3 +216,20 @@ fn one_face_cannot_take_the_colours_of_the_picture() {
     let after = |text: &str| report.split(text).nth(1).unwrap()[..5].parse::<f64>().unwrap();
     assert!(after("</i>") < 1.0 && report.contains(" to 10.3"));
 }
+
+#[test]
+fn a_mesh_large_enough_to_be_written_beside_the_run_leaves_whole_files_or_an_error() {
+    let line = ["run", SOD, "--backend", "cpu", "--set", "unsteady.max_steps=2"];
+    let line = [&line[..], &["--set", "mesh.box.cubes=[1000, 101]"]].concat();
+    let run = faceflux(&line).expect(4, &[]);
+    let size_of = |file: &str, name| hdf5::File::open(run.path(file)).unwrap().dataset(name).unwrap().size();
+    assert_eq!(size_of("results/checkpoint.h5", "history/iteration"), 3);
+    assert_eq!(size_of("results/solution.vtkhdf", "VTKHDF/CellData/pressure"), 101_000);
+    assert!(run.result("report.html").contains("Mesh quality"));
+
+    // A folder is in the way of the volume, which comes after the checkpoint.
+    fs::remove_dir_all(run.path("results")).unwrap();
+    fs::create_dir_all(run.path("results/solution.vtkhdf.partial/full")).unwrap();
+    let failed = run.then(&line).expect(1, &["solution.vtkhdf"]);
+    assert!(failed.path("results/checkpoint.h5").exists() && !failed.path("results/summary.json").exists());
+}

@@ -1,7 +1,8 @@
 // Double-single arithmetic: a number is the sum of two f32, the second within a few last bits of the first. The sums
-// and products are Dekker's (Numer. Math. 18, 1971). They need no fused multiply-add, which WGSL does not promise.
+// and products are Dekker's (Numer. Math. 18, 1971). WGSL does not promise that `fma` is fused, so it is used only
+// where that has been seen.
 // Where the first f32 is infinite or NaN, the second means nothing.
-// Given: `parameters.threads`, which is below 2^31.
+// Given: `parameters.threads`, which is below 2^31; PAIR_IS_FUSED.
 
 const PAIR_SIGN = 0x80000000u;
 const PAIR_INFINITY = 0x7f800000u;
@@ -39,9 +40,12 @@ fn pair_halves(x: f32) -> vec2<f32> {
 }
 
 fn pair_multiply(a: vec2<f32>, b: vec2<f32>) -> vec2<f32> {
+    let product = pair_opaque(a.x * b.x);
+    if PAIR_IS_FUSED {
+        return vec2(product, fma(a.y, b.x, fma(a.x, b.y, pair_opaque(fma(a.x, b.x, -product)))));
+    }
     let u = pair_halves(a.x);
     let v = pair_halves(b.x);
-    let product = pair_opaque(a.x * b.x);
     let error = pair_opaque(pair_opaque(pair_opaque(u.x * v.x - product) + u.x * v.y) + u.y * v.x);
     return vec2(product, error + u.y * v.y + (a.x * b.y + a.y * b.x));
 }

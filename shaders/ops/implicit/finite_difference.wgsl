@@ -11,7 +11,7 @@ fn thin(cell: u32) -> Point {
 // The perturbation of the unknowns that gives one column of a block.
 fn perturbation(variable_scales: Unknowns, column: u32) -> Unknowns {
     var change: Unknowns;
-    for (var i = 0u; i < UNKNOWNS; i++) {
+    @unroll for (var i = 0u; i < UNKNOWNS; i++) {
         change[i] = select(real(0.0), parameters.step * variable_scales[i], i == unknown_in(column));
     }
     return change;
@@ -31,7 +31,7 @@ fn perturbed(point: Point, change: Unknowns) -> Point {
 // A column of a block: the perturbed equations less the unperturbed ones, times `factor`.
 fn derivative(found: Unknowns, base: Unknowns, factor: real) -> Packed {
     var column: Unknowns;
-    for (var i = 0u; i < UNKNOWNS; i++) {
+    @unroll for (var i = 0u; i < UNKNOWNS; i++) {
         column[i] = (found[i] - base[i]) * factor;
     }
     return packed(column);

@@ -3,9 +3,12 @@
 // equations.
 // Given: face_cells, normals, face_arms, side_faces, boundary_blocks, inverse_volumes, pseudo_time_diagonal,
 // damping, slot_cells, line_sides and, if the case has them, surroundings, rings, shocks, origins and rotations (read); lower,
-// diagonal, upper and couplings (written); parameters.cells, .first_boundary and .step; SIZE; sides_of(),
+// diagonal, upper and couplings (written); parameters.cells, .first_boundary and .step; SIZE and its square, NUMBERS; sides_of(),
 // couplings_of(), convective_flux(), optionally angular_velocities, reference_mach_at(), HAS_STATE_SOURCES, TRANSPOSED,
 // volume_forces.wgsl and finite_difference.wgsl.
+
+// Row by row.
+alias Block = array<Packed, SIZE>;
 
 // An interior face, as one of its cells sees it.
 struct CellFace {
@@ -24,12 +27,15 @@ struct CellFace {
 // second is that out of the other cell.
 fn outflows(cell_face: CellFace, own: Point, other: Point) -> array<Unknowns, 2> {
     let gas = the_gas();
-    var jump = add(conserved(gas, own.state), times(conserved(gas, other.state), -1.0));
-    if HAS_REFERENCE_MACHS {
-        jump = add(jump, pseudo_compression(gas, own.state, own.state.pressure - other.state.pressure, cell_face.riemann.reference_mach));
+    var flux = convective_flux(cell_face.face, cell_face.riemann, own.state, other.state, cell_face.normal, cell_face.sign);
+    // A Newton step has none, and is spared the work.
+    if cell_face.damping > 0.0 {
+        var jump = add(conserved(gas, own.state), times(conserved(gas, other.state), -1.0));
+        if HAS_REFERENCE_MACHS {
+            jump = add(jump, pseudo_compression(gas, own.state, own.state.pressure - other.state.pressure, cell_face.riemann.reference_mach));
+        }
+        flux = add(flux, times(jump, cell_face.damping));
     }
-    let upwind = convective_flux(cell_face.face, cell_face.riemann, own.state, other.state, cell_face.normal, cell_face.sign);
-    let flux = add(upwind, times(jump, cell_face.damping));
     if !VISCOUS {
         return array(equations_of(flux, Scalars()), equations_of(times(flux, -1.0), Scalars()));
     }
@@ -38,13 +44,18 @@ fn outflows(cell_face: CellFace, own: Point, other: Point) -> array<Unknowns, 2>
     return array(equations_of(whole, viscous.scalar_flux.left), equations_of(times(whole, -1.0), viscous.scalar_flux.right));
 }
 
-// Where entry (i, j) of a block of M is stored, and with what value.
-fn place_of(i: u32, j: u32) -> u32 {
-    return select(i * SIZE + j, j * SIZE + i, TRANSPOSED);
-}
-
-fn kept(i: u32, j: u32, entry: f32) -> f32 {
-    return select(entry, 0.0, TRANSPOSED && unknown_in(i) >= FLOW_UNKNOWNS && unknown_in(j) < FLOW_UNKNOWNS);
+// A block of M as it is stored, which for an adjoint is transposed.
+fn oriented(block: Block) -> Block {
+    if !TRANSPOSED {
+        return block;
+    }
+    var result: Block;
+    @unroll for (var i = 0u; i < SIZE; i++) {
+        @unroll for (var j = 0u; j < SIZE; j++) {
+            result[j][i] = select(block[i][j], 0.0, unknown_in(i) >= FLOW_UNKNOWNS && unknown_in(j) < FLOW_UNKNOWNS);
+        }
+    }
+    return result;
 }
 
 fn in_source_axes(equations: Unknowns, image: u32) -> Unknowns {
@@ -88,41 +99,74 @@ fn within_cell(cell: u32, variable_scales: Unknowns, column: u32) -> Unknowns {
         loss = add(loss, add(volume_source(cell, own), times(volume_source(cell, shifted), -1.0)));
     }
     var found = equations_of(loss, stiffness);
-    for (var i = 0u; i < UNKNOWNS; i++) {
+    @unroll for (var i = 0u; i < UNKNOWNS; i++) {
         found[i] = pseudo_time_diagonal[i] * pseudo_change[i] + (load_damping(2u) * change[i] + found[i]) * volume;
     }
     return found;
 }
 
+// Another group may have left its blocks where this slot has none. `entry` is the first of its couplings that is padding.
+fn clear_absent(slot: u32, has_lower: bool, has_upper: bool, entry: u32) {
+    if !has_lower {
+        store_lower(slot, Block());
+    }
+    if !has_upper {
+        store_upper(slot, Block());
+    }
+    let couplings = couplings_of(slot);
+    for (var padding = entry; padding < couplings.first + couplings.count * TILE; padding += TILE) {
+        store_couplings(padding, Block());
+    }
+}
+
+// The coefficient of a smoothing step's scalar dissipation, times the area of a face.
+fn damping_at(cell: u32, state: Primitive) -> real {
+    if load_damping(0u) == 0.0 {
+        return 0.0;
+    }
+    let sides = sides_of(cell);
+    var min_squared = real(1e36);
+    for (var k = 0u; k < sides.count; k++) {
+        let normal = load_normals(load_side_faces(sides.first + k * TILE) / 2u);
+        min_squared = min(min_squared, select(min_squared, dot(normal, normal), dot(normal, normal) > 0.0));
+    }
+    let spectral_radius = sqrt(dot(state.velocity, state.velocity)) + sound_speed(the_gas(), state) * reference_mach_at(cell);
+    return load_damping(0u) * spectral_radius * sqrt(min_squared);
+}
+
 fn kernel(slot: u32) {
     let cell = load_slot_cells(slot);
     if cell == parameters.cells {
+        clear_absent(slot, false, false, couplings_of(slot).first);
         return;
     }
     let own = thin(cell);
     let variable_scales = variable_scales_at(own);
     let line_sides = load_line_sides(slot);
-    // Column by column.
-    var diagonal: array<Packed, SIZE>;
+    let per_step = 1.0 / parameters.step;
+    var diagonal: Block;
     for (var j = 0u; j < SIZE; j++) {
-        diagonal[j] = derivative(within_cell(cell, variable_scales, j), Unknowns(), 1.0 / parameters.step);
+        let column = derivative(within_cell(cell, variable_scales, j), Unknowns(), per_step);
+        @unroll for (var i = 0u; i < SIZE; i++) {
+            diagonal[i][j] = column[i];
+        }
     }
 
     let sides = sides_of(cell);
-    var min_area = real(1e30);
-    for (var k = 0u; k < sides.count; k++) {
-        let normal = load_normals(load_side_faces(sides.first + k * TILE) / 2u);
-        min_area = min(min_area, select(min_area, sqrt(dot(normal, normal)), dot(normal, normal) > 0.0));
-    }
-    let spectral_radius = sqrt(dot(own.state.velocity, own.state.velocity)) + sound_speed(the_gas(), own.state) * reference_mach_at(cell);
-    let damping = load_damping(0u) * spectral_radius * min_area;
+    let damping = damping_at(cell, own.state);
     var entry = couplings_of(slot).first;
+    // Each side is fetched a turn early, since so few threads run at once that none would hide the wait.
+    var next_side = load_side_faces(sides.first);
+    var next_cells = load_face_cells(next_side / 2u);
     for (var k = 0u; k < sides.count; k++) {
-        let side = load_side_faces(sides.first + k * TILE);
+        let side = next_side;
+        let cells = next_cells;
+        next_side = load_side_faces(sides.first + min(k + 1u, sides.count - 1u) * TILE);
+        next_cells = load_face_cells(next_side / 2u);
         let face = side / 2u;
         if face >= parameters.first_boundary {
-            for (var at = 0u; at < SIZE * SIZE; at++) {
-                diagonal[at % SIZE][at / SIZE] += boundary_blocks_data[boundary_blocks_index(face - parameters.first_boundary, at)];
+            @unroll for (var at = 0u; at < NUMBERS; at++) {
+                diagonal[at / SIZE][at % SIZE] += boundary_blocks_data[boundary_blocks_index(face - parameters.first_boundary, at)];
             }
         }
         // Neither a boundary face nor the dummy face before them, which pads the tables, has another cell.
@@ -132,17 +176,16 @@ fn kernel(slot: u32) {
         let sign = select(real(1.0), real(-1.0), side % 2u == 1u);
         let arms = load_face_arms(face);
         let normal = load_normals(face);
-        let area = sqrt(dot(normal, normal));
-        let cells = load_face_cells(face);
-        let cell_face = CellFace(face, convective_face(cells), vec3<real>(arms.left - arms.right) * sign, normal * (sign / area), sign, damping / area);
+        let per_area = inverseSqrt(dot(normal, normal));
+        let cell_face = CellFace(face, convective_face(cells), vec3<real>(arms.left - arms.right) * sign, normal * (sign * per_area), sign, damping * per_area);
         let row = across(cells, side);
         let other = thin(row);
         let base = outflows(cell_face, own, other);
-        let factor = area / parameters.step;
+        let factor = dot(normal, normal) * per_area * per_step;
         for (var j = 0u; j < SIZE; j++) {
             let column = derivative(outflows(cell_face, perturbed(own, perturbation(variable_scales, j)), other)[0], base[0], factor);
-            for (var i = 0u; i < SIZE; i++) {
-                diagonal[j][i] += column[i];
+            @unroll for (var i = 0u; i < SIZE; i++) {
+                diagonal[i][j] += column[i];
             }
         }
 
@@ -150,8 +193,7 @@ fn kernel(slot: u32) {
         if row >= parameters.cells {
             origin = load_origins(row - parameters.cells);
         }
-        // In a periodic passage one cell wide, a cell is its own neighbour, and that block joins the diagonal.
-        let is_own = origin.x == cell;
+        var block: Block;
         let other_variable_scales = variable_scales_at(other);
         for (var j = 0u; j < SIZE; j++) {
             var column: Packed;
@@ -160,27 +202,29 @@ fn kernel(slot: u32) {
                 column = derivative(in_source_axes(found, origin.y), in_source_axes(base[1], origin.y), factor);
             } else {
                 var change = perturbation(other_variable_scales, j);
-                if HAS_ROTATIONS {
+                if HAS_ROTATIONS && origin.y != 0u {
                     change = unknowns_of(rotated_state(flow_part(change), load_rotations(origin.y)), scalar_part(change));
                 }
                 column = derivative(outflows(cell_face, own, perturbed(other, change))[0], base[0], factor);
             }
-            for (var i = 0u; i < SIZE; i++) {
-                if is_own {
-                    diagonal[j][i] += column[i];
-                } else if k == line_sides.x {
-                    lower_data[lower_index(slot, place_of(i, j))] = kept(i, j, column[i]);
-                } else if k == line_sides.y {
-                    upper_data[upper_index(slot, place_of(i, j))] = kept(i, j, column[i]);
-                } else {
-                    couplings_data[couplings_index(entry, place_of(i, j))] = kept(i, j, column[i]);
-                }
+            @unroll for (var i = 0u; i < SIZE; i++) {
+                block[i][j] = column[i];
             }
         }
-        entry += select(0u, TILE, !is_own && k != line_sides.x && k != line_sides.y);
+        // In a periodic passage one cell wide, a cell is its own neighbour, and that block joins the diagonal.
+        if origin.x == cell {
+            @unroll for (var at = 0u; at < NUMBERS; at++) {
+                diagonal[at / SIZE][at % SIZE] += block[at / SIZE][at % SIZE];
+            }
+        } else if k == line_sides.x {
+            store_lower(slot, oriented(block));
+        } else if k == line_sides.y {
+            store_upper(slot, oriented(block));
+        } else {
+            store_couplings(entry, oriented(block));
+            entry += TILE;
+        }
     }
-
-    for (var at = 0u; at < SIZE * SIZE; at++) {
-        diagonal_data[diagonal_index(slot, place_of(at / SIZE, at % SIZE))] = kept(at / SIZE, at % SIZE, diagonal[at % SIZE][at / SIZE]);
-    }
+    clear_absent(slot, line_sides.x < sides.count, line_sides.y < sides.count, entry);
+    store_diagonal(slot, oriented(diagonal));
 }

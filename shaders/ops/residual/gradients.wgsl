@@ -1,7 +1,7 @@
 // Each cell's limited gradient of density, velocity and pressure, and with HAS_SENSED its shock sensor too.
 // Given: reads state, stencil_cells, weights, and side_arms, shocks and works if bound; writes gradients, and limiter_values
 // and sensed if bound; stencil_of(), sides_of(), limiter(), the_gas(); KEPT neighbours stay in registers;
-// MIN_EPSILON_SQUARED and parameters.threshold_squared.
+// MIN_EPSILON_SQUARED; parameters.first_row and .threshold_squared.
 
 fn density_and_pressure(change: Change) -> vec2<narrow> {
     return vec2(change.density, change.pressure);
@@ -33,7 +33,8 @@ fn fitted_to(so_far: Fitted, change: Change, entry: u32) -> Fitted {
     );
 }
 
-fn kernel(cell: u32) {
+fn kernel(thread: u32) {
+    let cell = parameters.first_row + thread;
     let own = load_state(cell);
     let stencil = stencil_of(cell);
     var fitted: Fitted;
@@ -54,8 +55,8 @@ fn kernel(cell: u32) {
     if HAS_SENSED {
         // Streams that meet or part count by their dynamic pressure, before the static one shows it.
         let dilatation = gradient.velocity[0].x + gradient.velocity[1].y + gradient.velocity[2].z;
-        let highest = pressure + fitted.up.y + 0.5 * density * dilatation * dilatation / (fitted.weight_squares + MIN_EPSILON_SQUARED);
-        let ratio = highest / max(pressure - fitted.down.y, 1e-3 * pressure);
+        let highest = pressure + fitted.up.y + 0.5 * density * dilatation * dilatation * narrow_reciprocal(fitted.weight_squares + MIN_EPSILON_SQUARED);
+        let ratio = highest * narrow_reciprocal(max(pressure - fitted.down.y, 1e-3 * pressure));
         shock = shock_strength(ratio);
         flattened = flattening(ratio);
     }
@@ -68,7 +69,7 @@ fn kernel(cell: u32) {
 
     let stiffness = narrow(bulk_modulus(the_gas(), own));
     let threshold_squared = narrow(parameters.threshold_squared);
-    let velocity_epsilon_squared = threshold_squared * stiffness / density;
+    let velocity_epsilon_squared = threshold_squared * stiffness * narrow_reciprocal(density);
     var delta_face_down: vec2<narrow>;
     var delta_face_up: vec2<narrow>;
     var velocity_limiter_value = narrow(1.0);

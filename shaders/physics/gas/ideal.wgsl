@@ -95,7 +95,12 @@ fn secant(gas: Gas, left_temperature: real, right_temperature: real) -> Secant {
 }
 
 fn sound_speed(gas: Gas, state: Primitive) -> real {
-    return sqrt(bulk_modulus(gas, state) / state.density);
+    let modulus = bulk_modulus(gas, state);
+    if !REAL_IS_REFINED {
+        return sqrt(modulus / state.density);
+    }
+    // The least term lets a vacuum pass.
+    return modulus * inverse_root(modulus * state.density + 1e-37);
 }
 
 fn total_enthalpy(gas: Gas, state: Primitive) -> real {

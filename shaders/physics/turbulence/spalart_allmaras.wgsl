@@ -46,7 +46,7 @@ fn model_sources(point: Point, surroundings: Surroundings) -> Scalars {
 }
 
 fn model_diffusivities(left: Point, right: Point, molecular: real) -> Diffusivities {
-    let nu = 2.0 * molecular / (left.state.density + right.state.density);
+    let nu = 2.0 * molecular * reciprocal(left.state.density + right.state.density);
     let on_face = 0.5 * (left.transport.coefficients[0] + right.transport.coefficients[0]);
     var diffusivities: Diffusivities;
     diffusivities.left[0] = left.state.density * sa_diffusivity(on_face, left.transport.coefficients[0], nu);
@@ -92,8 +92,8 @@ fn sa_eddy_viscosity(nu_tilde: real, nu: real) -> real {
 
 // What multiplies a face's normal gradient in the cell whose value is `own`. It includes the cb2 term.
 fn sa_diffusivity(on_face: real, own: real, nu: real) -> real {
-    let chi = min(on_face, 0.0) / nu;
-    let f_n = (CN1 + chi * chi * chi) / (CN1 - chi * chi * chi);
+    let chi = min(on_face, 0.0) * reciprocal(nu);
+    let f_n = (CN1 + chi * chi * chi) * reciprocal(CN1 - chi * chi * chi);
     return (nu + on_face * f_n + CB2 * (on_face - own)) * (1.0 / SIGMA);
 }
 

@@ -16,7 +16,7 @@ impl Cpu {
         let mut store = Store::new(Instructions::default());
         for &field in fields {
             let mut values = Values::zeros(field.element, field.rows * field.row.width());
-            values.fill(&[&self.store.read(field)]);
+            values.bytes_mut().copy_from_slice(&self.store.read(field));
             if let Values::F64(numbers) = &mut values {
                 let seed = seeds.iter().find(|(seeded, _)| seeded.id == field.id).map_or(&[][..], |(_, seed)| seed);
                 let derivatives = seed.iter().copied().chain(std::iter::repeat(0.0));

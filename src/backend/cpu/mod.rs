@@ -13,7 +13,8 @@ use std::time::Instant;
 pub use lanes::Instructions;
 pub use store::Store;
 
-use super::{AnyKernel, Backend, Field, Launch, Take, Values, Widths, put};
+use super::{AnyKernel, Backend, Field, Launch, Piece, Take, Values, Widths, bytes_of, length_of, put};
+use crate::ranks::Parcel;
 use crate::{Error, Result};
 use lanes::{Lanes, Widen};
 
@@ -34,6 +35,9 @@ pub struct Cpu {
     store: Store,
     /// Each launch's kernel, and the seconds that it has run.
     launches: Vec<(Arc<dyn AnyKernel>, f64)>,
+    /// The memory of messages is kept, since fresh pages cost more than the copy into them.
+    outbox: Arc<Vec<u8>>,
+    inbox: Vec<u8>,
     #[cfg(test)]
     pub is_full: bool,
 }
@@ -55,6 +59,8 @@ impl Cpu {
             pool,
             store,
             launches: Vec::new(),
+            outbox: Arc::default(),
+            inbox: Vec::new(),
             #[cfg(test)]
             is_full: false,
         })
@@ -102,14 +108,22 @@ impl Backend for Cpu {
         Ok(requests.iter().map(copy).collect())
     }
 
-    fn fill(&mut self, field: Field, pieces: &[&[u8]]) -> Result<()> {
-        self.values_mut(field).fill(pieces);
+    fn fill(&mut self, pieces: &[Piece], take: &mut Take) -> Result<()> {
+        self.inbox.resize(self.inbox.len().max(length_of(pieces)), 0);
+        take(&mut self.inbox[..length_of(pieces)])?;
+        let mut rest = &self.inbox[..];
+        for piece in pieces {
+            let target = &mut self.store.write::<u8>(piece.0)[bytes_of(piece)];
+            target.copy_from_slice(rest.split_off(..target.len()).expect("the pieces fit"));
+        }
         Ok(())
     }
 
-    fn lend(&mut self, fields: &[Field], take: &mut Take) -> Result<()> {
-        fields.iter().enumerate().for_each(|(index, &field)| take(index, 0, &self.store.read(field)));
-        Ok(())
+    fn lend(&mut self, pieces: &[Piece]) -> Result<Parcel> {
+        let bytes = Arc::make_mut(&mut self.outbox);
+        bytes.clear();
+        pieces.iter().for_each(|piece| bytes.extend_from_slice(&self.store.read::<u8>(piece.0)[bytes_of(piece)]));
+        Ok(Parcel::new(self.outbox.clone(), 0..self.outbox.len()))
     }
 
     fn prepare(&mut self, launch: Launch, kernel: &Arc<dyn AnyKernel>) -> Result<()> {

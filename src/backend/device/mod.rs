@@ -11,7 +11,7 @@ use bytemuck::Pod;
 use rayon::prelude::*;
 
 use super::profile::{Direction, Transfer};
-use super::{Access, AnyKernel, Backend, Communication, Element, Field, Kernel, Values, Widths, put};
+use super::{Access, AnyKernel, Backend, Communication, Element, Field, Kernel, Storage, Values, Widths, put};
 use crate::math::Row;
 use crate::{Error, Ranks, Result};
 
@@ -122,8 +122,23 @@ impl Device {
     }
 
     pub fn zeros(&mut self, name: &'static str, rows: usize, row: Row, element: Element) -> Result<Field> {
+        self.allocate(name, rows, (row, element), Storage::Tiles)
+    }
+
+    /// A field of zeros for square blocks of f32, in [quads](Storage::Quads).
+    pub fn blocks(&mut self, name: &'static str, rows: usize, size: usize) -> Result<Field> {
+        self.allocate(name, rows, (Row::Numbers(size * size), Element::F32), Storage::Quads)
+    }
+
+    fn allocate(
+        &mut self,
+        name: &'static str,
+        rows: usize,
+        (row, element): (Row, Element),
+        storage: Storage,
+    ) -> Result<Field> {
         let id = self.spare_fields.last().copied().unwrap_or(self.fields.len());
-        let field = Field { id, template_id: id, name, rows, row, element, is_tiled: true };
+        let field = Field { id, template_id: id, name, rows, row, element, storage };
         if field.bytes() > self.field_limit() {
             let (bytes, limit) = (field.bytes(), self.field_limit());
             return Err(Error::Device(format!("`{name}` needs {bytes} bytes, and a binding may hold only {limit}")));
@@ -213,7 +228,7 @@ impl Device {
     pub fn communication(&mut self, communication: Communication) -> Option<Launch> {
         assert!(communication.fields()[1].iter().all(|field| !self.is_sealed[field.id]), "indices are never received");
         let bytes = communication.fields().concat().iter().map(|field| field.rows as u64 * field.row_bytes()).sum();
-        (self.ranks.count() > 1 && bytes > 0).then(|| {
+        (self.ranks.has_peers() && bytes > 0).then(|| {
             self.launches.push(Prepared {
                 work: Work::Communication { communication, seconds: [0.0; 2] },
                 bytes,
@@ -245,9 +260,7 @@ impl Device {
             self.backend.run(&std::mem::take(&mut queued))?;
             put_off.take().map_or(Ok(()), |send| self.communicate(send))?;
             match &self.launches[launch.0].work {
-                Work::Communication { communication: Communication::Send { fields, .. }, .. }
-                    if self.backend.prefetch(fields)? =>
-                {
+                Work::Communication { communication, .. } if communication.prefetch(&mut *self.backend)? => {
                     put_off = Some(launch);
                 }
                 _ => self.communicate(launch)?,

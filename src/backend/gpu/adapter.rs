@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use serde::Serialize;
 
 use super::heap;
+use super::probe::Findings;
 use crate::{Error, InputError, Ranks, Result};
 
 /// What a shader may use beyond plain WGSL.
@@ -98,9 +99,7 @@ pub struct Adapter {
     pub(super) opened: Option<(wgpu::Device, wgpu::Queue)>,
     /// What `probe.rs` has found, once it is asked.
     #[serde(skip)]
-    pub(super) is_slow_at_f64: Arc<OnceLock<bool>>,
-    #[serde(skip)]
-    pub(super) has_double_single: Arc<OnceLock<bool>>,
+    pub(super) findings: Arc<OnceLock<Findings>>,
 }
 
 /// It lasts as long as the process, and so keeps the drivers loaded. NVIDIA's leaves a destructor in each thread that has
@@ -212,8 +211,7 @@ impl Adapter {
             memory: heap::largest(&handle).filter(|_| !kind.shares_host_memory()).map(|heap| heap.size),
             handle,
             opened: None,
-            is_slow_at_f64: Arc::default(),
-            has_double_single: Arc::default(),
+            findings: Arc::default(),
         }
     }
 }

@@ -1,11 +1,14 @@
 //! An open device whose failures come back as errors. Left alone, wgpu would panic on each.
 
-use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock, mpsc};
+use std::time::{Duration, Instant};
 
-use super::{Adapter, Features};
+use super::{Adapter, AdapterKind, Features, pinned};
 use crate::{Error, Result};
+
+/// How long the host polls a discrete GPU before it sleeps. Waking takes longer than a small transfer.
+const POLLING: Duration = Duration::from_millis(5);
 
 pub struct Context {
     pub device: wgpu::Device,
@@ -15,8 +18,7 @@ pub struct Context {
     failure: Arc<OnceLock<String>>,
     /// Whether the device is the caller's.
     is_borrowed: bool,
-    /// The bytes that the queue holds for the next submission.
-    pub staged: Cell<usize>,
+    is_discrete: bool,
     /// How many storage buffers a shader may bind.
     pub storage_buffers: usize,
 }
@@ -32,19 +34,21 @@ impl Context {
     pub fn new(adapter: &Adapter, features: Features, timed: bool) -> Result<Self> {
         let (name, failure) = (adapter.name.clone(), Arc::new(OnceLock::new()));
         let storage_buffers = adapter.handle.limits().max_storage_buffers_per_shader_stage as usize;
+        let is_discrete = adapter.kind == AdapterKind::Discrete;
         if let Some((device, queue)) = adapter.opened.clone() {
-            return Ok(Self { device, queue, name, failure, is_borrowed: true, staged: Cell::new(0), storage_buffers });
+            return Ok(Self { device, queue, name, failure, is_borrowed: true, is_discrete, storage_buffers });
         }
         let mut required_features = features.to_wgpu();
         required_features.set(wgpu::Features::TIMESTAMP_QUERY, timed);
         let wanted = wgpu::DeviceDescriptor { required_features, ..Adapter::device_descriptor(&adapter.handle) };
-        let (device, queue) = pollster::block_on(adapter.handle.request_device(&wanted))
+        let (device, queue) = pinned::open(&adapter.handle, &wanted)
+            .map_or_else(|| pollster::block_on(adapter.handle.request_device(&wanted)), Ok)
             .map_err(|error| Error::Device(format!("cannot open {}: {error}", adapter.name)))?;
 
         let (on_error, on_loss) = (failure.clone(), failure.clone());
         device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(Self::describe(error))));
         device.set_device_lost_callback(move |_, cause| _ = on_loss.set(format!("was lost. {cause}")));
-        Ok(Self { device, queue, name, failure, is_borrowed: false, staged: Cell::new(0), storage_buffers })
+        Ok(Self { device, queue, name, failure, is_borrowed: false, is_discrete, storage_buffers })
     }
 
     fn describe(error: wgpu::Error) -> String {
@@ -92,7 +96,6 @@ impl Context {
     }
 
     pub fn submit(&self, encoder: wgpu::CommandEncoder) -> Result<wgpu::SubmissionIndex> {
-        self.staged.set(0);
         let index = self.guarded(|| self.queue.submit([encoder.finish()]));
         self.check()?;
         index.ok_or_else(|| self.error("was lost."))
@@ -100,13 +103,17 @@ impl Context {
 
     /// Waits for one submission, or for all.
     pub fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        // A device that is lost during the wait makes `poll` panic, whatever handlers are set.
-        match catch_unwind(AssertUnwindSafe(|| {
-            self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None })
-        })) {
-            Ok(Ok(_)) => self.check(),
-            Ok(Err(error)) => Err(self.error(&format!("did not answer: {error}"))),
-            Err(_) => Err(self.error("was lost.")),
+        let begun = Instant::now();
+        loop {
+            let timeout = (self.is_discrete && begun.elapsed() < POLLING).then_some(Duration::ZERO);
+            let wait = wgpu::PollType::Wait { submission_index: submission_index.clone(), timeout };
+            // A device that is lost during the wait makes `poll` panic, whatever handlers are set.
+            return match catch_unwind(AssertUnwindSafe(|| self.device.poll(wait))) {
+                Ok(Ok(_)) => self.check(),
+                Ok(Err(wgpu::PollError::Timeout)) if timeout.is_some() => continue,
+                Ok(Err(error)) => Err(self.error(&format!("did not answer: {error}"))),
+                Err(_) => Err(self.error("was lost.")),
+            };
         }
     }
 

@@ -13,17 +13,18 @@ use naga::valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationFlags, Valid
 use naga::{AddressSpace, Arena, ArraySize, Block, Constant, Expression, Function, Handle, Literal, Module, Range};
 use naga::{Scalar, Span, Statement, Type, TypeInner, UniqueArena, VectorSize};
 
+use super::parse::parsed;
 use operations::{Operation, Shape};
 
 pub const ENABLE_F64: &str = "enable wgpu_f64; ";
 const NOWHERE: Span = Span::UNDEFINED;
 
 /// The same shader with no f64. The error is the compiler's report.
-pub fn rewritten(source: &str) -> Result<String, String> {
+pub fn rewritten(source: &str, is_fused: bool) -> Result<String, String> {
     // A function must come before its callers, so a first reading only finds those that are needed.
     let (module, info) = parsed(source)?;
     let mut names = HashMap::new();
-    let mut functions = wgsl!("backend/gpu/double_single").to_owned();
+    let mut functions = format!("const PAIR_IS_FUSED = {is_fused};\n{}", wgsl!("backend/gpu/double_single"));
     for (function, info) in functions_of(&module).zip(infos_of(&module, &info)) {
         for (_, Operation { function, .. }) in operations_of(function, info, &module.types) {
             let name = format!("pair_operation{}", names.len());
@@ -38,8 +39,8 @@ pub fn rewritten(source: &str) -> Result<String, String> {
     let by_name: HashMap<_, _> = module.functions.iter().filter_map(|(at, it)| Some((it.name.clone()?, at))).collect();
     let call = |(at, it): (_, Operation)| (at, (by_name[&names[&it.function]], it.arguments));
     let calls_of = |(function, info)| operations_of(function, info, &module.types).map(call).collect();
-    let calls: Vec<_> = functions_of(&module).zip(infos_of(&module, &info)).map(calls_of).collect();
     let infos = infos_of(&module, &info);
+    let calls: Vec<_> = functions_of(&module).zip(infos.iter().copied()).map(calls_of).collect();
     let Module { types, constants, global_expressions, global_variables, functions, entry_points, .. } = &mut module;
     let all = functions.iter_mut().map(|(_, it)| it).chain(entry_points.iter_mut().map(|it| &mut it.function));
     for ((function, calls), info) in all.zip(calls).zip(infos) {
@@ -54,12 +55,6 @@ pub fn rewritten(source: &str) -> Result<String, String> {
     let checked = Validator::new(ValidationFlags::all(), Capabilities::all() - Capabilities::FLOAT64).validate(&module);
     let info = checked.map_err(|error| format!("it has no form in double-single: {:?}", error.into_inner()))?;
     naga::back::wgsl::write_string(&module, &info, naga::back::wgsl::WriterFlags::empty()).map_err(|it| it.to_string())
-}
-
-fn parsed(source: &str) -> Result<(Module, ModuleInfo), String> {
-    let module = naga::front::wgsl::parse_str(source).map_err(|error| error.emit_to_string(source))?;
-    let checked = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
-    checked.map(|info| (module, info)).map_err(|error| error.emit_to_string(source))
 }
 
 fn functions_of(module: &Module) -> impl Iterator<Item = &Function> {

@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use naga::back::{hlsl, msl};
 
 use super::{Features, shader};
-use crate::backend::{AnyKernel, Backend, Field, Launch, Values, Widths};
+use crate::backend::{AnyKernel, Backend, Field, Launch, Piece, Take, Values, Widths};
+use crate::ranks::Parcel;
 use crate::{Error, Result};
 
 /// One variant of a kernel, as a GPU gets it.
@@ -108,6 +109,14 @@ impl Backend for Logged {
 
     fn read(&mut self, requests: &[(Field, Range<usize>)]) -> Result<Vec<Values>> {
         self.backend.read(requests)
+    }
+
+    fn fill(&mut self, pieces: &[Piece], take: &mut Take) -> Result<()> {
+        self.backend.fill(pieces, take)
+    }
+
+    fn lend(&mut self, pieces: &[Piece]) -> Result<Parcel> {
+        self.backend.lend(pieces)
     }
 
     fn forget(&mut self, launch: Launch) {

@@ -7,6 +7,9 @@ mod context;
 mod double_single;
 mod heap;
 mod log;
+mod mailbox;
+mod parse;
+mod pinned;
 mod pipelines;
 mod probe;
 mod shader;
@@ -25,12 +28,15 @@ pub use log::{Shader, ShaderLog};
 use wgpu::BufferUsages as Usage;
 
 use super::description::{Description, Parameter};
-use super::{AnyKernel, Backend, Element, Field, Launch, Take, Values, WORKGROUP, Widths, put};
+use super::{
+    AnyKernel, Backend, Element, Field, Launch, Piece, Take, Values, WORKGROUP, Widths, bytes_of, length_of, put,
+};
+use crate::ranks::Parcel;
 use crate::{Error, Result};
 use context::Context;
+use mailbox::{Mailbox, Mailboxes, Span};
 use pipelines::{Pipelines, Requested};
 use timer::Timer;
-use transfer::Lending;
 
 const MAX_WORKGROUPS: usize = 65_535;
 /// Launches in one submission, and submissions in flight. The host encodes one while the device runs another.
@@ -70,8 +76,8 @@ pub struct Gpu {
     context: Context,
     settings: Settings,
     buffers: Vec<wgpu::Buffer>,
-    staging: Option<wgpu::Buffer>,
-    prefetched: Option<Lending>,
+    mailboxes: Mailboxes,
+    prefetched: Option<Mailbox>,
     pipelines: Pipelines,
     /// One for each launch, or None if that has been forgotten.
     dispatches: Vec<Option<Dispatch>>,
@@ -84,6 +90,11 @@ pub struct Gpu {
 
 impl Gpu {
     pub fn new(adapter: &Adapter, mut settings: Settings) -> Result<Self> {
+        settings.widths.is_fused = settings.widths.is_double_single && adapter.findings().is_fused;
+        Self::with_widths_as_given(adapter, settings)
+    }
+
+    fn with_widths_as_given(adapter: &Adapter, mut settings: Settings) -> Result<Self> {
         settings.field_limit = Some(adapter.binding_limit.min(settings.field_limit.unwrap_or(u64::MAX)));
         let timed = settings.timed && adapter.timestamps;
         let context = Context::new(adapter, settings.features, timed)?;
@@ -93,7 +104,7 @@ impl Gpu {
             context,
             settings,
             buffers: Vec::new(),
-            staging: None,
+            mailboxes: Mailboxes::default(),
             prefetched: None,
             pipelines: Pipelines::new(settings.checked_shaders),
             dispatches: Vec::new(),
@@ -120,9 +131,13 @@ impl Gpu {
         self.pipelines.request(&self.context, description, source, self.settings.widths)
     }
 
-    fn start_lending(&mut self, fields: &[Field]) -> Result<Lending> {
-        let requests: Vec<_> = fields.iter().map(|field| field.whole()).collect();
-        Lending::start(&self.context, &self.buffers, &mut self.staging, &requests)
+    fn spans(&self, pieces: &[Piece]) -> Vec<Span<'_>> {
+        pieces.iter().map(|piece| (&self.buffers[piece.0.id], bytes_of(piece))).collect()
+    }
+
+    fn start_fetching(&mut self, pieces: &[Piece]) -> Result<Mailbox> {
+        let mut mailbox = self.mailboxes.take(&self.context, length_of(pieces));
+        mailbox.fetch(&self.context, &self.spans(pieces)).map(|()| mailbox)
     }
 
     /// The `parameters` struct of the shader, laid out as WGSL does.
@@ -171,26 +186,31 @@ impl Backend for Gpu {
     }
 
     fn write(&mut self, field: Field, values: Values) -> Result<()> {
-        transfer::upload(&self.context, &self.buffers[field.id], field, &values)
+        transfer::upload(&self.context, &mut self.mailboxes, &self.buffers[field.id], field, &values)
     }
 
     fn read(&mut self, requests: &[(Field, Range<usize>)]) -> Result<Vec<Values>> {
-        transfer::download(&self.context, &self.buffers, &mut self.staging, requests)
+        transfer::download(&self.context, &mut self.mailboxes, &self.buffers, requests)
     }
 
-    fn fill(&mut self, field: Field, pieces: &[&[u8]]) -> Result<()> {
-        transfer::fill(&self.context, &self.buffers[field.id], pieces)
+    fn fill(&mut self, pieces: &[Piece], take: &mut Take) -> Result<()> {
+        let mut mailbox = self.mailboxes.take(&self.context, length_of(pieces));
+        take(mailbox.open(&self.context)?)?;
+        mailbox.deliver(&self.context, &self.spans(pieces))?;
+        self.mailboxes.keep(mailbox);
+        Ok(())
     }
 
-    fn prefetch(&mut self, fields: &[Field]) -> Result<bool> {
-        // A second trip would come after the launches in between, which may overwrite the fields.
-        let is_one_trip = fields.iter().map(|field| field.bytes()).sum::<u64>() <= transfer::STAGING as u64;
-        self.prefetched = is_one_trip.then(|| self.start_lending(fields)).transpose()?;
-        Ok(is_one_trip)
+    fn prefetch(&mut self, pieces: &[Piece]) -> Result<bool> {
+        self.prefetched = Some(self.start_fetching(pieces)?);
+        Ok(true)
     }
 
-    fn lend(&mut self, fields: &[Field], take: &mut Take) -> Result<()> {
-        self.prefetched.take().map_or_else(|| self.start_lending(fields), Ok)?.finish(&self.context, take)
+    fn lend(&mut self, pieces: &[Piece]) -> Result<Parcel> {
+        let mut mailbox = self.prefetched.take().map_or_else(|| self.start_fetching(pieces), Ok)?;
+        let parcel = mailbox.lend(&self.context)?;
+        self.mailboxes.keep(mailbox);
+        Ok(parcel)
     }
 
     fn prepare(&mut self, launch: Launch, kernel: &Arc<dyn AnyKernel>) -> Result<()> {

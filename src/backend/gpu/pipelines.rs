@@ -21,8 +21,8 @@ type Compiled = std::result::Result<wgpu::ComputePipeline, String>;
 
 pub struct Pipelines {
     checks: wgpu::ShaderRuntimeChecks,
-    /// By source text, which is the same for every block, and by whether it is for double-single.
-    requested: HashMap<(String, bool), Requested>,
+    /// By source text, which is the same for every block, and by its kind of double-single.
+    requested: HashMap<(String, [bool; 2]), Requested>,
     ready: Vec<wgpu::ComputePipeline>,
     /// The pipelines still compiling, whose indices follow those of the ready ones.
     compiling: Vec<JoinHandle<Compiled>>,
@@ -41,7 +41,7 @@ impl Pipelines {
         source: String,
         widths: Widths,
     ) -> Result<Requested> {
-        let key = (source, widths.is_double_single);
+        let key = (source, [widths.is_double_single, widths.is_fused]);
         if let Some(requested) = self.requested.get(&key) {
             return Ok(requested.clone());
         }

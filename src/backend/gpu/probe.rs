@@ -1,4 +1,5 @@
-//! Tries double-single on a GPU. Nothing else tells whether its compiler keeps that right, or how fast its own f64 is.
+//! Tries double-single on a GPU. Nothing else tells whether its compiler keeps that right and fuses a
+//! multiply-add, or how fast its own f64 is.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -6,7 +7,9 @@ use std::time::Instant;
 use super::{Adapter, AdapterKind, Features, Gpu, Settings};
 use crate::Result;
 use crate::backend::cpu::{Float, Store};
-use crate::backend::{Access, AnyKernel, Backend, Description, Element, Field, Kernel, Launch, TILE, Values, Widths};
+use crate::backend::{
+    Access, AnyKernel, Backend, Description, Element, Field, Kernel, Launch, Storage, TILE, Values, Widths,
+};
 use crate::math::Row;
 
 /// Enough to fill the largest GPU.
@@ -47,51 +50,51 @@ impl Kernel for LogisticMap {
     }
 }
 
-// A device that fails here will fail again in the run, which reports it.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Findings {
+    /// Whether double-single keeps its digits.
+    pub has_double_single: bool,
+    /// Whether it does so with fused products too.
+    pub is_fused: bool,
+    /// Whether it is clearly faster than the GPU's own f64.
+    pub is_slow_at_f64: bool,
+}
+
 impl Adapter {
-    /// Whether its compiler keeps double-single right.
-    pub(crate) fn has_double_single(&self) -> bool {
-        let tried = || {
-            let (mut gpu, values) = prepared(self, TILE, Features::NONE)?;
-            gpu.run(&[Launch(0)]).and_then(|()| is_at_rest(&mut gpu, values))
-        };
-        *self.has_double_single.get_or_init(|| tried().unwrap_or(false))
-    }
-
-    /// Whether double-single is clearly faster than its f64, which it must have.
-    pub(crate) fn is_slow_at_f64(&self) -> bool {
-        let is_faster = || speed_on(self, THREADS).is_ok_and(|speed| speed > CLEARLY_FASTER);
-        *self.is_slow_at_f64.get_or_init(|| self.kind != AdapterKind::Software && is_faster())
+    /// A device that fails here will fail again in the run, which reports it.
+    pub(crate) fn findings(&self) -> Findings {
+        let is_timed = self.features.f64 && self.kind != AdapterKind::Software;
+        *self.findings.get_or_init(|| probe(self, is_timed.then_some(THREADS)).unwrap_or_default())
     }
 }
 
-/// How many times as fast as its own f64 an adapter is in double-single. That is zero if the answer is wrong.
-fn speed_on(adapter: &Adapter, threads: usize) -> Result<f64> {
-    let (mut gpu, values) = prepared(adapter, threads, Features { f64: true, ..Features::NONE })?;
-    gpu.settings.widths = Widths::of(Element::F64);
-    gpu.prepare(Launch(1), &(Arc::new(LogisticMap { values }) as Arc<dyn AnyKernel>))?;
-    gpu.wait()?;
-    let mut seconds = [f64::INFINITY; 2];
-    // Double-single goes last, so the answer is its own.
-    for launch in [1, 0].repeat(ROUNDS) {
-        let begun = Instant::now();
-        gpu.run(&[Launch(launch)]).and_then(|()| gpu.wait())?;
-        seconds[launch] = seconds[launch].min(begun.elapsed().as_secs_f64());
-    }
-    Ok(if is_at_rest(&mut gpu, values)? { seconds[1] / seconds[0] } else { 0.0 })
-}
-
-/// Its first launch is the map in double-single.
-fn prepared(adapter: &Adapter, rows: usize, features: Features) -> Result<(Gpu, Field)> {
-    let widths = Widths::DOUBLE_SINGLE;
-    let mut gpu =
-        Gpu::new(adapter, Settings { widths, features, field_limit: None, checked_shaders: false, timed: false })?;
-    let values =
-        Field { id: 0, template_id: 0, name: "probe", rows, row: Row::Scalar, element: Element::F64, is_tiled: true };
+/// It is timed against f64 if it gets the `threads` for that.
+fn probe(adapter: &Adapter, threads: Option<usize>) -> Result<Findings> {
+    let (widths, features) = (Widths::DOUBLE_SINGLE, Features { f64: threads.is_some(), ..Features::NONE });
+    let settings = Settings { widths, features, field_limit: None, checked_shaders: false, timed: false };
+    let (mut gpu, rows) = (Gpu::with_widths_as_given(adapter, settings)?, threads.unwrap_or(TILE));
+    let (row, element, storage) = (Row::Scalar, Element::F64, Storage::Tiles);
+    let values = Field { id: 0, template_id: 0, name: "probe", rows, row, element, storage };
     gpu.allocate(values)?;
-    gpu.write(values, Values::F64(vec![0.5; rows]))?;
-    gpu.prepare(Launch(0), &(Arc::new(LogisticMap { values }) as Arc<dyn AnyKernel>))?;
-    Ok((gpu, values))
+    let [split, fused, native] = [0, 1, 2].map(Launch);
+    let kinds = [(split, widths), (fused, Widths { is_fused: true, ..widths }), (native, Widths::of(element))];
+    for &(launch, widths) in &kinds[..2 + usize::from(threads.is_some())] {
+        gpu.settings.widths = widths;
+        gpu.prepare(launch, &(Arc::new(LogisticMap { values }) as Arc<dyn AnyKernel>))?;
+    }
+    let mut is_right = |launch| {
+        gpu.write(values, Values::F64(vec![0.5; rows]))?;
+        gpu.run(&[launch]).and_then(|()| is_at_rest(&mut gpu, values))
+    };
+    let has_double_single = is_right(split)?;
+    let is_fused = has_double_single && is_right(fused)?;
+    let (rivals, mut seconds) = ([native, if is_fused { fused } else { split }], [f64::INFINITY; 2]);
+    for rival in [0, 1].repeat(if threads.is_some() && has_double_single { ROUNDS } else { 0 }) {
+        let begun = Instant::now();
+        gpu.run(&[rivals[rival]]).and_then(|()| gpu.wait())?;
+        seconds[rival] = seconds[rival].min(begun.elapsed().as_secs_f64());
+    }
+    Ok(Findings { has_double_single, is_fused, is_slow_at_f64: seconds[0] > CLEARLY_FASTER * seconds[1] })
 }
 
 fn is_at_rest(gpu: &mut Gpu, values: Field) -> Result<bool> {
@@ -110,7 +113,7 @@ mod tests {
     fn both_twins_come_to_the_maps_fixed_point() {
         let adapter =
             Adapter::all().into_iter().rfind(|it| it.features.f64).expect("the tests need an adapter with f64");
-        assert!(adapter.has_double_single() && speed_on(&adapter, 64).unwrap() > 0.0);
+        assert!(adapter.findings().has_double_single && probe(&adapter, Some(64)).unwrap().has_double_single);
 
         let widths = Widths::of(Element::F64);
         let mut device = Device::new(Box::new(Cpu::new(widths, None, None).unwrap()), widths);

@@ -1,17 +1,19 @@
 //! Assembles a kernel's shader: a prelude made from its description, and then its files of WGSL.
 //!
 //! For a field bound as `name`, the prelude has `load_name(row)` and `store_name(row, value)`, the types
-//! `name_row` and `name_element`, and for single numbers `name_data[name_index(row, column)]`.
+//! `name_row` and `name_element`, and for single numbers `name_data[name_index(row, column)]`. In
+//! [quads](Storage::Quads), such a column has four numbers.
 
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::ModuleInfo;
 
 use super::Features;
 use super::aliases::written_out;
 use super::atomics::atomic_add;
 use super::double_single::{self, ENABLE_F64};
+use super::parse::parsed;
 use super::unroll::unrolled;
 use crate::backend::description::{Access, Binding, Description, Parameter};
-use crate::backend::{Element, TILE, WORKGROUP, Widths};
+use crate::backend::{Element, Storage, TILE, WORKGROUP, Widths};
 use crate::math::Row;
 use crate::{Error, InputError};
 
@@ -21,6 +23,8 @@ pub fn source(description: &Description, widths: Widths, features: Features) -> 
     let (enable, foreign) = (if has_f64 { ENABLE_F64 } else { "" }, description.foreign.as_deref());
     let mut lines = vec![format!("alias real = {};\nalias narrow = {};", scalar(widths.real), scalar(widths.narrow))];
     lines.push(format!("const IS_F64 = {};", widths.real == Element::F64));
+    let refines = [widths.real, widths.narrow].map(|it| it == Element::F64 && !widths.is_double_single);
+    lines.push(format!("const REAL_IS_REFINED = {};\nconst NARROW_IS_REFINED = {};", refines[0], refines[1]));
     lines.push(format!("const TILE = {TILE}u;\nconst WORKGROUP = {WORKGROUP}u;"));
 
     let member = |&(name, parameter): &(&str, Parameter)| match parameter {
@@ -60,16 +64,13 @@ pub fn source(description: &Description, widths: Widths, features: Features) -> 
 /// A [`source`] as wgpu gets it. The error is the compiler's report.
 pub fn finished(source: &str, widths: Widths) -> Result<String, String> {
     let plain = written_out(source);
-    if widths.is_double_single { double_single::rewritten(&plain) } else { Ok(plain) }
+    if widths.is_double_single { double_single::rewritten(&plain, widths.is_fused) } else { Ok(plain) }
 }
 
 /// Checks a shader on the host. One that the device refuses would fail all later work on that device, which a mistake
 /// in a caller's own WGSL must not do.
 pub fn validate(source: &str) -> Result<(naga::Module, ModuleInfo), InputError> {
-    let refused = |report: String| InputError::new(format!("the WGSL does not compile: {}", report.trim_end()));
-    let module = naga::front::wgsl::parse_str(source).map_err(|error| refused(error.emit_to_string(source)))?;
-    let checked = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
-    checked.map(|info| (module, info)).map_err(|error| refused(error.emit_to_string(source)))
+    parsed(source).map_err(|report| InputError::new(format!("the WGSL does not compile: {}", report.trim_end())))
 }
 
 /// Adds the WGSL of one binding: its buffer, its index function and, where they apply, its row accessors.
@@ -86,6 +87,7 @@ fn declare(
             lines.push(atomic_add(sum, features).to_owned());
             "AtomicSum"
         }
+        _ if field.storage == Storage::Quads => "vec4<f32>",
         (_, element) => scalar(element),
     };
     let mode = if access == Access::Read { "read" } else { "read_write" };
@@ -93,15 +95,16 @@ fn declare(
     let row = if field.element == Element::F16 { Row::Numbers(width) } else { field.row };
     lines.push(format!("alias {name}_element = {element};"));
     lines.push(format!("@group(0) @binding({index}) var<storage, {mode}> {name}_data: array<{name}_element>;"));
-    let (start, stride) = match field.is_tiled {
-        true => (format!("row_start(row, {width}u)"), TILE),
-        false => (format!("row * {width}u"), 1),
+    let (start, stride) = match field.storage {
+        Storage::Tiles => (format!("row_start(row, {width}u)"), TILE),
+        Storage::Rows => (format!("row * {width}u"), 1),
+        Storage::Quads => (format!("row * {}u", width / 4), 1),
     };
     lines.push(format!("fn {name}_index(row: u32, column: u32) -> u32 {{ return {start} + column * {stride}u; }}"));
     if has_accessors
         || access == Access::Atomic
         || field.element == Element::I64
-        || (matches!(field.row, Row::Numbers(_)) && field.is_tiled && !whole_numbers)
+        || (matches!(field.row, Row::Numbers(_)) && field.storage != Storage::Rows && !whole_numbers)
     {
         return;
     }

@@ -71,7 +71,7 @@ fn evaluated(widths: Widths, expression: &str, inputs: &[f64]) -> Vec<f64> {
     let adapter = Adapter::all().into_iter().rfind(|it| it.features.f64).expect("the tests need an adapter with f64");
     let features = Features { f64: !widths.is_double_single, ..Features::NONE };
     let settings = Settings { widths, features, field_limit: None, checked_shaders: true, timed: false };
-    let mut gpu = Gpu::new(&adapter, settings).unwrap();
+    let mut gpu = Gpu::with_widths_as_given(&adapter, settings).unwrap();
     gpu.edit = Some(("load_source(pick.x)", expression.replace('#', "load_source(pick.x)").leak()));
     let mut device = Device::new(Box::new(gpu), widths);
     let source = device.reals("source", Row::Scalar, Element::F64, inputs.to_vec()).unwrap();
@@ -113,6 +113,25 @@ fn double_single_keeps_its_digits() {
     let halves = [-3e8 - 0.5, -2.5, -1.0 - 1e-12, 0.0, 1.0 - 1e-12, 2.5, 3e8 + 0.5];
     assert_matches(widths, "floor(#)", &halves, f64::floor, |_| 0.0);
     assert_matches(widths, "real(i32(#))", &halves, f64::trunc, |_| 0.0);
+}
+
+#[test]
+fn products_are_fused_just_where_that_keeps_their_digits() {
+    let (widths, inputs) =
+        (Widths { is_fused: true, ..Widths::DOUBLE_SINGLE }, Vec::from_iter(powers_of_ten(-3.0, 3.0)));
+    let errors = evaluated(widths, "# * 0.3", &inputs).into_iter().zip(inputs).map(|(it, x)| it / (x * 0.3) - 1.0);
+    let worst = errors.map(f64::abs).fold(0.0, f64::max);
+    let adapter = Adapter::all().into_iter().rfind(|it| it.features.f64).unwrap();
+    assert!(worst < 1e-6, "{worst}");
+    assert_eq!(adapter.findings().is_fused, worst < 2.0 * widths.epsilon(Element::F64), "{worst}");
+}
+
+#[test]
+fn blocks_in_quads_come_back_without_their_padding() {
+    let mut device = Device::new(Box::new(gpu()), WIDTHS);
+    let (blocks, numbers) = (device.blocks("blocks", 1001, 5).unwrap(), Vec::from_iter((0..25_025).map(f64::from)));
+    device.write(blocks, Values::reals(Element::F32, numbers.clone())).unwrap();
+    assert_eq!(device.read_rows::<f64>(blocks, 40..1001).unwrap(), numbers[1000..]);
 }
 
 #[test]

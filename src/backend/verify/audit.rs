@@ -12,8 +12,9 @@ use crate::Result;
 use crate::backend::cpu::Cpu;
 use crate::backend::description::{Access, Description};
 use crate::backend::gpu::Gpu;
-use crate::backend::{AnyKernel, Backend, Element, Field, Launch, Values, put};
+use crate::backend::{AnyKernel, Backend, Element, Field, Launch, Piece, Take, Values, put};
 use crate::math::Row;
+use crate::ranks::Parcel;
 
 /// How far some rows lie from the reference, relative to its size, over all their columns together.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -140,6 +141,15 @@ impl Backend for Audit {
 
     fn read(&mut self, requests: &[(Field, Range<usize>)]) -> Result<Vec<Values>> {
         self.cpu.read(requests)
+    }
+
+    fn fill(&mut self, pieces: &[Piece], take: &mut Take) -> Result<()> {
+        pieces.iter().for_each(|(field, _)| self.stale[field.id] = true);
+        self.cpu.fill(pieces, take)
+    }
+
+    fn lend(&mut self, pieces: &[Piece]) -> Result<Parcel> {
+        self.cpu.lend(pieces)
     }
 
     fn prepare(&mut self, launch: Launch, kernel: &Arc<dyn AnyKernel>) -> Result<()> {

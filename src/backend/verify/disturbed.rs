@@ -9,7 +9,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::Result;
 use crate::backend::cpu::Cpu;
 use crate::backend::description::Access;
-use crate::backend::{AnyKernel, Backend, Element, Field, Launch, Values, Widths, put};
+use crate::backend::{AnyKernel, Backend, Element, Field, Launch, Piece, Take, Values, Widths, put};
+use crate::ranks::Parcel;
 
 /// Moves each real number up or down by its last bit, at random. Zeros are exact on every backend, and stay.
 pub fn disturb(values: &mut Values, widths: Widths, seed: u64) {
@@ -66,6 +67,14 @@ impl Backend for Disturbed {
 
     fn read(&mut self, requests: &[(Field, Range<usize>)]) -> Result<Vec<Values>> {
         self.cpu.read(requests)
+    }
+
+    fn fill(&mut self, pieces: &[Piece], take: &mut Take) -> Result<()> {
+        self.cpu.fill(pieces, take)
+    }
+
+    fn lend(&mut self, pieces: &[Piece]) -> Result<Parcel> {
+        self.cpu.lend(pieces)
     }
 
     fn prepare(&mut self, launch: Launch, kernel: &Arc<dyn AnyKernel>) -> Result<()> {

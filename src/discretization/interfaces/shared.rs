@@ -86,9 +86,10 @@ impl SharedFaces {
             incoming.push(arrived);
         }
         let messages =
-            self.others.iter().map(|&(rank, _)| Outgoing::new(rank, vec![0..self.own; tables.len()])).collect();
+            self.others.iter().map(|&(rank, _)| Outgoing { rank, rows: vec![0..self.own; tables.len()] }).collect();
         launches.extend(device.communication(Communication::Send { fields: outgoing, messages }));
-        let messages = self.others.iter().map(|&(rank, rows)| Incoming::new(rank, vec![rows; tables.len()])).collect();
+        let messages =
+            self.others.iter().map(|&(rank, rows)| Incoming { rank, rows: vec![rows; tables.len()] }).collect();
         launches.extend(device.communication(Communication::Receive { fields: incoming, messages }));
         Ok([launches, unpack].concat())
     }

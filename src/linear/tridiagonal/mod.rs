@@ -78,6 +78,14 @@ pub struct Tridiagonal {
 
 impl Tridiagonal {
     pub fn new(device: &mut Device, batch: Batch) -> Result<Self> {
+        let (rows, row) = (batch.layout.rows(), Row::Numbers(batch.size * batch.size));
+        let mut blocks = |name| device.zeros(name, rows, row, batch.element);
+        let matrices = [blocks("lower")?, blocks("diagonal")?, blocks("upper")?];
+        Self::in_fields(device, batch, matrices)
+    }
+
+    /// With the caller's fields, of which `lower` and `upper` may be longer than it needs.
+    pub fn in_fields(device: &mut Device, batch: Batch, [lower, diagonal, upper]: [Field; 3]) -> Result<Self> {
         let Batch { layout, size, element, closed, method } = batch;
         let (rows, count) = (layout.rows(), layout.lengths.len());
         // Shaders run without bounds checks, and rely on these.
@@ -86,8 +94,9 @@ impl Tridiagonal {
             "no such block"
         );
 
+        assert!(diagonal.rows == rows && lower.rows.min(upper.rows) >= rows, "the matrices do not fit the layout");
+
         let mut blocks = |name, rows| device.zeros(name, rows, Row::Numbers(size * size), element);
-        let (lower, diagonal, upper) = (blocks("lower", rows)?, blocks("diagonal", rows)?, blocks("upper", rows)?);
         let fill = match method {
             Method::Thomas => [if closed { rows } else { 0 }, 0],
             Method::CyclicReduction => [rows, rows],

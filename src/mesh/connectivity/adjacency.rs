@@ -41,6 +41,8 @@ pub struct Adjacency<'a, R = f64> {
     pub mesh: &'a Mesh,
     /// The mesh's number for each cell.
     pub order: Vec<u32>,
+    /// The inverse of that.
+    pub places: Vec<u32>,
     pub sides: Ragged<Side>,
     /// The transform of each image that is reached by crossing at most two faces.
     pub images: Vec<Transform>,
@@ -57,8 +59,10 @@ pub struct Adjacency<'a, R = f64> {
 impl<'a> Adjacency<'a> {
     pub fn new(mesh: &'a Mesh, pairs: &[PeriodicPair], mirrors: &[Mirror]) -> Self {
         let order = mesh.part.as_ref().map_or_else(|| mesh.locality_order(), |part| part.order.clone());
-        let mut place_of = vec![0; order.len()];
-        (0..).zip(&order).for_each(|(place, &cell)| place_of[cell as usize] = place);
+        // In a loopback, each cell is there again so many places on.
+        let copies = if mesh.ranks().is_loopback() { mesh.cells() } else { 0 };
+        let mut place_of = vec![0; order.len() - copies];
+        (0..).zip(&order[copies..]).for_each(|(place, &cell)| place_of[cell as usize] = place);
 
         let mut images = Images::new(mesh);
         let mut seams = vec![None; mesh.faces() - mesh.interior_faces];
@@ -86,7 +90,9 @@ impl<'a> Adjacency<'a> {
                 let plain =
                     Neighbour { cell: place_of[(if left == order[cell] { right } else { left }) as usize], image: 0 };
                 let seam = (face as usize).checked_sub(mesh.interior_faces).and_then(|index| seams[index]);
-                Side { face, across: seam.unwrap_or(plain) }
+                let mut across = seam.unwrap_or(plain);
+                across.cell += if (cell >= copies) != seam.is_some() { copies as u32 } else { 0 };
+                Side { face, across }
             }));
         });
         let centres = order.par_iter().map(|&cell| mesh.cell_centres[cell as usize]).collect();
@@ -94,6 +100,7 @@ impl<'a> Adjacency<'a> {
         Self {
             mesh,
             order,
+            places: place_of,
             sides,
             images,
             composed,
@@ -111,10 +118,12 @@ impl<'a> Adjacency<'a> {
     }
 
     pub fn cast<R>(self) -> Adjacency<'a, R> {
-        let Self { mesh, order, sides, images, composed, reflections, has_seams, centres, over_walls, .. } = self;
+        let Self { mesh, order, places, sides, images, composed, reflections, has_seams, centres, over_walls, .. } =
+            self;
         Adjacency {
             mesh,
             order,
+            places,
             sides,
             images,
             composed,

@@ -30,6 +30,8 @@ pub struct Block {
     pub cells: Range<usize>,
     /// Every other cell or image that a face or a stencil reaches. They are sorted, which groups them by source block.
     pub ghosts: Vec<Neighbour>,
+    /// How many of those, from the first, are copies of this rank's cells.
+    pub near_ghosts: usize,
     /// The number of cells in a cell group, if faces are to be stored group by group.
     pub cell_group: Option<usize>,
     /// The interior faces that each cell holds. A face between two of the block's cells is held by the one with the
@@ -90,7 +92,8 @@ impl Block {
         let interior =
             faces_where(&|cell, other| other.is_some_and(|other| !holds_for(&cells, cell_group, other, cell)));
         let boundary = faces_where(&|_, other| other.is_none());
-        Self { cells, ghosts, cell_group, interior, boundary }
+        let near_ghosts = ghosts.partition_point(|ghost| (ghost.cell as usize) < adjacency.cells());
+        Self { cells, ghosts, near_ghosts, cell_group, interior, boundary }
     }
 
     /// The row of one of the block's cells or ghosts.

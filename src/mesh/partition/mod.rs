@@ -6,8 +6,10 @@
 
 mod assemble;
 mod deal;
+mod loopback;
 mod pieces;
 mod read;
+mod rim;
 mod seal;
 mod write;
 
@@ -114,6 +116,12 @@ impl Mesh {
             write::write(self, walls, file)
         })
     }
+}
+
+fn inverse(order: &[usize]) -> Vec<u32> {
+    let mut places = vec![0; order.len()];
+    (0..).zip(order).for_each(|(place, &item)| places[item] = place);
+    places
 }
 
 #[cfg(test)]

@@ -7,16 +7,13 @@ use hdf5::{File, Group, H5Type};
 use super::assemble::{Across, assemble};
 use super::deal::deal;
 use super::seal::{SEAL, partial_hash};
-use super::{FROM_CENTRES, GROUP, Part};
+use super::{FROM_CENTRES, GROUP, Part, inverse};
 use crate::hdf;
 use crate::math::{Ragged, Vec3};
 use crate::mesh::native::{self, INCONSISTENT};
 use crate::mesh::{Declared, Mesh, MeshData, PeriodicPair, Shape};
 use crate::ranks::Numbering;
 use crate::{Error, Ranks, Result};
-
-/// Cells next to the halo are put last in runs of this many, which is a whole number of cell groups of either size.
-const RUN: usize = 384;
 
 /// Cells are known here by their rows in the file's pieces.
 pub struct PartitionedFile {
@@ -180,12 +177,14 @@ impl PartitionedFile {
         {
             return Err(INCONSISTENT.into());
         }
+        let mut order = mesh.rim_last(&places, own.len(), rim.iter().filter_map(|&row| held(row)));
+        order.extend(own.len() as u32..places.len() as u32);
         let numbering = |whole, own: &[u32]| Numbering { ranks: ranks.clone(), whole, own: Some(own.into()) };
         mesh.part = Some(Box::new(Part {
             cells: numbering(whole_cells, &numbers[..own.len()]),
             nodes: numbering(whole_nodes, &node_numbers),
             halo: halo.iter().zip(&numbers[own.len()..]).map(|(&row, &number)| [owner(row), number]).collect(),
-            order: rim_last(&places, own.len(), rim.iter().filter_map(|&row| held(row))),
+            order,
             places,
             lines: picked(self.rows("cell_lines", 1, own)?),
             wall_distances: picks[..distances.len()].iter().map(|&pick| distances[pick]).collect(),
@@ -232,20 +231,4 @@ impl PartitionedFile {
         }
         Ok((data, order.iter().map(|&node| numbers[node]).collect()))
     }
-}
-
-fn inverse(order: &[usize]) -> Vec<u32> {
-    let mut places = vec![0; order.len()];
-    (0..).zip(order).for_each(|(place, &item)| places[item] = place);
-    places
-}
-
-/// The order of [`Part`]. The faces of the early cells can then be taken while the halo is on its way.
-fn rim_last(places: &[u32], own: usize, rim: impl Iterator<Item = u32>) -> Vec<u32> {
-    let (mut order, mut is_rim) = ((0..own as u32).collect::<Vec<_>>(), vec![false; own]);
-    order.sort_unstable_by_key(|&cell| places[cell as usize]);
-    rim.for_each(|cell| is_rim[cell as usize] = true);
-    let mut runs: Vec<_> = order.chunks(RUN).collect();
-    runs.sort_by_cached_key(|run| run.len() < RUN || run.iter().any(|&cell| is_rim[cell as usize]));
-    runs.into_iter().flatten().copied().chain(own as u32..places.len() as u32).collect()
 }

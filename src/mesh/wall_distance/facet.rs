@@ -10,6 +10,7 @@ pub type FacetPlace = [u32; 2];
 pub struct Facet {
     pub corners: [Vec3; 3],
     pub place: FacetPlace,
+    pub face_centre: Vec3,
 }
 
 impl Mesh {
@@ -18,7 +19,12 @@ impl Mesh {
             let corners = self.face_nodes[face].len() as u32;
             (0..if corners < 4 { 1 } else { corners }).map(move |corner| [face as u32, corner])
         };
-        faces.iter().flat_map(of_face).map(|place| Facet { corners: self.facet_corners(place), place }).collect()
+        let facet = |place: FacetPlace| Facet {
+            corners: self.facet_corners(place),
+            place,
+            face_centre: self.face_centres[place[0] as usize],
+        };
+        faces.iter().flat_map(of_face).map(facet).collect()
     }
 
     pub(super) fn facet_corners<R: Number>(&self, [face, corner]: FacetPlace) -> [Vec3<R>; 3] {

@@ -33,8 +33,14 @@ fn a_facet_is_nearest_at_its_inside_an_edge_or_a_corner() {
         ([-3.0, -4.0, 0.0], 25.0, 25.0),
         ([5.0, 0.0, 0.0], 9.0, 9.0),
     ] {
-        assert_eq!(Facet { corners: [a, b, c], place: [0; 2] }.distance_squared(point.into()), triangle);
-        assert_eq!(Facet { corners: [a, b, b], place: [0; 2] }.distance_squared(point.into()), segment);
+        assert_eq!(
+            Facet { face_centre: Vec3::ZERO, corners: [a, b, c], place: [0; 2] }.distance_squared(point.into()),
+            triangle
+        );
+        assert_eq!(
+            Facet { face_centre: Vec3::ZERO, corners: [a, b, b], place: [0; 2] }.distance_squared(point.into()),
+            segment
+        );
     }
 }
 

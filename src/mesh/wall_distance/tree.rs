@@ -40,9 +40,11 @@ impl<'a> Tree<'a> {
         let content = if count <= MAX_IN_LEAF {
             Content::Facets(facets)
         } else {
-            let along = |facet: &Facet| facet.corners.into_iter().sum::<Vec3>().dot(x);
-            facets.select_nth_unstable_by(count / 2, |a, b| along(a).total_cmp(&along(b)));
-            let (first, second) = facets.split_at_mut(count / 2);
+            // The facets of a quadrilateral stay together, and so have a box that no other's overlaps.
+            let half = (count / 2).next_multiple_of(MAX_IN_LEAF);
+            let along = |facet: &Facet| facet.face_centre.dot(x);
+            facets.select_nth_unstable_by(half, |a, b| along(a).total_cmp(&along(b)).then(a.place.cmp(&b.place)));
+            let (first, second) = facets.split_at_mut(half);
             Content::Halves(Box::new(match count < MIN_TO_SHARE {
                 true => [Self::new(first), Self::new(second)],
                 false => rayon::join(|| Self::new(first), || Self::new(second)).into(),

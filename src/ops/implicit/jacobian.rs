@@ -90,6 +90,7 @@ pub struct Jacobian {
 
 impl Kernel for Jacobian {
     fn describe(&self) -> Description {
+        let Systems { size, lower, diagonal, upper, .. } = self.systems;
         Description::new("jacobian", self.lines.cells.rows, wgsl!("ops/implicit/jacobian"))
             .differences(self.flow, self.base, self.step)
             .faces(self.faces)
@@ -109,11 +110,14 @@ impl Kernel for Jacobian {
             .reads("slot_cells", self.lines.cells)
             .couplings_table(self.lines)
             .reads("line_sides", self.lines.line_sides)
-            .writes("lower", self.systems.lower)
-            .writes("diagonal", self.systems.diagonal)
-            .writes("upper", self.systems.upper)
+            .loop_bound("SIZE", size)
+            .loop_bound("NUMBERS", size * size)
+            .dense("lower", lower, Access::Write, "Block", size)
+            .dense("diagonal", diagonal, Access::Write, "Block", size)
+            .dense("upper", upper, Access::Write, "Block", size)
             .one_row_each()
-            .writes("couplings", self.lines.couplings)
+            .dense("couplings", self.lines.couplings, Access::Write, "Block", size)
+            .touches(&["couplings"], self.lines.neighbours.rows)
     }
 
     fn run<R: Float, N: Float>(&self, store: &Store) {
@@ -217,6 +221,8 @@ impl InLanes for Jacobian {
                 };
                 let tiles = (lower, diagonal, upper, couplings).into_par_iter().enumerate();
                 tiles.for_each(|(index, (lower, diagonal, upper, couplings))| {
+                    // Another group may have left its blocks where this one has none.
+                    [&mut *lower, &mut *upper, &mut *couplings].into_iter().for_each(|blocks| blocks.fill(0.0));
                     let mut tile = Tile { lower, diagonal, upper, couplings };
                     for first in (index * TILE..(index + 1) * TILE).step_by(R::COUNT) {
                         R::enter(

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use crate::backend::cpu::Float;
-use crate::backend::{Access, Description, Element, Field};
+use crate::backend::{Access, Description, Element, Field, Storage};
 use crate::physics::unknowns::UNKNOWNS;
 
 /// A block is inverted again if its unknowns' natural scales differ by more than about this factor.
@@ -26,13 +26,25 @@ impl Description {
 
     /// Binds a field whose rows are each a `Block` or a `Column`, with `load_NAME` and `store_NAME`.
     pub fn dense(self, name: &'static str, field: Field, access: Access, kind: &str, size: usize) -> Self {
-        let (mut loads, mut stores) = (String::new(), String::new());
-        for column in 0..field.row.width() {
-            let path = if kind == "Block" { format!("[{}]", column / size) } else { String::new() };
-            let value = format!("value{path}[{}]", column % size);
-            let stored = format!("{name}_data[start + {column}u * TILE]");
-            loads += &format!("{value} = {stored}; ");
-            stores += &format!("{stored} = {value}; ");
+        let (mut loads, mut stores, width) = (String::new(), String::new(), field.row.width());
+        let number = |column: usize| match kind {
+            _ if column >= width => "0.0".to_owned(),
+            "Block" => format!("value[{}][{}]", column / size, column % size),
+            _ => format!("value[{column}]"),
+        };
+        if field.storage == Storage::Quads {
+            for quad in 0..field.words() / 4 {
+                let (stored, columns) = (format!("{name}_data[start + {quad}u]"), 4 * quad..4 * quad + 4);
+                loads += &format!("let quad{quad} = {stored}; ");
+                loads.extend((4 * quad..width).take(4).map(|it| format!("{} = quad{quad}[{}]; ", number(it), it % 4)));
+                stores += &format!("{stored} = vec4({}); ", columns.map(number).collect::<Vec<_>>().join(", "));
+            }
+        } else {
+            for column in 0..width {
+                let stored = format!("{name}_data[start + {column}u * TILE]");
+                loads += &format!("{} = {stored}; ", number(column));
+                stores += &format!("{stored} = {}; ", number(column));
+            }
         }
         let start = format!("let start = {name}_index(row, 0u);");
         let mut described = self.binds(name, field, access);

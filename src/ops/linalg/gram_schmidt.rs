@@ -11,7 +11,7 @@ pub const AT_ONCE: usize = 8;
 const NAMES: [&str; AT_ONCE] = ["basis0", "basis1", "basis2", "basis3", "basis4", "basis5", "basis6", "basis7"];
 
 impl Description {
-    /// Defines `load_basis(k, cell)` and `parameters.count`. The first vector fills the unused bindings, so that one
+    /// Defines `load_basis(k, cell)` and `parameters.count`. The vectors fill the unused bindings in turn, so that one
     /// shader serves every count.
     fn basis(self, basis: &[Field]) -> Self {
         let bound = NAMES.into_iter().enumerate().fold(self, |it, (k, name)| it.reads(name, basis[k % basis.len()]));

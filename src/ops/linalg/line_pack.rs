@@ -33,6 +33,8 @@ impl Kernel for LinePack {
             .writes("lower_f16", self.blocks_f16.lower)
             .writes("upper_f16", self.blocks_f16.upper)
             .writes("couplings_f16", self.blocks_f16.couplings)
+            .touches(&["lower", "upper"], diagonal.rows)
+            .touches(&["couplings"], self.lines.neighbours.rows)
     }
 
     fn run<R: Float, N: Float>(&self, store: &Store) {

@@ -15,7 +15,7 @@ pub struct Lines {
     pub table: Table,
     /// For each entry of `table`, the neighbour's place among the slots of all groups.
     pub neighbours: Field,
-    /// For each entry of `table`, its block of the matrix.
+    /// For each entry of `table`, its block of the matrix. Groups may take turns in one field, which is then longer.
     pub couplings: Field,
     /// The number of cells and the number of couplings, without padding.
     pub counts: [usize; 2],
@@ -24,7 +24,7 @@ pub struct Lines {
 impl Lines {
     /// A bound on every [`BlockPlace`](super::multigrid::galerkin::BlockPlace) in the group.
     pub fn block_places(&self) -> usize {
-        4 * self.cells.rows.max(self.couplings.rows)
+        4 * self.cells.rows.max(self.neighbours.rows)
     }
 }
 

@@ -87,6 +87,7 @@ impl Kernel for TridiagonalFactor {
             Method::CyclicReduction => wgsl!("ops/linalg/cyclic_reduction/factor"),
         };
         (self.systems.describe(["thomas_factor", "cyclic_reduction_factor"], source, Access::Update))
+            .touches(&["lower", "upper"], self.systems.diagonal.rows)
             .writes("zero_pivots", self.zero_pivots)
             .binds("alarm", self.alarm, Access::Atomic)
     }

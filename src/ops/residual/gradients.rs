@@ -28,6 +28,8 @@ use crate::physics::shock::{flattening, shock_strength};
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Gradients {
     pub flow: Flow,
+    /// It takes the flow's cells from this one on, which starts a tile.
+    pub first_row: usize,
     pub stencils: Stencils,
     pub sides: Sides,
     pub limiter: Limiter,
@@ -79,7 +81,7 @@ impl Kernel for Gradients {
         let name = self.limiter.name();
         let call = if limited { format!("{name}(a, b, epsilon_squared + MIN_EPSILON_SQUARED)") } else { "1.0".into() };
         let kept = self.stencils.table.min_width.min(Self::MAX_KEPT);
-        Description::new("gradients", self.flow.cells, wgsl!("ops/residual/gradients"))
+        Description::new("gradients", self.flow.cells - self.first_row, wgsl!("ops/residual/gradients"))
             .with_sources([wgsl!("physics/limiter"), wgsl!("physics/shock")])
             .loop_bound("KEPT", kept)
             .flow(self.flow, Access::Read)
@@ -93,6 +95,8 @@ impl Kernel for Gradients {
             .may_bind("works", self.flow.atmosphere.map(|it| it.works), Row::Scalar, Access::Read)
             .writes("gradients", self.gradients)
             .may_bind("limiter_values", self.flow.limiter_values, Row::Vector, Access::Write)
+            .fraction(self.flow.cells - self.first_row, self.gradients.rows)
+            .count("first_row", self.first_row)
             .real("threshold_squared", self.threshold * self.threshold)
             .constant("MIN_EPSILON_SQUARED", format!("{:e}", Self::MIN_EPSILON_SQUARED))
             .defines(format!(
@@ -117,13 +121,15 @@ impl InLanes for Gradients {
             works: &store.read_any(self.flow.atmosphere.map(|it| it.works)),
             shocks: &store.read_any(self.flow.shocks.filter(|_| !self.senses_shocks())),
         };
-        let gradients = &mut store.write::<Gradient<N::Scalar>>(self.gradients)[..self.flow.cells];
+        let (rows, cells) = (self.first_row..self.flow.cells, self.flow.cells - self.first_row);
+        let gradients = &mut store.write::<Gradient<N::Scalar>>(self.gradients)[rows.clone()];
         let mut limiter_values = store.write_any::<Vec3<N::Scalar>>(self.flow.limiter_values);
         let mut sensed = store.write_any::<N::Scalar>(self.flow.shocks.filter(|_| self.senses_shocks()));
-        let cells = self.flow.cells;
-        let limiter_values =
-            optional_tasks(limiter_values.as_deref_mut().map(|limiter_values| &mut limiter_values[..cells]), cells);
-        let sensed = optional_tasks(sensed.as_deref_mut().map(|sensed| &mut sensed[..cells]), cells);
+        let limiter_values = optional_tasks(
+            limiter_values.as_deref_mut().map(|limiter_values| &mut limiter_values[rows.clone()]),
+            cells,
+        );
+        let sensed = optional_tasks(sensed.as_deref_mut().map(|sensed| &mut sensed[rows]), cells);
         let tasks = (gradients.par_chunks_mut(TASK), limiter_values, sensed).into_par_iter().enumerate();
         tasks.for_each(|(task, (gradients, limiter_values, sensed))| {
             let (limiter_values, sensed) = (limiter_values.unwrap_or_default(), sensed.unwrap_or_default());
@@ -134,7 +140,7 @@ impl InLanes for Gradients {
                     for at in (0..gradients.len()).step_by(R::COUNT) {
                         prefetch(gradients, at + TILE, R::COUNT);
                         let (gradient, limiter_value, shock) =
-                            self.limited(&fields, task * TASK + at, &mut velocity_changes);
+                            self.limited(&fields, self.first_row + task * TASK + at, &mut velocity_changes);
                         store_lanes::<N, _, _>(gradients, at, gradient);
                         store_lanes::<N, _, _>(limiter_values, at, limiter_value);
                         store_lanes::<N, _, _>(sensed, at, shock);

@@ -15,12 +15,13 @@ use super::{Options, Problem};
 use crate::backend::{Device, Launch, Profile};
 use crate::case::{Case, March, Step};
 use crate::discretization::domain::Site;
+use crate::discretization::part::Order;
 use crate::math::Row;
 use crate::mesh::Mesh;
 use crate::ops::copy_rows::CopyRows;
 use crate::ops::rows::Clock;
 use crate::physics::gas::Primitive;
-use crate::{InputError, Result};
+use crate::{InputError, Ranks, Result};
 
 const STAGES: usize = 21;
 /// A copy is so short that it takes this many to hide the wait at the end of a run.
@@ -51,6 +52,12 @@ pub struct Bench {
     pub copy_gb_per_s: f64,
     /// Of the fields that a stage uses.
     pub device_bytes_per_cell: f64,
+    /// In a loopback: the bytes of the state's halo, and their rate from the kernel that packs them to the one that unpacks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub halo_bytes: Option<usize>,
+    /// See [`halo_bytes`](Self::halo_bytes).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub halo_gb_per_s: Option<f64>,
     /// Every launch and transfer.
     #[serde(skip)]
     pub profile: Profile,
@@ -58,6 +65,16 @@ pub struct Bench {
 
 /// Times forward Euler stages on a box of `cubes`³ cubes of a shape such as `tet`. `settings` change the case.
 pub fn bench(shape: &str, cubes: usize, settings: &[String], options: &Options) -> Result<Bench> {
+    time_stage(Arc::new(Problem::new(box_case(shape, cubes, settings, options)?)?), options)
+}
+
+/// As [`bench()`], with the periodic ghosts sent out through MPI and back.
+pub fn bench_loopback(shape: &str, cubes: usize, settings: &[String], options: &Options) -> Result<Bench> {
+    let case = box_case(shape, cubes, settings, options)?;
+    Ranks::loopback(|ranks| time_stage(Arc::new(Problem::looped_back(case, ranks)?), options))
+}
+
+fn box_case(shape: &str, cubes: usize, settings: &[String], options: &Options) -> Result<Case> {
     let spacing = 1.0 / cubes as f64;
     let vortex = vortex(["x", "y", "z"].map(String::from), spacing, 0.02 * spacing);
     let text = format!(
@@ -67,8 +84,7 @@ pub fn bench(shape: &str, cubes: usize, settings: &[String], options: &Options) 
         {vortex}"#
     );
     let case = Case::parse(&text, settings)?;
-    ensure_room_for_box(&case, options)?;
-    time_stage(Arc::new(Problem::new(case)?), options)
+    ensure_room_for_box(&case, options).map(|()| case)
 }
 
 /// As [`bench()`], on a mesh file. The vortex is stretched to its bounds, and every boundary is a slip wall.
@@ -146,6 +162,9 @@ fn time_stage(problem: Arc<Problem>, options: &Options) -> Result<Bench> {
     let copied: u64 = kept.iter().map(|field| 2 * field.rows as u64 * field.row_bytes()).sum();
 
     let copy_seconds = median_seconds(device, &[], &restore.repeat(COPIES))? / COPIES as f64;
+    let halo_bytes = domain.ghosts.halo.as_ref().map(|it| it.partition.most_halo_cells * kept[0].row_bytes() as usize);
+    let exchange = domain.ghosts.exchange(device, &[kept], Order::Cells)?.at_once();
+    let halo_rate = halo_bytes.map(|bytes| median_seconds(device, &[], &exchange).map(|it| bytes as f64 / it / 1e9));
     let stage_seconds = median_per_stage(device, &restore, &run)?;
     device.sync("result");
     if device.read_rows::<f64>(residual.faults, 0..residual.faults.rows)?.iter().any(|&word| word != 0.0) {
@@ -163,6 +182,8 @@ fn time_stage(problem: Arc<Problem>, options: &Options) -> Result<Bench> {
         density_change: (squares / cells as f64).sqrt(),
         copy_gb_per_s: copied as f64 / copy_seconds / 1e9,
         device_bytes_per_cell,
+        halo_bytes,
+        halo_gb_per_s: halo_rate.transpose()?,
         profile: device.profile(),
     })
 }

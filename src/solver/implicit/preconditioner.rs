@@ -48,7 +48,7 @@ pub struct ApproximateJacobian {
     /// What strengthens the diagonal, set before each step: smoothing's fractions of scalar dissipation and of the
     /// turbulence sources, and the coefficient of the time derivative. See [`Jacobian::damping`].
     pub damping: Field,
-    /// Assembles M at the present state. [`Multigrid::factor`] must follow.
+    /// Assembles M at the present state, and factors it on every level.
     pub assemble: Vec<Launch>,
     pub multigrid: Multigrid,
     bases: Vec<LinearisationPoint>,
@@ -81,7 +81,7 @@ impl ApproximateJacobian {
         Ok(Self { assemble: made.assembly(system, false)?, ..made })
     }
 
-    /// The launches that assemble M, or in its place Mᵀ.
+    /// The launches that assemble and factor M, or in its place Mᵀ.
     pub fn assembly(&self, system: &mut System, is_transposed: bool) -> Result<Vec<Launch>> {
         let (System { device, domain, residual, .. }, Self { bases, boundary_blocks, .. }) = (system, self);
         let step = finite_difference_step(device.widths);
@@ -94,25 +94,24 @@ impl ApproximateJacobian {
             step,
             blocks: boundary_blocks[b],
         })?;
-        for (b, part) in domain.parts.iter().enumerate() {
-            for (lines, systems) in self.multigrid.smoothers[0].matrices(b) {
-                launches.extend(device.prepare(Jacobian {
-                    flow: flows[b],
-                    faces: part.faces,
-                    sides: part.sides,
-                    boundary_blocks: boundary_blocks[b],
-                    surroundings: residual.surroundings.as_ref().map(|fields| fields[b]),
-                    inverse_volumes: part.inverse_volumes,
-                    base: bases[b],
-                    step,
-                    damping: self.damping,
-                    ghosts: part.ghost_origins.map(|origins| Ghosts { origins, rotations: domain.ghosts.rotations }),
-                    lines,
-                    systems,
-                    is_transposed,
-                })?);
-            }
-        }
+        launches.extend(self.multigrid.factorisation(|b, lines, systems| {
+            let part = &domain.parts[b];
+            device.prepare(Jacobian {
+                flow: flows[b],
+                faces: part.faces,
+                sides: part.sides,
+                boundary_blocks: boundary_blocks[b],
+                surroundings: residual.surroundings.as_ref().map(|fields| fields[b]),
+                inverse_volumes: part.inverse_volumes,
+                base: bases[b],
+                step,
+                damping: self.damping,
+                ghosts: part.ghost_origins.map(|origins| Ghosts { origins, rotations: domain.ghosts.rotations }),
+                lines,
+                systems,
+                is_transposed,
+            })
+        })?);
         Ok(launches)
     }
 

@@ -207,11 +207,11 @@ impl PseudoTransient {
             false => ([0.0; 2], 1.0, TUNING.max_newton_ratio),
         };
         send(system, self.cfl, &[cfl])?;
-        let ApproximateJacobian { damping, assemble, multigrid, .. } = &self.fgmres.preconditioner;
+        let ApproximateJacobian { damping, assemble, .. } = &self.fgmres.preconditioner;
         send(system, *damping, &[dissipation, source_damping, self.time_rate])?;
         system.device.run(&self.linearise)?;
         if !(is_smoothing && self.smoothed_at == Some(cfl)) {
-            system.device.run(&[&assemble[..], &multigrid.factor].concat())?;
+            system.device.run(assemble)?;
         }
         self.smoothed_at = None;
         let linear_residual = match kind {
@@ -247,7 +247,7 @@ impl PseudoTransient {
         send(system, preconditioner.damping, &[0.0; 3])?;
         self.smoothed_at = None;
         let assemble = preconditioner.assembly(system, true)?;
-        system.device.run(&[&self.linearise[..], &assemble, &preconditioner.multigrid.factor].concat())
+        system.device.run(&[&self.linearise[..], &assemble].concat())
     }
 
     /// Keeps the state from before the last `try_step`, for `revert`.

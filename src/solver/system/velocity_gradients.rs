@@ -28,6 +28,7 @@ impl System {
                 let flow = Flow { limiter_values: None, shocks: None, shock_fix: ShockFix::None, ..flow };
                 let (sides, gradients) = (part.sides, device.zeros_like("unlimited_gradients", limited)?);
                 device.launch(Gradients {
+                    first_row: 0,
                     flow,
                     stencils,
                     sides,

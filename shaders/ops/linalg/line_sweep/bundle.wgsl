@@ -8,29 +8,38 @@
 // The value of the row that each line solved last.
 var<workgroup> passed: array<Column, WORKGROUP>;
 
-// The slots that this sweep has not yet solved have the values that it started from.
+// The slots that this sweep has not yet solved have the values that it started from. Padding has zeros.
 fn latest(slot: u32) -> Column {
+    if slot >= parameters.known {
+        return Column();
+    }
     if !HAS_PREVIOUS || slot < parameters.first_slot {
         return load_relaxed(slot);
     }
     return load_previous(slot);
 }
 
-// The right side, less the couplings to other lines.
+// The right side, less the couplings to other lines. Each is fetched a turn early: a coarse cell may have dozens, and a
+// launch lasts as long as its slowest thread.
 fn off_line(slot: u32) -> Column {
     let couplings = couplings_of(slot);
-    var next = 0u;
-    if couplings.count > 0u {
-        next = load_neighbours(couplings.first);
-    }
     var x = rhs_of(slot);
-    for (var k = 0u; k < couplings.count; k++) {
-        let neighbour = next;
-        next = load_neighbours(couplings.first + min(k + 1u, couplings.count - 1u) * TILE);
-        if neighbour < parameters.known {
-            let block = load_couplings(couplings.first + k * TILE);
-            x = less_f16_product(x, block, latest(neighbour));
+    if couplings.count == 0u {
+        return x;
+    }
+    let last = couplings.first + (couplings.count - 1u) * TILE;
+    var next_neighbour = load_neighbours(min(couplings.first + TILE, last));
+    var next_block = load_couplings(couplings.first);
+    var next_value = latest(load_neighbours(couplings.first));
+    for (var entry = couplings.first; entry <= last; entry += TILE) {
+        let block = next_block;
+        let value = next_value;
+        if entry < last {
+            next_block = load_couplings(entry + TILE);
+            next_value = latest(next_neighbour);
+            next_neighbour = load_neighbours(min(entry + 2u * TILE, last));
         }
+        x = less_f16_product(x, block, value);
     }
     return x;
 }

@@ -1,75 +1,63 @@
-// Adds the blocks of one fine group to those of one coarse group. A thread takes one equation of one coarse slot. A
-// block's place is four times its row in a field, plus the number of that field.
+// Adds the blocks of one fine group to those of one coarse group. A thread takes one quad of each block of one coarse
+// slot. A block's place is four times its row in a field, plus the number of that field.
 // Given: term_offsets, terms, fine_lower, fine_diagonal, fine_upper and fine_couplings (read); lower, diagonal, upper
-// and couplings (updated); parameters.clears; SIZE; couplings_of().
+// and couplings (updated); parameters.clears; QUADS and AT_ONCE; couplings_of().
 
-alias Equation = array<f32, SIZE>;
-
-// Where an equation starts in its field. All the fields are laid out alike.
-fn start_of(place: u32, equation: u32) -> u32 {
-    return diagonal_index(place / 4u, equation * SIZE);
-}
-
-fn plus_term(sum: Equation, place: u32, equation: u32) -> Equation {
-    let start = start_of(place, equation);
-    var result = sum;
+fn fine_quad(place: u32, quad: u32) -> vec4<f32> {
+    let at = diagonal_index(place / 4u, quad);
     if place % 4u == 0u {
-        @unroll for (var j = 0u; j < SIZE; j++) {
-            result[j] += fine_lower_data[start + j * TILE];
-        }
+        return fine_lower_data[at];
     } else if place % 4u == 1u {
-        @unroll for (var j = 0u; j < SIZE; j++) {
-            result[j] += fine_diagonal_data[start + j * TILE];
-        }
+        return fine_diagonal_data[at];
     } else if place % 4u == 2u {
-        @unroll for (var j = 0u; j < SIZE; j++) {
-            result[j] += fine_upper_data[start + j * TILE];
-        }
-    } else {
-        @unroll for (var j = 0u; j < SIZE; j++) {
-            result[j] += fine_couplings_data[start + j * TILE];
-        }
+        return fine_upper_data[at];
     }
-    return result;
+    return fine_couplings_data[at];
 }
 
-// Adds a sum to a coarse equation, or else replaces the equation with it.
-fn put(sum: Equation, place: u32, equation: u32, adds: bool) {
-    let start = start_of(place, equation);
-    @unroll for (var j = 0u; j < SIZE; j++) {
-        let at = start + j * TILE;
-        if place % 4u == 0u {
-            lower_data[at] = select(0.0, lower_data[at], adds) + sum[j];
-        } else if place % 4u == 1u {
-            diagonal_data[at] = select(0.0, diagonal_data[at], adds) + sum[j];
-        } else if place % 4u == 2u {
-            upper_data[at] = select(0.0, upper_data[at], adds) + sum[j];
-        } else {
-            couplings_data[at] = select(0.0, couplings_data[at], adds) + sum[j];
-        }
+fn add_to_coarse(place: u32, quad: u32, sum: vec4<f32>) {
+    let at = diagonal_index(place / 4u, quad);
+    if place % 4u == 0u {
+        lower_data[at] += sum;
+    } else if place % 4u == 1u {
+        diagonal_data[at] += sum;
+    } else if place % 4u == 2u {
+        upper_data[at] += sum;
+    } else {
+        couplings_data[at] += sum;
     }
 }
 
 fn kernel(thread: u32) {
-    let slot = thread / (TILE * SIZE) * TILE + thread % TILE;
-    let equation = thread / TILE % SIZE;
+    let slot = thread / QUADS;
+    let quad = thread % QUADS;
     if parameters.clears == 1u {
-        for (var field = 0u; field < 3u; field++) {
-            put(Equation(), 4u * slot + field, equation, false);
-        }
+        lower_data[lower_index(slot, quad)] = vec4<f32>();
+        diagonal_data[diagonal_index(slot, quad)] = vec4<f32>();
+        upper_data[upper_index(slot, quad)] = vec4<f32>();
         let couplings = couplings_of(slot);
         for (var k = 0u; k < couplings.count; k++) {
-            put(Equation(), 4u * (couplings.first + k * TILE) + 3u, equation, false);
+            couplings_data[couplings_index(couplings.first + k * TILE, quad)] = vec4<f32>();
         }
     }
     let end = load_term_offsets(slot + 1u);
-    var sum = Equation();
-    for (var at = load_term_offsets(slot); at < end; at++) {
-        let term = load_terms(at);
-        sum = plus_term(sum, term.y, equation);
-        if at + 1u == end || load_terms(at + 1u).x != term.x {
-            put(sum, term.x, equation, true);
-            sum = Equation();
+    var sum: vec4<f32>;
+    for (var first = load_term_offsets(slot); first < end; first += AT_ONCE) {
+        var terms: array<vec2<u32>, AT_ONCE + 1u>;
+        var quads: array<vec4<f32>, AT_ONCE>;
+        terms[0] = load_terms(first);
+        @unroll for (var k = 0u; k < AT_ONCE; k++) {
+            terms[k + 1u] = load_terms(min(first + k + 1u, end - 1u));
+        }
+        @unroll for (var k = 0u; k < AT_ONCE; k++) {
+            quads[k] = fine_quad(terms[k].y, quad);
+        }
+        @unroll for (var k = 0u; k < AT_ONCE; k++) {
+            sum += quads[k];
+            if first + k + 1u == end || terms[k + 1u].x != terms[k].x {
+                add_to_coarse(terms[k].x, quad, sum);
+                sum = vec4<f32>();
+            }
         }
     }
 }

@@ -69,6 +69,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// A `size_t`.
+    #[inline(always)]
     pub fn size(&mut self) -> Result<u64> {
         match self.binary {
             Some(Binary { wide: true, .. }) => self.bytes().map(u64::from_le_bytes),
@@ -78,17 +79,20 @@ impl<'a> Cursor<'a> {
     }
 
     /// An `int`.
+    #[inline(always)]
     pub fn int(&mut self) -> Result<i64> {
         if self.is_binary() { self.bytes().map(i32::from_le_bytes).map(i64::from) } else { self.word("an integer") }
     }
 
     /// An `int` that counts or names something.
+    #[inline(always)]
     pub fn natural(&mut self) -> Result<u64> {
         let value = self.int()?;
         u64::try_from(value).map_err(|_| expected("a count or a tag", Some(&value.to_string())))
     }
 
     /// A `double`.
+    #[inline(always)]
     pub fn float(&mut self) -> Result<f64> {
         if self.is_binary() { self.bytes().map(f64::from_le_bytes) } else { self.word("a number") }
     }
@@ -97,6 +101,7 @@ impl<'a> Cursor<'a> {
         (0..count).try_for_each(|_| self.float().map(drop))
     }
 
+    #[inline(always)]
     pub fn position(&mut self) -> Result<Vec3> {
         let position = Vec3::new(self.float()?, self.float()?, self.float()?);
         match position.to_array().iter().find(|value| !value.is_finite()) {
@@ -137,6 +142,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// One binary number, least significant byte first.
+    #[inline(always)]
     fn bytes<const N: usize>(&mut self) -> Result<[u8; N]> {
         let (&(mut bytes), rest) = self.rest.split_first_chunk::<N>().ok_or_else(|| expected("a number", None))?;
         self.rest = rest;

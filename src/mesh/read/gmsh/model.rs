@@ -31,6 +31,8 @@ pub(super) struct Model {
     nodes: Vec<Vec3>,
     /// Each node's tag and index. Tags may be sparse and in any order.
     tags: Vec<(u64, u32)>,
+    /// The first tag, if the others count up from it in the order of the nodes, as they nearly always do.
+    first_in_order: Option<u64>,
     elements: [Elements; 4],
 }
 
@@ -43,6 +45,9 @@ impl Model {
 
     /// Makes the nodes added so far ready to be looked up.
     pub fn index_nodes(&mut self) -> Result<()> {
+        let is_in_order =
+            |&first: &u64| self.tags.iter().all(|&(tag, index)| tag.wrapping_sub(first) == u64::from(index));
+        self.first_in_order = self.tags.first().map(|first| first.0).filter(is_in_order);
         self.tags.par_sort_unstable();
         match self.tags.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             Some(pair) => Err(InputError::new(format!("two nodes have the tag {}", pair[0].0))
@@ -51,8 +56,13 @@ impl Model {
         }
     }
 
+    #[inline(always)]
     fn node(&self, tag: u64) -> Result<u32> {
-        // Tags nearly always run on from the first.
+        let index = self.first_in_order.map(|first| tag.wrapping_sub(first)).filter(|&it| it < self.tags.len() as u64);
+        index.map_or_else(|| self.looked_up(tag), |index| Ok(index as u32))
+    }
+
+    fn looked_up(&self, tag: u64) -> Result<u32> {
         let guess = self.tags.first().and_then(|first| self.tags.get(tag.wrapping_sub(first.0) as usize));
         let search = || self.tags.binary_search_by_key(&tag, |entry| entry.0).ok().map(|place| &self.tags[place]);
         guess.filter(|entry| entry.0 == tag).or_else(search).map(|entry| entry.1).ok_or_else(|| {
@@ -62,6 +72,7 @@ impl Model {
     }
 
     /// Reads an element's nodes, each with `read_tag`, and keeps its corners.
+    #[inline(always)]
     pub fn read_element<'a>(
         &mut self,
         cursor: &mut Cursor<'a>,

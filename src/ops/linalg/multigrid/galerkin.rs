@@ -11,6 +11,9 @@ use crate::ops::linalg::tridiagonal::Systems;
 use crate::ops::tables::Lists;
 use crate::ops::tables::tiles_of;
 
+/// A thread on a GPU fetches so many before it waits for any.
+const TERMS_AT_ONCE: usize = 4;
+
 /// Where a block lies in a group's matrix: four times its row in a field, plus the number of that field.
 #[derive(Debug, Clone, Copy)]
 pub struct BlockPlace(pub u32);
@@ -46,15 +49,17 @@ pub struct Galerkin {
 
 impl Kernel for Galerkin {
     fn describe(&self) -> Description {
-        let ((fine_lines, fine), (lines, coarse @ Systems { size, .. })) = (self.fine, self.coarse);
+        let ((fine_lines, fine), (lines, coarse)) = (self.fine, self.coarse);
         let fine = [
             ("fine_lower", fine.lower),
             ("fine_diagonal", fine.diagonal),
             ("fine_upper", fine.upper),
             ("fine_couplings", fine_lines.couplings),
         ];
-        let described = Description::new("galerkin", lines.cells.rows * size, wgsl!("ops/linalg/multigrid/galerkin"))
-            .loop_bound("SIZE", size)
+        let quads = coarse.diagonal.words() / 4;
+        let described = Description::new("galerkin", lines.cells.rows * quads, wgsl!("ops/linalg/multigrid/galerkin"))
+            .constant("QUADS", format!("{quads}u"))
+            .loop_bound("AT_ONCE", TERMS_AT_ONCE)
             .couplings_table(lines)
             .reads("term_offsets", self.terms.offsets)
             .reads("terms", self.terms.items)

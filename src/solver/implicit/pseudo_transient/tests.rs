@@ -113,7 +113,9 @@ impl Linearised {
 
     /// Multiplies by the preconditioner's blocks, as they are before it factors them.
     fn product_of_blocks(&mut self) -> Vec<f64> {
-        self.system.device.run(&self.newton.fgmres.preconditioner.assemble).unwrap();
+        let (device, assemble) = (&self.system.device, &self.newton.fgmres.preconditioner.assemble);
+        let assembles = |&launch: &_| device.work_of(launch).is_ok_and(|it| it.description().name == "jacobian");
+        let turns: Vec<_> = assemble.split_inclusive(assembles).map(<[_]>::to_vec).collect();
         let hierarchy = self.system.domain.hierarchy.as_ref().unwrap();
         let first_slots: Vec<_> = hierarchy.levels[0].lines[0].groups.iter().map(|it| it.first_slot).collect();
         let (size, slots, base) = (self.size, hierarchy.slots[0], self.newton.fgmres.operator.bases[0]);
@@ -121,7 +123,8 @@ impl Linearised {
         let cell_in = |slot: usize| slot_of.iter().position(|&it| it as usize == slot);
         let mut product = vec![0.0; self.direction.len()];
         let matrices = self.newton.fgmres.preconditioner.multigrid.smoothers[0].matrices(0);
-        for (first_slot, (lines, systems)) in first_slots.into_iter().zip(matrices) {
+        for ((first_slot, (lines, systems)), turn) in first_slots.into_iter().zip(matrices).zip(turns) {
+            self.system.device.run(&turn).unwrap();
             let fields = [systems.lower, systems.diagonal, systems.upper, lines.couplings, lines.neighbours];
             let [lower, diagonal, upper, couplings, neighbours] = fields.map(|field| self.read::<f64>(field));
             let [offsets, places, lengths] =
