@@ -148,6 +148,21 @@ def test_a_forked_process_runs_and_sends_its_result_back(duct):
     assert np.array_equal(own.cells["pressure"], other.cells["pressure"])
 
 
+def writing_beside_its_steps(case, out):
+    large = {"mesh.box.cubes": [400, 250], "unsteady.max_steps": 1}
+    with pytest.warns(faceflux.RunWarning):
+        return faceflux.run(case, set=large, out=out, backend="cpu", progress=False).summary["cells"]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_process_writes_a_large_mesh(root):
+    sod = root / "cases/sod/case.toml"
+    assert writing_beside_its_steps(sod, "parent") == 100_000
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(writing_beside_its_steps, [sod, "child"]).get(timeout=120) == 100_000
+    assert Path("child/solution.vtkhdf").stat().st_size == Path("parent/solution.vtkhdf").stat().st_size
+
+
 def test_the_gpu_agrees(duct):
     assert any("llvmpipe" in device["name"] for device in faceflux.devices())
     assert faceflux.run(duct, adapter="llvmpipe").summary["backend"] == "gpu"

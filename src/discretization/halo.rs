@@ -74,7 +74,7 @@ pub struct Halo {
 }
 
 impl Halo {
-    /// A single rank has none.
+    /// A single rank has none, but in a loopback.
     pub fn new(adjacency: &Adjacency, blocks: &[Block]) -> Result<Option<Self>> {
         let (ranks, own) = (adjacency.mesh.ranks(), adjacency.cells());
         let Some(whole) = &adjacency.mesh.part else { return Ok(None) };

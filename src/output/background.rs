@@ -21,8 +21,12 @@ impl<T: Default + Send + 'static> Background<T> {
     pub fn start<Work: FnOnce() -> Result<T> + Send + 'static>(mesh: &Mesh, work: Work) -> Result<Self> {
         let (sender, receiver) = mpsc::channel::<Work>();
         let is_worth_it = mesh.cells() >= MIN_CELLS && !mesh.ranks().has_peers();
-        let serve = move || receiver.recv().map_or_else(|_| Ok(T::default()), |work| work());
-        let thread = is_worth_it.then_some(serve).and_then(|serve| thread::Builder::new().spawn(serve).ok());
+        // A new thread would use rayon's global pool, whose threads a forked process lacks.
+        let pool = || rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build().ok();
+        let thread = is_worth_it.then(pool).flatten().and_then(move |pool| {
+            let serve = move || receiver.recv().map_or_else(|_| Ok(T::default()), |work| pool.install(work));
+            thread::Builder::new().spawn(serve).ok()
+        });
         // With no thread to take it, the work comes back.
         let done = sender.send(work).map_or_else(|mpsc::SendError(work)| work(), |()| Ok(T::default()))?;
         Ok(Self { thread, done })

@@ -49,6 +49,9 @@ pub enum Start {
 pub struct Results {
     folder: PathBuf,
     ranks: Ranks,
+    /// The first checkpoint, or the last with the volume after it. It is dropped before the history, which
+    /// holds the folder's lock.
+    writing: Background<()>,
     history: Option<History>,
     volume: VolumeFiles,
     /// Whether a checkpoint that is there is this run's, or one that it goes on from.
@@ -61,13 +64,12 @@ pub struct Results {
     warnings: Vec<String>,
     warnings_taken: usize,
     gradients: Vec<Gradient>,
-    /// The first checkpoint, or the last with the volume after it.
-    writing: Background<()>,
     quality: Background<Option<(Arc<Mesh>, Quality)>>,
 }
 
 impl Results {
-    /// Makes the folder and starts its files, so that a place that cannot be written to fails before the run.
+    /// Makes the folder and starts its files, so that a place that cannot be written to fails before the run. On a
+    /// large mesh, the first checkpoint is written beside the first steps, and a later call tells if that fails.
     pub fn create(folder: &Path, view: &mut View, start: Start) -> Result<Self> {
         let (problem, mut history, mut warnings) = (view.solver().problem().clone(), None, Vec::new());
         let ranks = problem.mesh.ranks().clone();
@@ -136,7 +138,10 @@ impl Results {
             // The run ends with this error, and a checkpoint may yet fit.
             self.ranks
                 .together(|| self.volume.write(view, &mut self.warnings, take(&mut self.writing))?.finish())
-                .inspect_err(|_| _ = self.save_checkpoint(view))?;
+                .inspect_err(|_| {
+                    self.forget_writes();
+                    _ = self.save_checkpoint(view);
+                })?;
         }
         let is_late = self.ranks.any(Instant::now() >= self.next_due)?;
         // A changed case has yet to show that its start is any good.
@@ -150,7 +155,8 @@ impl Results {
     pub fn finish(&mut self, view: &mut View, seconds: Seconds) -> Result<Summary> {
         self.start_checkpoint(view)?;
         self.observe(view)?;
-        self.writing = self.volume.write(view, &mut self.warnings, take(&mut self.writing))?;
+        let started = self.volume.write(view, &mut self.warnings, take(&mut self.writing));
+        self.writing = started.inspect_err(|_| self.forget_writes())?;
         let problem = view.solver().problem().clone();
         let (states, surface) = (view.shared_state()?, view.surface()?);
         let walls = WallFlow { problem: &problem, surface: &surface, trim: view.latest().trim };
@@ -228,8 +234,12 @@ impl Results {
     }
 
     fn finish_writing(&mut self) -> Result<()> {
-        // A later call must try again.
-        self.writing.finish().inspect_err(|_| self.saved_step = None)
+        self.writing.finish().inspect_err(|_| self.forget_writes())
+    }
+
+    /// After a failure, so that a later call tries both files again.
+    fn forget_writes(&mut self) {
+        (self.saved_step, self.volume.written_step) = (None, None);
     }
 
     /// A state that has blown up is not saved, so the last good one stays.

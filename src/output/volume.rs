@@ -25,7 +25,7 @@ pub struct VolumeFiles {
     twin: Option<vtkhdf::Twin>,
     /// The steps that the series has, if there is one.
     series: Option<Vec<usize>>,
-    written_step: Option<usize>,
+    pub written_step: Option<usize>,
 }
 
 fn vtu_name(step: usize) -> String {
@@ -125,7 +125,7 @@ impl VolumeFiles {
 
     /// Writes the present state, unless that is done. One that has blown up is written whatever the case says.
     ///
-    /// It comes after the `earlier` files, which so have first call on the disk's room. What it gives may still be at work.
+    /// It waits for the `earlier` files, so that a full disk keeps those. It may return before it has finished.
     pub fn write(
         &mut self,
         view: &mut View,

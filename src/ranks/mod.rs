@@ -174,6 +174,9 @@ impl Ranks {
             return refusal("start one process");
         }
         let outcome = work(&world);
+        // A failure may have left a halo on its way, which MPI would wait for. No halo is empty.
+        world.send_bytes(0, Vec::new())?;
+        while !world.receive_bytes(0)?.is_empty() {}
         world.leave();
         outcome
     }

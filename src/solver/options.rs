@@ -95,9 +95,9 @@ impl Options {
     }
 
     pub(crate) fn backend(&self, widths: Widths) -> Result<Box<dyn Backend>> {
-        let backend: Box<dyn Backend> = match &self.adapter {
-            Some(adapter) => Box::new(self.gpu(adapter, widths)?),
-            None => Box::new(self.cpu(widths)?),
+        let (backend, widths): (Box<dyn Backend>, _) = match &self.adapter {
+            Some(adapter) => (Box::new(self.gpu(adapter, widths)?), adapter.own_widths(widths)),
+            None => (Box::new(self.cpu(widths)?), widths),
         };
         Ok(match &self.shader_log {
             Some(log) => log.around(backend, widths, self.usable_features().and(self.features)),

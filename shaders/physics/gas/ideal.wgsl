@@ -1,5 +1,5 @@
 // The equation of state of an ideal gas, which is calorically perfect or thermally perfect.
-// Given: THERMALLY_PERFECT, and heat_capacity_curve.wgsl.
+// Given: THERMALLY_PERFECT, REAL_IS_REFINED, and heat_capacity_curve.wgsl.
 
 // Two temperatures that differ by less than this fraction of their sum are too close for a secant of the enthalpy.
 const MIN_SECANT = 0.005;
@@ -99,7 +99,7 @@ fn sound_speed(gas: Gas, state: Primitive) -> real {
     if !REAL_IS_REFINED {
         return sqrt(modulus / state.density);
     }
-    // The least term lets a vacuum pass.
+    // 1e-37 keeps it finite at zero pressure.
     return modulus * inverse_root(modulus * state.density + 1e-37);
 }
 

@@ -108,6 +108,7 @@ impl Wired for ReferenceMachs {
 impl Wired for Gradients {
     fn classes(&self, device: &mut Device, tables: &mut Tables) -> Result<Vec<Traces>> {
         let Self { flow, stencils, sides, .. } = *self;
+        assert_eq!(self.first_row, 0, "only an explicit stage finds its gradients in two parts");
         let (offsets, others) = (tables.get(device, stencils.table.offsets)?, tables.get(device, stencils.cells)?);
         let side_offsets = tables.get(device, sides.table.offsets)?;
         // A stencil is padded with the cell itself.

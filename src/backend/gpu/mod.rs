@@ -89,9 +89,8 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    pub fn new(adapter: &Adapter, mut settings: Settings) -> Result<Self> {
-        settings.widths.is_fused = settings.widths.is_double_single && adapter.findings().is_fused;
-        Self::with_widths_as_given(adapter, settings)
+    pub fn new(adapter: &Adapter, settings: Settings) -> Result<Self> {
+        Self::with_widths_as_given(adapter, Settings { widths: adapter.own_widths(settings.widths), ..settings })
     }
 
     fn with_widths_as_given(adapter: &Adapter, mut settings: Settings) -> Result<Self> {

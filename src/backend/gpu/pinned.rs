@@ -71,13 +71,6 @@ mod vulkan {
         {
             return None;
         }
-        let mut of_imports = vk::PhysicalDeviceExternalMemoryHostPropertiesEXT::default();
-        let mut answer = vk::PhysicalDeviceProperties2::default().push_next(&mut of_imports);
-        // SAFETY: the device is this instance's, and has Vulkan 1.1 and the extension.
-        unsafe { instance.raw_instance().get_physical_device_properties2(hal.raw_physical_device(), &mut answer) };
-        if of_imports.min_imported_host_pointer_alignment > ALIGNMENT as u64 {
-            return None;
-        }
         let extend: Box<CreateDeviceCallback> = Box::new(|it| it.extensions.push(external_memory_host::NAME));
         let wgpu::DeviceDescriptor { required_features, required_limits, memory_hints, .. } = wanted;
         // SAFETY: the features and the limits are the adapter's own, and the callback only adds an extension that it has.
@@ -95,13 +88,19 @@ mod vulkan {
         hal.enabled_device_extensions().contains(&external_memory_host::NAME).then_some(())?;
         let (instance, raw) = (hal.shared_instance().raw_instance(), hal.raw_device().clone());
         let (pointer, size) = (pages.bytes().as_ptr().cast(), pages.bytes().len() as u64);
+        let mut of_imports = vk::PhysicalDeviceExternalMemoryHostPropertiesEXT::default();
+        let mut answer = vk::PhysicalDeviceProperties2::default().push_next(&mut of_imports);
+        // SAFETY: the device is this instance's, and has the extension, which needs this function.
+        unsafe { instance.get_physical_device_properties2(hal.raw_physical_device(), &mut answer) };
+        (of_imports.min_imported_host_pointer_alignment <= ALIGNMENT as u64).then_some(())?;
+
         let mut external = vk::ExternalMemoryBufferCreateInfo::default().handle_types(HOST_ALLOCATION);
         let usage = vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST;
         let described = vk::BufferCreateInfo::default().size(size).usage(usage).push_next(&mut external);
         let mut of_pages = vk::MemoryHostPointerPropertiesEXT::default();
         let ask = external_memory_host::Device::new(instance, &raw).fp().get_memory_host_pointer_properties_ext;
 
-        // SAFETY: the device has the extension, `open` has checked the pages' alignment, and the memory's type is one
+        // SAFETY: the device has the extension, the pages are aligned as it asks, and the memory's type is one
         // that both they and the buffer allow. wgpu calls `free` once no submission has the buffer, and before it
         // destroys the device. Only then may the pages go.
         unsafe {

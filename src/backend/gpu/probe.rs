@@ -61,10 +61,17 @@ pub(crate) struct Findings {
 }
 
 impl Adapter {
+    /// The same, with fused products if it has them.
+    pub(crate) fn own_widths(&self, widths: Widths) -> Widths {
+        Widths { is_fused: widths.is_double_single && self.findings().is_fused, ..widths }
+    }
+
     /// A device that fails here will fail again in the run, which reports it.
     pub(crate) fn findings(&self) -> Findings {
         let is_timed = self.features.f64 && self.kind != AdapterKind::Software;
-        *self.findings.get_or_init(|| probe(self, is_timed.then_some(THREADS)).unwrap_or_default())
+        // A fault in its f64 says nothing of double-single.
+        let timed = || is_timed.then(|| probe(self, Some(THREADS)).ok()).flatten();
+        *self.findings.get_or_init(|| timed().or_else(|| probe(self, None).ok()).unwrap_or_default())
     }
 }
 
