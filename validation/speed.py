@@ -39,7 +39,7 @@ class Sizes(NamedTuple):
     # A mesh, and one of a tenth its cells.
     large_tets: tuple[Box, Box] = Box("tet", 256), Box("tet", 119)
     large_wings: tuple[int, int] = 345, 160
-    large_wing_steps: int = 14  # Up to 10 only smooth.
+    large_wing_steps: int = 32
 
 
 QUICK = Sizes(
@@ -145,13 +145,14 @@ class Study:
             yield [f"`{name}`", f"{ms:.0f}", f"{ms / total:.0%}", f"{rate:.0f}"]
 
     def large_implicit(self) -> Table:
-        """The first steps of an M6 of 30 million cells, against a tenth as many"""
-        yield ["Cells", "Set-up, s", "Steps", "Residual evaluations", "Solve, s", "Cell evaluations per s"]
+        """An M6 of 30 million cells, against a tenth as many"""
+        yield ["Cells", "Set-up, s", "Orders", "Steps", "Residual evaluations", "Solve, s", "Cell evaluations per s"]
         # The larger goes first, where compiling the shaders weighs least.
         for size in self.sizes.large_wings:
             summary, _ = self.watch.solve_wing(size, self.sizes.large_wing_steps)
             cells, evaluations, seconds = summary["cells"], summary["residual_evaluations"], summary["seconds"]
-            counts, rate = [summary["iterations"], evaluations], cells * evaluations / seconds["solve"]
+            counts = [f"{summary['residual_drop']:.1f}", summary["iterations"], evaluations]
+            rate = cells * evaluations / seconds["solve"]
             yield [f"{cells:,}", f"{seconds['setup']:.1f}", *counts, f"{seconds['solve']:.1f}", f"{rate:.3e}"]
 
     def start(self) -> Table:

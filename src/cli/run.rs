@@ -6,7 +6,7 @@ use std::time::Instant;
 use crate::output::{CHECKPOINT, Start};
 use crate::simulation::Restart;
 use crate::solver::{Checkpoint, Problem, Solver, ensure_room_for_box};
-use crate::{Ranks, Result};
+use crate::{InputError, Ranks, Result};
 use clap::Args;
 
 use super::arguments::{CaseArguments, announced, load};
@@ -28,6 +28,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Exit> {
+    if arguments.loopback && !arguments.solving.objectives.is_empty() {
+        return Err(InputError::new("`adjoint` has no --loopback").with_help("leave it out, or use `run`").into());
+    }
     if arguments.loopback { Ranks::loopback(|ranks| solve(arguments, Some(ranks))) } else { solve(arguments, None) }
 }
 

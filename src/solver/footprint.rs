@@ -31,10 +31,10 @@ const STENCIL_ENTRIES_PER_BOUNDARY_FACE: f64 = 20.0;
 const FRACTION_IN_TWO_GROUPS: f64 = 0.22;
 
 /// What the implicit method keeps: vectors of all the unknowns, packed vectors in f32, and the Jacobian blocks of each
-/// cell beside the one for each side.
+/// cell beside its diagonal and the one for each side.
 const NEWTON_VECTORS: f64 = 7.0;
 const PACKED_VECTORS: f64 = 7.0;
-const BLOCKS_PER_CELL: f64 = 1.5;
+const PADDING_BLOCKS: f64 = 0.7;
 /// The coarse levels of multigrid add this fraction to the blocks, in 2D and in 3D.
 const COARSE_BLOCKS: [f64; 2] = [0.6, 0.4];
 /// The fraction of the first level's blocks in its largest group of lines, and the most bytes that those come to.
@@ -151,7 +151,7 @@ fn field_bytes(counts: Counts, case: &Case, scheme: Scheme) -> f64 {
         let block = (size * size * 0.5 + 2.0) * word * (1.0 + coarse) + in_f32 * (coarse + in_turn);
         cell += NEWTON_VECTORS * reals(&[rows.unknowns]) + (PACKED_VECTORS + KRYLOV_VECTORS) * size * word;
         // With the reference Mach number and the length that it needs.
-        cell += BLOCKS_PER_CELL * block + in_f32 * (1.0 - in_turn) + reals(&[Row::Scalar; 2]);
+        cell += in_f32 * (1.0 + coarse) + PADDING_BLOCKS * block + reals(&[Row::Scalar; 2]);
         side += block + word;
     } else {
         cell += reals(&[Row::of::<Primitive>()]);

@@ -74,6 +74,14 @@ fn conduction_in_f32_is_right_or_stalled() {
 }
 
 #[test]
+fn still_air_that_only_rounding_stirs_has_converged() {
+    let summary = solve(&problem(&CONDUCTION.replace("350", "300.02"), ""), &cpu());
+    assert_eq!((summary.status, summary.at_rounding_floor), ("converged", true), "{summary:#?}");
+    // Fourier's law, with the conductivity of air at 300 K.
+    approx::assert_relative_eq!(summary.boundaries["xmax"].heat_flow, 0.02576 * 0.02 * 0.1, max_relative = 1e-2);
+}
+
+#[test]
 fn a_rounding_floor_with_a_good_answer_has_converged() {
     let stream = "mesh.box = { cubes = [5, 3], shape = 'tri' }\nfreestream = { mach = 0.3, alpha = 7 }\n".to_owned()
         + &boundaries("farfield", "xmin xmax ymin ymax");

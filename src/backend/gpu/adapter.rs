@@ -5,7 +5,6 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use serde::Serialize;
 
 use super::heap;
-use super::probe::Findings;
 use crate::{Error, InputError, Ranks, Result};
 
 /// What a shader may use beyond plain WGSL.
@@ -69,6 +68,17 @@ impl AdapterKind {
     pub(crate) fn shares_host_memory(self) -> bool {
         matches!(self, Self::Integrated | Self::Software)
     }
+}
+
+/// What only a trial on an adapter can tell.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Findings {
+    /// Whether double-single keeps its digits.
+    pub has_double_single: bool,
+    /// Whether it does so with fused products too.
+    pub is_fused: bool,
+    /// Whether it is clearly faster than the GPU's own f64.
+    pub is_slow_at_f64: bool,
 }
 
 /// A GPU, as one graphics interface offers it.

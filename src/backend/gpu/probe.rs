@@ -4,6 +4,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::adapter::Findings;
 use super::{Adapter, AdapterKind, Features, Gpu, Settings};
 use crate::Result;
 use crate::backend::cpu::{Float, Store};
@@ -48,16 +49,6 @@ impl Kernel for LogisticMap {
             *value = x / x.sqrt() * x.sqrt() + (R::ZERO * x).sqrt();
         }
     }
-}
-
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Findings {
-    /// Whether double-single keeps its digits.
-    pub has_double_single: bool,
-    /// Whether it does so with fused products too.
-    pub is_fused: bool,
-    /// Whether it is clearly faster than the GPU's own f64.
-    pub is_slow_at_f64: bool,
 }
 
 impl Adapter {

@@ -23,6 +23,8 @@ const MAX_ENERGY_SWING: f64 = 0.04;
 const MIN_ORDERS_IF_STIRRED: f64 = 1.0;
 /// Gas that moves by so few last bits of the speed of sound is at rest.
 const SPEED_BITS: f64 = 64.0;
+/// So is gas below this Mach number. In slow flow, the rounding of pressure stirs it by hundreds of last bits.
+const RESTING_MACH: f64 = 1e-9;
 /// Rounding excuses a swing of at most this much in a force coefficient.
 const MAX_COEFFICIENT_SWING: f64 = 1e-3;
 
@@ -94,7 +96,9 @@ impl Solver {
         let balance = Balance::new(&mut self.system, &surface, epsilon)?;
         let unit = problem.reference_force().unwrap_or(f64::INFINITY);
         let force_rounding = balance.force_rounding().min(MAX_COEFFICIENT_SWING * unit);
-        let at_rest = (SPEED_BITS * epsilon).powi(2) * problem.scales.pressure() * mesh.ranks().sum(mesh.volume())?;
+        let at_rest = (SPEED_BITS * epsilon).max(RESTING_MACH).powi(2)
+            * problem.scales.pressure()
+            * mesh.ranks().sum(mesh.volume())?;
         let energy_rounding = if latest.kinetic_energy < at_rest { f64::INFINITY } else { 0.0 };
         let force = Trend::new(recent, |it| it.force, balance.wall_force, force_rounding);
         let energy =
