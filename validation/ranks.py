@@ -20,7 +20,7 @@ CPU = ["--backend", "cpu"]
 GPU_COUNTS = 8, 64
 NETWORK_LATENCY = 2e-6  # Assumed, in seconds.
 # From docs/performance.md: the solve of the wing of 3,041,280 cells on one GPU, over its evaluations of the residual.
-WING_SECONDS_PER_CELL = 7.7 / 279 / 3_041_280
+WING_SECONDS_PER_CELL = 4.9 / 279 / 3_041_280
 # What the times of an explicit and of an implicit run are for.
 UNITS = {"vortex": "iterations", "wing": "residual_evaluations"}
 VORTEX = """
@@ -122,7 +122,7 @@ class Study:
         print(f"On {halo['adapter']}, an almost empty exchange takes {found['latency'] * 1e6:.0f} µs,")
         print(f"and one of {halo['halo_bytes'] / 1e6:.1f} MB moves {halo['halo_gb_per_s']:.2f} GB/s.\n")
         print("| Box | Cells | Halo cells | Copied, ms | Through MPI, ms | Speed |\n" + "|---" * 6 + "|")
-        boxes = ("tet", 100, []), ("hex", 8, TURBULENT_BOX)
+        boxes: list[tuple[str, int, list[str]]] = [("tet", 100, []), ("hex", 8, TURBULENT_BOX)]
         for (name, unit), (shape, steps, settings) in zip(UNITS.items(), boxes, strict=True):
             case = self.periodic_box(shape, 126, steps, *settings)
             plain, looped = (self.run(case, (1, [*gpu, *flags])) for flags in ([], ["--loopback"]))
