@@ -38,8 +38,8 @@ impl Model {
             }
         }
         if root.get("freestream.reynolds").is_none() {
-            let viscosity = root.get("gas.viscosity").filter(|_| !model.is_viscous());
-            warnings.extend(viscosity.map(|entry| model.ignores(entry) + " without `reynolds`"));
+            let laws = ["gas.viscosity", "gas.sutherland"].map(|key| root.get(key).filter(|_| !model.is_viscous()));
+            warnings.extend(laws.into_iter().flatten().map(|entry| model.ignores(entry) + " without `reynolds`"));
             let length = root.get("freestream.reynolds_length");
             warnings.extend(length.map(|entry| entry.warning("has no effect without `reynolds`")));
         }

@@ -96,11 +96,7 @@ impl Numerics {
             return Err(entry.error(message).with_help("use \"rusanov\", or a flux of Roe's kind"));
         }
         let (idle, why): (&[&str], _) = match (numerics.order, numerics.limiter) {
-            (1, _) if !model.is_viscous() => {
-                (&["gradient", "limiter", "limiter_threshold", "kappa"], "has no effect at first order")
-            }
-            // Viscous terms need gradients at any order.
-            (1, _) => (&["limiter", "limiter_threshold", "kappa"], "has no effect at first order"),
+            (1, _) => (&["gradient", "limiter", "limiter_threshold", "kappa"], "has no effect at first order"),
             (_, Limiter::None) => (&["limiter_threshold"], "has no effect without a limiter"),
             _ => return Ok(numerics),
         };

@@ -8,7 +8,7 @@ use crate::{InputError, Result};
 #[derive(Args)]
 pub struct Arguments {
     #[command(flatten)]
-    run: super::run::Arguments,
+    run: super::run::Run,
     /// The objectives: coefficients, or keys of summary.json under boundaries, turbomachinery or rows
     #[arg(long, value_name = "A,B", value_delimiter = ',', required = true)]
     of: Vec<String>,
@@ -22,5 +22,5 @@ pub fn run(Arguments { mut run, of }: Arguments) -> Result<Exit> {
     if objectives.is_empty() {
         return Err(InputError::new("--of names no objective").with_help("write it like `--of cd,cl`").into());
     }
-    super::run::run(run)
+    super::run::solve(run, None)
 }

@@ -6,15 +6,16 @@ use std::time::Instant;
 use crate::output::{CHECKPOINT, Start};
 use crate::simulation::Restart;
 use crate::solver::{Checkpoint, Problem, Solver, ensure_room_for_box};
-use crate::{InputError, Ranks, Result};
+use crate::{Ranks, Result};
 use clap::Args;
 
 use super::arguments::{CaseArguments, announced, load};
 use super::solve::Solving;
 use super::{Exit, ranks, say};
 
+/// What `adjoint` takes too.
 #[derive(Args)]
-pub struct Arguments {
+pub struct Run {
     #[command(flatten)]
     case: CaseArguments,
     #[command(flatten)]
@@ -22,19 +23,22 @@ pub struct Arguments {
     /// Go on from a checkpoint [default: the one in the results' folder]
     #[arg(long, value_name = "CHECKPOINT")]
     restart: Option<Option<PathBuf>>,
+}
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    run: Run,
     /// Send periodic ghosts out through MPI and back, to see on one GPU what halos cost
     #[arg(long)]
     loopback: bool,
 }
 
-pub fn run(arguments: Arguments) -> Result<Exit> {
-    if arguments.loopback && !arguments.solving.objectives.is_empty() {
-        return Err(InputError::new("`adjoint` has no --loopback").with_help("leave it out, or use `run`").into());
-    }
-    if arguments.loopback { Ranks::loopback(|ranks| solve(arguments, Some(ranks))) } else { solve(arguments, None) }
+pub fn run(Arguments { run, loopback }: Arguments) -> Result<Exit> {
+    if loopback { Ranks::loopback(|ranks| solve(run, Some(ranks))) } else { solve(run, None) }
 }
 
-fn solve(Arguments { case, solving, restart, .. }: Arguments, loopback: Option<&Ranks>) -> Result<Exit> {
+pub fn solve(Run { case, solving, restart }: Run, loopback: Option<&Ranks>) -> Result<Exit> {
     let begun = Instant::now();
     solving.placement.machine.start_threads()?;
     let own = solving.out.join(CHECKPOINT);

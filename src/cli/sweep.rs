@@ -69,10 +69,11 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         if index > 0 && values[..keys.len() - 1] != points[index - 1][..keys.len() - 1] {
             sweep.last_good = sweep.line_start.take();
         }
-        let (outcome, exit) = match sweep.solve(&settings, folder) {
+        let is_new_value = keys.len() == 1 && points[..index].last() != Some(values);
+        let (outcome, exit) = match sweep.solve(&settings, folder).map_err(|error| blame_vary(error, &settings)) {
             Ok((summary, exit)) => (Ok(summary), exit),
-            // The same error twice, before any point has run, is the case's and not a value's.
-            Err(error) if sweep.problem.is_none() && keys.len() == 1 && error.to_string() == last_error => {
+            // The same error for two values, before any point has run, is the case's and not a value's.
+            Err(error) if sweep.problem.is_none() && is_new_value && error.to_string() == last_error => {
                 return Ok(worst);
             }
             Err(error @ Error::Output { .. }) if sweep.problem.is_none() => return Err(error),
@@ -171,6 +172,16 @@ impl Sweep<'_> {
             say(line);
         }
     }
+}
+
+/// A point's `settings` reach the case as those of --set do, but the user gave them with --vary.
+fn blame_vary(mut error: Error, settings: &[String]) -> Error {
+    if let Error::Input(InputError { message, .. }) = &mut error
+        && settings.iter().any(|setting| message.starts_with(&format!("--set {setting}:")))
+    {
+        message.replace_range(.."--set".len(), "--vary");
+    }
+    error
 }
 
 /// The keys, and each point's values. The last key changes fastest.

@@ -31,12 +31,6 @@ pub struct GhostExchange {
     pub rotations: Option<Field>,
 }
 
-/// The block that has a ghost's cell, and the cell's row in it.
-fn origin(blocks: &[Block], ghost: &Neighbour) -> (usize, usize) {
-    let block = blocks.partition_point(|block| block.cells.end <= ghost.cell as usize);
-    (block, ghost.cell as usize - blocks[block].cells.start)
-}
-
 impl GhostExchange {
     pub fn new(device: &mut Device, adjacency: &Adjacency, blocks: &[Block]) -> Result<Self> {
         let rotations: Vec<_> = adjacency.images.iter().map(|image| image.rotation).collect();
@@ -72,15 +66,14 @@ impl GhostExchange {
         row_of: &dyn Fn(usize, usize) -> u32,
         rows: &dyn Fn(usize) -> usize,
     ) -> Result<()> {
-        let mut links = Vec::new();
+        let (mut links, origin) = (Vec::new(), |ghost: &Neighbour| Block::locate(blocks, ghost.cell));
         for (target, block) in blocks.iter().enumerate() {
             let mut from_end = block.ghosts.len();
-            for ghosts in block.ghosts[..block.near_ghosts].chunk_by(|a, b| origin(blocks, a).0 == origin(blocks, b).0)
-            {
-                let (source, _) = origin(blocks, &ghosts[0]);
+            for ghosts in block.ghosts[..block.near_ghosts].chunk_by(|a, b| origin(a).0 == origin(b).0) {
+                let (source, _) = origin(&ghosts[0]);
                 // A sweep reads a block's own cells in place of their images.
                 if source != target || !matches!(order, Order::Slots { .. }) {
-                    let picks = ghosts.iter().map(|it| [row_of(source, origin(blocks, it).1), it.image]).collect();
+                    let picks = ghosts.iter().map(|it| [row_of(source, origin(it).1), it.image]).collect();
                     let picks = device.indices("ghost_sources", picks, [rows(source), self.images])?;
                     links.push(Link { source, target, from_end, picks });
                 }
@@ -95,7 +88,7 @@ impl GhostExchange {
     pub fn sources(&self, blocks: &[Block], values: &[Vec<u32>]) -> Result<Vec<Vec<[u32; 3]>>> {
         let source = |block: usize, row: usize| [self.ranks.rank() as u32, block as u32, values[block][row]];
         let near = |block: &Block| {
-            let origins = block.ghosts[..block.near_ghosts].iter().map(|ghost| origin(blocks, ghost));
+            let origins = block.ghosts[..block.near_ghosts].iter().map(|ghost| Block::locate(blocks, ghost.cell));
             origins.map(|(block, row)| source(block, row)).collect()
         };
         let mut sources: Vec<Vec<_>> = blocks.iter().map(near).collect();

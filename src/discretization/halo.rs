@@ -64,7 +64,7 @@ struct Route {
 
 pub struct Halo {
     /// For each other rank: the block and the row of each cell that it has ghosts of.
-    offered: Vec<Vec<[usize; 2]>>,
+    offered: Vec<Vec<(usize, usize)>>,
     /// For each block.
     ghosts: Vec<Vec<FarGhost>>,
     images: usize,
@@ -85,11 +85,7 @@ impl Halo {
         let of_rank = |rank: usize| wanted.iter().filter(move |it| it[0] as usize == rank).map(|it| it[1]);
         ranks.peers().try_for_each(|rank| ranks.send(rank, &of_rank(rank).collect::<Vec<_>>()))?;
 
-        let located = |number: u32| {
-            let place = adjacency.places[whole.cells.row_of(number as usize)?] as usize;
-            let block = blocks.partition_point(|block| block.cells.end <= place);
-            Some([block, place - blocks[block].cells.start])
-        };
+        let located = |number: u32| Some(Block::locate(blocks, adjacency.places[whole.cells.row_of(number as usize)?]));
         let mut offered = Vec::new();
         for rank in ranks.peers() {
             let cells: Option<_> = ranks.receive(rank)?.into_iter().map(located).collect();
@@ -120,7 +116,7 @@ impl Halo {
     /// For each block, the `value` that each of its ghosts has on its own rank. That gets a block and one of its cells.
     pub fn exchange_on_host<T: Pod>(&self, ranks: &Ranks, value: impl Fn(usize, usize) -> T) -> Result<Vec<Vec<T>>> {
         for (rank, cells) in ranks.peers().zip(&self.offered) {
-            ranks.send(rank, &cells.iter().map(|&[block, cell]| value(block, cell)).collect::<Vec<_>>())?;
+            ranks.send(rank, &cells.iter().map(|&(block, cell)| value(block, cell)).collect::<Vec<_>>())?;
         }
         let arrived = ranks.peers().map(|rank| ranks.receive::<T>(rank)).collect::<Result<Vec<_>>>()?.concat();
         Ok(self.ghosts.iter().map(|ghosts| ghosts.iter().map(|it| arrived[it.row as usize]).collect()).collect())

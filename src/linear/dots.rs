@@ -5,8 +5,9 @@ use super::stopping::MAX_ITERATIONS;
 use crate::Result;
 use crate::backend::{Communication, Device, Field, Launch, WORKGROUP};
 use crate::math::Row;
-use crate::ops::linalg::axpy_dot::{Axpy, AxpyDot};
+use crate::ops::linalg::axpy::{Axpy, UpdateVector};
 use crate::ops::linalg::gram_schmidt::{AT_ONCE, BasisProducts, SubtractParts};
+use crate::ops::linalg::squared_norm::SquaredNorm;
 
 /// A row of a field of scalars.
 pub type Scalar = (Field, usize);
@@ -40,13 +41,12 @@ pub fn axpy(
     factor: Scalar,
     vector: &[Field],
 ) -> Result<Vec<Launch>> {
-    device.prepare_each(result.len(), |b| AxpyDot {
+    device.prepare_each(result.len(), |b| UpdateVector {
         result: result[b],
         axpy,
-        vector: Some(vector[b]),
+        vector: vector[b],
         numbers: factor.0,
         number: factor.1,
-        products: None,
     })
 }
 
@@ -115,10 +115,7 @@ impl Dots {
         vector: &[Field],
         (numbers, number): Scalar,
     ) -> Result<Vec<Launch>> {
-        let square = |b: usize| {
-            let products = Some(self.squares[b]);
-            AxpyDot { result: vector[b], axpy: Axpy::Keep, vector: None, numbers, number, products }
-        };
+        let square = |b: usize| SquaredNorm { vector: vector[b], squares: self.squares[b] };
         Ok([device.prepare_each(vector.len(), square)?, self.sum_of_squares.onto(device, numbers, number)?].concat())
     }
 }

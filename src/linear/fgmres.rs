@@ -10,7 +10,7 @@ use super::{LinearOperator, Preconditioner};
 use crate::Result;
 use crate::backend::{Device, Field, Launch, Values};
 use crate::math::Row;
-use crate::ops::linalg::axpy_dot::Axpy;
+use crate::ops::linalg::axpy::Axpy;
 
 /// The most iterations before the host first checks convergence. A hard solve is often followed by an easy one.
 const MAX_FIRST_BATCH: usize = 12;
@@ -191,7 +191,7 @@ mod tests {
     use crate::backend::{Element, Widths};
     use crate::linear::stopping::is_worth_going_on;
     use crate::ops::copy_rows::CopyRows;
-    use crate::ops::linalg::axpy_dot::AxpyDot;
+    use crate::ops::linalg::axpy::UpdateVector;
 
     /// Row i of its product is twice row i of the vector, less row i - 1.
     struct Upwind {
@@ -208,7 +208,7 @@ mod tests {
             let terms = [(Axpy::Set, vector[0], 1), (Axpy::Subtract, self.shifted, 0)];
             let sum = device.prepare_each(2, |i| {
                 let (axpy, vector, number) = terms[i];
-                AxpyDot { result, axpy, vector: Some(vector), numbers, number, products: None }
+                UpdateVector { result, axpy, vector, numbers, number }
             })?;
             Ok(shift.into_iter().chain(sum).collect())
         }

@@ -11,7 +11,7 @@ use crate::Result;
 use crate::backend::{Device, Field, Launch};
 use crate::math::Row;
 use crate::ops::copy_rows::CopyRows;
-use crate::ops::linalg::axpy_dot::Axpy;
+use crate::ops::linalg::axpy::Axpy;
 
 /// The corrections that are kept, and the most iterations of a cycle.
 const KEPT: usize = 10;

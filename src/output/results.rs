@@ -10,6 +10,7 @@ use super::background::Background;
 use super::gradients::files::{AdjointSummary, maps, nodes_table, write_by_keys};
 use super::history::History;
 use super::loads::sections::WallFlow;
+use super::loads::spanload::spanload_table;
 use super::machine::patches::MachineFlow;
 use super::ownership::{make_way, remove_if_ours};
 use super::report::{self, Report};
@@ -162,9 +163,10 @@ impl Results {
         let walls = WallFlow { problem: &problem, surface: &surface, trim: view.latest().trim };
         let machine = MachineFlow::new(&problem, &states, &surface, view.latest().time);
         let profiles = machine.map(MachineFlow::profiles).transpose()?.unwrap_or_default();
+        let spanload = walls.spanload();
         let tables = [
             ("sections.csv", walls.sections_table()),
-            ("spanload.csv", walls.spanload_table()),
+            ("spanload.csv", spanload_table(&spanload)),
             ("stations.csv", profiles.table()),
             ("sensitivity.csv", nodes_table(&problem, &self.gradients)),
         ];
@@ -213,6 +215,7 @@ impl Results {
             profiles,
             quality,
             walls,
+            spanload: &spanload,
             on_faces: &on_faces,
             gradients: &self.gradients,
         }

@@ -3,6 +3,7 @@
 use super::fields::{beside_boundary, on_surface, walls_table};
 use super::history::{history_table, probes_table};
 use super::loads::sections::WallFlow;
+use super::loads::spanload::spanload_table;
 use super::machine::patches::MachineFlow;
 use super::{Table, volume};
 use crate::Result;
@@ -40,7 +41,7 @@ impl Snapshot {
             ("history", Some(history_table(view, 0))),
             ("probes", probes_table(view, 0)),
             ("sections", walls.sections_table()),
-            ("spanload", walls.spanload_table()),
+            ("spanload", spanload_table(&walls.spanload())),
             ("stations", profiles.and_then(|it| it.table())),
         ];
         Ok(Self {

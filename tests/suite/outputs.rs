@@ -67,10 +67,16 @@ fn a_name_stays_text_in_every_file() {
 }
 
 #[test]
+fn a_bad_value_given_twice_does_not_end_a_sweep() {
+    let sweep = faceflux_in(bump("ymin"), &words("sweep case.toml --backend cpu --vary freestream.mach=-1,-1,0.4"));
+    assert!(sweep.expect(2, &[]).path("results/03_0.4/summary.json").exists());
+}
+
+#[test]
 fn a_sweep_goes_on_past_a_bad_point_and_gives_what_single_runs_give() {
     let sweep =
         faceflux_in(bump("ymin"), &words("sweep case.toml --backend cpu --vary freestream.mach=0.4,-1,0.45,0.5"));
-    let sweep = sweep.expect(2, &["freestream.mach=-1"]);
+    let sweep = sweep.expect(2, &["--vary freestream.mach=-1"]);
     let table = sweep.result("sweep.csv");
     let rows: Vec<Vec<_>> = table.lines().map(|row| row.split(',').collect()).collect();
     let column = |name| {

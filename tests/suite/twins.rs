@@ -143,8 +143,8 @@ fn assert_implicit_twins(problem: &Arc<Problem>) -> BTreeSet<&'static str> {
             "line_pack" => 1e-3,
             // These write f32.
             "boundary_jacobian" | "jacobian" | "thomas_factor" | "line_sweep" | "gather_direction"
-            | "unsteady_residual" | "axpy_dot" | "subtract_parts" | "linearise" | "unweight" | "galerkin"
-            | "restrict" | "rearrange" => 2e-5,
+            | "unsteady_residual" | "axpy" | "subtract_parts" | "linearise" | "unweight" | "galerkin" | "restrict"
+            | "rearrange" => 2e-5,
             _ if found.precision == "f64" => 1e-13,
             _ => 2e-5,
         };
@@ -154,7 +154,7 @@ fn assert_implicit_twins(problem: &Arc<Problem>) -> BTreeSet<&'static str> {
 }
 
 fn implicit_kernels(more: &'static str) -> BTreeSet<&'static str> {
-    let always = "boundary_fluxes boundary_jacobian gather_residual axpy_dot basis_products subtract_parts unsteady_residual update_state max_norm face_fluxes shock_sensor \
+    let always = "boundary_fluxes boundary_jacobian gather_residual axpy squared_norm basis_products subtract_parts unsteady_residual update_state max_norm face_fluxes shock_sensor \
         gather_direction gradients jacobian line_pack line_sweep linearise loads measure_cells reduce reference_machs \
         thomas_factor transport_cells unweight galerkin restrict rearrange";
     always.split(' ').chain(more.split_whitespace()).collect()

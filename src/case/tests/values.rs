@@ -206,11 +206,16 @@ fn doubtful_values_and_idle_keys_are_warned_of() {
         ("unsteady = { end_time = 1, cfl = 2 }", "`unsteady.cfl` is 2: above 1.25 the run may diverge"),
         ("freestream.nu_tilde_ratio = 3", "`freestream.nu_tilde_ratio` has no effect under the euler model"),
         ("gas.viscosity = 1", "`gas.viscosity` has no effect under the euler model without `reynolds`"),
+        ("gas.sutherland.constant = 99", "`gas.sutherland` has no effect under the euler model without `reynolds`"),
+        (
+            "physics.model = 'laminar'\nnumerics = { order = 1, gradient = 'green_gauss' }",
+            "`numerics.gradient` has no effect at first order",
+        ),
         ("numerics = { order = 1, limiter = 'none' }", "`numerics.limiter` has no effect at first order"),
         ("reference.density = 10", "`reference.density` has no effect beside a [freestream]"),
         ("boundary.a.type = 'supersonic_inlet'", "`boundary.a` is a supersonic inlet at Mach 0.500: use `inlet`"),
     ] {
-        assert_eq!(with(text).unwrap().warnings, [format!("line 3: {expected}")]);
+        assert_eq!(with(text).unwrap().warnings, [format!("line {}: {expected}", 2 + text.lines().count())]);
     }
 }
 

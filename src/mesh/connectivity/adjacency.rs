@@ -9,6 +9,7 @@ use std::marker::PhantomData;
 use rayon::prelude::*;
 
 use super::mirror::Mirror;
+use super::ordering::places_in;
 use super::wall_mapping::{OverWall, OverWalls};
 use crate::math::{Mat3, Number, Ragged, Vec3};
 use crate::mesh::metrics::Metric;
@@ -61,8 +62,7 @@ impl<'a> Adjacency<'a> {
         let order = mesh.part.as_ref().map_or_else(|| mesh.locality_order(), |part| part.order.clone());
         // In a loopback, each cell is there again so many places on.
         let copies = if mesh.ranks().is_loopback() { mesh.cells() } else { 0 };
-        let mut place_of = vec![0; order.len() - copies];
-        (0..).zip(&order[copies..]).for_each(|(place, &cell)| place_of[cell as usize] = place);
+        let place_of = places_in(order[copies..].iter().map(|&cell| cell as usize));
 
         let mut images = Images::new(mesh);
         let mut seams = vec![None; mesh.faces() - mesh.interior_faces];

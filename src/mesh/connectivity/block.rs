@@ -41,6 +41,12 @@ pub struct Block {
 }
 
 impl Block {
+    /// The one of `blocks` that has a cell, and the cell's row in it.
+    pub fn locate(blocks: &[Self], cell: u32) -> (usize, usize) {
+        let block = blocks.partition_point(|block| block.cells.end <= cell as usize);
+        (block, cell as usize - blocks[block].cells.start)
+    }
+
     /// Cuts `cells` into blocks of whole `tile`s, until each block fits or is a single tile. `fullness` gives a block's
     /// size over the largest size allowed.
     pub fn cut(

@@ -7,6 +7,6 @@ pub mod graph;
 pub mod least_squares;
 pub mod lines;
 pub mod mirror;
-mod ordering;
+pub mod ordering;
 pub mod stencil;
 mod wall_mapping;

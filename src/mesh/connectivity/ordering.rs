@@ -38,6 +38,13 @@ impl Mesh {
     }
 }
 
+/// The place of each item in an `order`.
+pub fn places_in(order: impl ExactSizeIterator<Item = usize>) -> Vec<u32> {
+    let mut places = vec![0; order.len()];
+    (0..).zip(order).for_each(|(place, item)| places[item] = place);
+    places
+}
+
 /// Puts two zeros between each of the lowest 21 bits.
 fn spread(bits: u64) -> u64 {
     (0..BITS / 2).fold(0, |spread, bit| spread | (bits >> bit & 1) << (3 * bit))

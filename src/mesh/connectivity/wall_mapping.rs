@@ -62,27 +62,21 @@ impl Mesh {
         if walls.iter().all(|set| set.faces.is_empty()) {
             return OverWalls::default();
         }
-        let is_mapped = |&place: &usize| {
-            let cell = cells[place] as usize;
-            !matches!(self.shapes[cell], Shape::Quadrilateral | Shape::Hexahedron) && self.is_thin(cell)
+        let if_mapped = |(place, &cell): (usize, &u32)| {
+            let may_be = !matches!(self.shapes[cell as usize], Shape::Quadrilateral | Shape::Hexahedron);
+            let shadows = may_be.then(|| self.shadows(cell as usize)).filter(|&it| self.is_thin(it))?;
+            Some((place, shadows))
         };
-        let places: Vec<_> = (0..cells.len()).into_par_iter().filter(is_mapped).collect();
+        let (places, shadows): (Vec<_>, Vec<_>) = cells.par_iter().enumerate().filter_map(if_mapped).unzip();
         let mut indices = vec![places.len() as u32; cells.len()];
         (0..).zip(&places).for_each(|(index, &place)| indices[place] = index);
-        let thin: Vec<_> = places.par_iter().map(|&place| cells[place]).collect();
-        let over_wall = |(NearestWall { distance, normal, .. }, &cell): (_, &u32)| OverWall {
-            normal,
-            distance,
-            shadows: self.shadows(cell as usize),
-        };
-        OverWalls {
-            indices,
-            thin: self.nearest_walls(walls, &thin).into_par_iter().zip(&thin).map(over_wall).collect(),
-        }
+        let nearest = self.nearest_walls(walls, &places.par_iter().map(|&place| cells[place]).collect::<Vec<_>>());
+        let over_wall = |(NearestWall { distance, normal, .. }, shadows)| OverWall { normal, distance, shadows };
+        OverWalls { indices, thin: nearest.into_par_iter().zip(shadows).map(over_wall).collect() }
     }
 
-    fn is_thin(&self, cell: usize) -> bool {
-        let Mat3 { x, y, mut z } = self.shadows::<f64>(cell);
+    fn is_thin(&self, shadows: Mat3) -> bool {
+        let Mat3 { x, y, mut z } = shadows;
         z.z = if self.dimension == 2 { 0.5 * (x.x + y.y) } else { z.z };
         (x.x + y.y + z.z).powi(3) > MIN_ANISOTROPY * x.cross(y).dot(z)
     }

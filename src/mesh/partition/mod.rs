@@ -118,12 +118,6 @@ impl Mesh {
     }
 }
 
-fn inverse(order: &[usize]) -> Vec<u32> {
-    let mut places = vec![0; order.len()];
-    (0..).zip(order).for_each(|(place, &item)| places[item] = place);
-    places
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

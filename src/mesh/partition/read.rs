@@ -7,9 +7,10 @@ use hdf5::{File, Group, H5Type};
 use super::assemble::{Across, assemble};
 use super::deal::deal;
 use super::seal::{SEAL, partial_hash};
-use super::{FROM_CENTRES, GROUP, Part, inverse};
+use super::{FROM_CENTRES, GROUP, Part};
 use crate::hdf;
 use crate::math::{Ragged, Vec3};
+use crate::mesh::connectivity::ordering::places_in;
 use crate::mesh::native::{self, INCONSISTENT};
 use crate::mesh::{Declared, Mesh, MeshData, PeriodicPair, Shape};
 use crate::ranks::Numbering;
@@ -146,7 +147,7 @@ impl PartitionedFile {
         // For each cell of the part, its place in `rows`, and the way back.
         let mut picks: Vec<usize> = (0..rows.len()).collect();
         picks[..own.len()].sort_unstable_by_key(|&pick| numbers[pick]);
-        let cell_at = inverse(&picks);
+        let cell_at = places_in(picks.iter().copied());
         let picked = |values: Vec<u32>| picks[..values.len()].iter().map(|&pick| values[pick]).collect::<Vec<_>>();
         let held = |row: u32| {
             let pick = own.binary_search(&row).or_else(|_| halo.binary_search(&row).map(|place| own.len() + place));
@@ -201,7 +202,7 @@ impl PartitionedFile {
         let (numbers, points) = (self.rows::<u32>("node_numbers", 1, &used)?, self.rows::<f64>("nodes", 3, &used)?);
         let mut order: Vec<usize> = (0..used.len()).collect();
         order.sort_unstable_by_key(|&node| numbers[node]);
-        let node_at = inverse(&order);
+        let node_at = places_in(order.iter().copied());
         for node in faces.items_mut().iter_mut().chain(cell_nodes.items_mut()) {
             *node = node_at[used.partition_point(|row| row < node)];
         }

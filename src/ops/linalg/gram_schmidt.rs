@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::axpy_dot::{GROUPS_IN_TASK, product};
+use super::squared_norm::{GROUPS_IN_TASK, product};
 use crate::backend::cpu::{Float, Store};
 use crate::backend::{Access, Description, Field, Kernel, WORKGROUP};
 

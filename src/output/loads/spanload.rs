@@ -31,16 +31,15 @@ impl WallFlow<'_> {
         };
         (0..=INTERVALS).into_par_iter().filter(|_| low < high).map(section).collect()
     }
+}
 
-    pub fn spanload_table(self) -> Option<Table> {
-        let sections = self.spanload();
-        let mut table = Table::new([sections.first()?.along, "chord", "cl", "cd", "cm", "chord_cl", "chord_cd"]);
-        for SectionSummary { station, chord, cl, cd, cm, .. } in sections {
-            let [lift, drag] = [cl, cd].map(|it| Some(chord * it.unwrap_or(0.0)));
-            table.rows.push([Some(station), Some(chord), cl, cd, cm, lift, drag].map(Cell::from).into());
-        }
-        Some(table)
+pub fn spanload_table(sections: &[SectionSummary]) -> Option<Table> {
+    let mut table = Table::new([sections.first()?.along, "chord", "cl", "cd", "cm", "chord_cl", "chord_cd"]);
+    for &SectionSummary { station, chord, cl, cd, cm, .. } in sections {
+        let [lift, drag] = [cl, cd].map(|it| Some(chord * it.unwrap_or(0.0)));
+        table.rows.push([Some(station), Some(chord), cl, cd, cm, lift, drag].map(Cell::from).into());
     }
+    Some(table)
 }
 
 impl SectionSummary {

@@ -21,7 +21,7 @@ pub use picture::picture_of_plane;
 use picture::{Picture, figure};
 
 use super::chart::short;
-use super::loads::sections::WallFlow;
+use super::loads::sections::{SectionSummary, WallFlow};
 use super::machine::profiles::Profiles;
 use super::{Station, Summary};
 use crate::Result;
@@ -39,6 +39,7 @@ pub struct Report<'a> {
     pub profiles: Profiles,
     pub quality: Quality,
     pub walls: WallFlow<'a>,
+    pub spanload: &'a [SectionSummary],
     pub on_faces: &'a [CellField],
     pub gradients: &'a [Gradient],
 }
@@ -63,7 +64,7 @@ impl Report<'_> {
             @if !self.passage.is_empty() { h2 { "In the passage" } @for picture in &self.passage { (figure(picture)) } }
             (charts("From hub to casing", rows::profiles(&self.profiles)))
             (charts("On the walls", wall_plots::on_walls(problem, self.on_faces, &cuts)))
-            (charts("Along the span", wall_plots::along_span(self.walls)))
+            (charts("Along the span", wall_plots::along_span(problem, self.spanload)))
             (loads::coefficients(problem, self.summary))
             (loads::sections(&cuts))
             (gradients::section(problem, self.gradients, self.on_faces))

@@ -86,8 +86,8 @@ fn in_plane(problem: &Problem, on_faces: &[CellField]) -> Vec<Chart> {
     [mach, pressure, friction].into_iter().flatten().collect()
 }
 
-pub fn along_span(walls: WallFlow) -> Vec<Chart> {
-    let (sections, length) = (walls.spanload(), walls.problem.case.reference.length);
+pub fn along_span(problem: &Problem, sections: &[SectionSummary]) -> Vec<Chart> {
+    let length = problem.case.reference.length;
     let load = |it: &SectionSummary| (it.station, it.chord * it.cl.unwrap_or(0.0) / length);
     let chart = |first: &SectionSummary| Chart {
         x: format!("{}, m", first.along),

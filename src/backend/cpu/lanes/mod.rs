@@ -2,6 +2,16 @@
 //!
 //! No operation is fused or reordered, so every instruction set gives the same bits.
 
+/// Functions that no instruction set has, as the plain number's own in each lane.
+macro_rules! lane_by_lane {
+    ($($function:ident),*) => {$(
+        #[inline(always)]
+        fn $function(self) -> Self {
+            Self::from_fn(|lane| self.lane(lane).$function())
+        }
+    )*};
+}
+
 mod halves;
 mod leading;
 // On x86, kernels in these lanes would only lengthen the build.

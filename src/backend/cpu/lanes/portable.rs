@@ -55,18 +55,7 @@ macro_rules! lanes {
             fn abs(self) -> Self {
                 Self(self.0.abs())
             }
-            #[inline(always)]
-            fn ln(self) -> Self {
-                Self::from_fn(|lane| self.lane(lane).ln())
-            }
-            #[inline(always)]
-            fn exp(self) -> Self {
-                Self::from_fn(|lane| self.lane(lane).exp())
-            }
-            #[inline(always)]
-            fn tanh(self) -> Self {
-                Self::from_fn(|lane| self.lane(lane).tanh())
-            }
+            lane_by_lane!(ln, exp, tanh);
             #[inline(always)]
             fn if_positive(self, then: Self, otherwise: Self) -> Self {
                 Self(self.0.simd_gt(Self::ZERO.0).select(then.0, otherwise.0))

@@ -99,18 +99,7 @@ macro_rules! lanes {
             fn abs(self) -> Self {
                 Self(wide!($and_not(Self::of(-0.0).0, self.0)))
             }
-            #[inline(always)]
-            fn ln(self) -> Self {
-                Self::from_fn(|lane| self.lane(lane).ln())
-            }
-            #[inline(always)]
-            fn exp(self) -> Self {
-                Self::from_fn(|lane| self.lane(lane).exp())
-            }
-            #[inline(always)]
-            fn tanh(self) -> Self {
-                Self::from_fn(|lane| self.lane(lane).tanh())
-            }
+            lane_by_lane!(ln, exp, tanh);
             #[inline(always)]
             fn if_positive(self, then: Self, otherwise: Self) -> Self {
                 let ($value, $then, $otherwise) = (self.0, then.0, otherwise.0);
