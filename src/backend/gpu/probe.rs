@@ -66,33 +66,44 @@ impl Adapter {
     }
 }
 
-/// It is timed against f64 if it gets the `threads` for that.
-fn probe(adapter: &Adapter, threads: Option<usize>) -> Result<Findings> {
-    let (widths, features) = (Widths::DOUBLE_SINGLE, Features { f64: threads.is_some(), ..Features::NONE });
-    let settings = Settings { widths, features, field_limit: None, checked_shaders: false, timed: false };
+/// A GPU in double-single, and the map's values on it. It has f64 and a clock too if it gets the `threads` for timing.
+fn start(adapter: &Adapter, threads: Option<usize>) -> Result<(Gpu, Field)> {
+    let (widths, timed) = (Widths::DOUBLE_SINGLE, threads.is_some());
+    let features = Features { f64: timed, ..Features::NONE };
+    let settings = Settings { widths, features, field_limit: None, checked_shaders: false, timed };
     let (mut gpu, rows) = (Gpu::with_widths_as_given(adapter, settings)?, threads.unwrap_or(TILE));
     let (row, element, storage) = (Row::Scalar, Element::F64, Storage::Tiles);
     let values = Field { id: 0, template_id: 0, name: "probe", rows, row, element, storage };
-    gpu.allocate(values)?;
+    gpu.allocate(values).map(|()| (gpu, values))
+}
+
+fn probe(adapter: &Adapter, threads: Option<usize>) -> Result<Findings> {
+    let ((mut gpu, values), widths) = (start(adapter, threads)?, Widths::DOUBLE_SINGLE);
     let [split, fused, native] = [0, 1, 2].map(Launch);
-    let kinds = [(split, widths), (fused, Widths { is_fused: true, ..widths }), (native, Widths::of(element))];
+    let kinds = [(split, widths), (fused, Widths { is_fused: true, ..widths }), (native, Widths::of(Element::F64))];
     for &(launch, widths) in &kinds[..2 + usize::from(threads.is_some())] {
         gpu.settings.widths = widths;
         gpu.prepare(launch, &(Arc::new(LogisticMap { values }) as Arc<dyn AnyKernel>))?;
     }
     let mut is_right = |launch| {
-        gpu.write(values, Values::F64(vec![0.5; rows]))?;
+        gpu.write(values, Values::F64(vec![0.5; values.rows]))?;
         gpu.run(&[launch]).and_then(|()| is_at_rest(&mut gpu, values))
     };
     let has_double_single = is_right(split)?;
     let is_fused = has_double_single && is_right(fused)?;
     let (rivals, mut seconds) = ([native, if is_fused { fused } else { split }], [f64::INFINITY; 2]);
     for rival in [0, 1].repeat(if threads.is_some() && has_double_single { ROUNDS } else { 0 }) {
-        let begun = Instant::now();
-        gpu.run(&[rivals[rival]]).and_then(|()| gpu.wait())?;
-        seconds[rival] = seconds[rival].min(begun.elapsed().as_secs_f64());
+        seconds[rival] = seconds[rival].min(seconds_of(&mut gpu, rivals[rival])?);
     }
     Ok(Findings { has_double_single, is_fused, is_slow_at_f64: seconds[0] > CLEARLY_FASTER * seconds[1] })
+}
+
+/// Of one more run, by the device's clock if it has one. The host's also counts the wait for other programs' turns on
+/// the GPU, which is far longer than the map.
+fn seconds_of(gpu: &mut Gpu, launch: Launch) -> Result<f64> {
+    let (begun, before) = (Instant::now(), gpu.seconds(launch));
+    gpu.run(&[launch]).and_then(|()| gpu.wait())?;
+    Ok(gpu.seconds(launch).zip(before).map_or(begun.elapsed().as_secs_f64(), |(after, before)| after - before))
 }
 
 fn is_at_rest(gpu: &mut Gpu, values: Field) -> Result<bool> {
@@ -120,5 +131,14 @@ mod tests {
         device.run(launch.as_slice()).unwrap();
         device.sync("check");
         approx::assert_relative_eq!(device.read_rows::<f64>(values, 0..1).unwrap()[0], 1.5 / 2.3, max_relative = 1e-15);
+    }
+
+    #[test]
+    fn the_map_is_timed_by_the_devices_own_clock() {
+        let adapter = Adapter::all().into_iter().rfind(|it| it.features.f64 && it.timestamps);
+        let (mut gpu, values) = start(&adapter.expect("the tests need f64 and timestamps"), Some(64)).unwrap();
+        gpu.prepare(Launch(0), &(Arc::new(LogisticMap { values }) as Arc<dyn AnyKernel>)).unwrap();
+        let [first, second] = [(); 2].map(|()| seconds_of(&mut gpu, Launch(0)).unwrap());
+        approx::assert_relative_eq!(first + second, gpu.seconds(Launch(0)).unwrap(), max_relative = 1e-12);
     }
 }
