@@ -1,10 +1,11 @@
-//! The stage of `faceflux bench` with atomic adds, kernel by kernel and as a whole.
+//! The stage of `faceflux bench` with Roe's flux and atomic adds, kernel by kernel and as a whole.
 
 use std::collections::HashMap;
 use std::f64::consts::TAU;
 
 use faceflux::Result;
 use faceflux::backend::Profile;
+use faceflux::case::Limiter;
 use faceflux::kernels::{Array, Context, Euler, Faces, Number, Periodic, Rows};
 use faceflux::math::Vec3;
 use faceflux::mesh::{BoxMesh, BoxShape};
@@ -15,6 +16,8 @@ use crate::{kernels_ms, median_ms, print_row, profiled};
 
 /// Those over which `faceflux bench` finds the change in density.
 const STAGES: usize = 21;
+/// Of the box on which the two must agree.
+const CHECKED_CUBES: usize = 8;
 
 #[derive(Clone, Copy)]
 enum Call {
@@ -97,7 +100,12 @@ struct Timing {
     profile: Profile,
 }
 
-fn on_arrays<R: Number + Into<f64>>(mesh: &Arrays, options: &Options, narrow: fn(f64) -> R) -> Result<Timing> {
+fn on_arrays<R: Number + Into<f64>>(
+    mesh: &Arrays,
+    limiter: Limiter,
+    options: &Options,
+    narrow: fn(f64) -> R,
+) -> Result<Timing> {
     let (context, cells) = (Context::<R>::new(options)?, mesh.volumes.len());
     let faces = Faces::new(
         &context,
@@ -108,7 +116,7 @@ fn on_arrays<R: Number + Into<f64>>(mesh: &Arrays, options: &Options, narrow: fn
         table(mesh.faces.iter().map(|face| face.2.to_array())).view(),
     )?;
     let (seams, mut euler) = (Periodic::new(&context, cells, &mesh.sources, None)?, Euler::new(1.4, 1.0, 1.0)?);
-    euler.limiter_threshold = mesh.spacing.powf(1.5);
+    (euler.limiter, euler.limiter_threshold) = (limiter, mesh.spacing.powf(1.5));
     let initial = table(mesh.centres.iter().map(|&at| vortex(at).map(narrow)));
     let paces = Array::from_host(&context, table(mesh.volumes.iter().map(|volume| [narrow(1.0 / volume)])).view())?;
     let mut state = Array::from_host(&context, initial.view())?;
@@ -148,17 +156,33 @@ fn since(earlier: &Profile, mut later: Profile) -> Profile {
     later
 }
 
+/// Those that give the solver the scheme of the single kernels.
+fn settings(precision: &str, limiter: &str) -> Vec<String> {
+    let keys =
+        [("precision", precision), ("limiter", limiter), ("scatter", "atomic"), ("flux", "roe"), ("shock_fix", "none")];
+    keys.map(|(key, value)| format!("numerics.{key}={value}")).into()
+}
+
+/// With no limiter, since the solver tests its bounds halfway to each neighbour, and the single kernels at the faces.
+fn assert_same_work(shape: BoxShape, shape_name: &str, options: &Options) -> Result<()> {
+    let solver = bench(shape_name, CHECKED_CUBES, &settings("f64", "none"), options)?;
+    let kernels = on_arrays(&Arrays::new(shape, CHECKED_CUBES)?, Limiter::None, &profiled(options), |number| number)?;
+    let ratio = kernels.density_change / solver.density_change;
+    assert!((ratio - 1.0).abs() < 1e-9, "the two do other work: their changes in density have a ratio of {ratio}");
+    Ok(())
+}
+
 pub fn compare(shape: BoxShape, shape_name: &str, cubes: usize, options: &Options) -> Result<()> {
+    assert_same_work(shape, shape_name, options)?;
     let mesh = Arrays::new(shape, cubes)?;
     for precision in ["f64", "f32"] {
-        let settings = [format!("numerics.precision={precision}"), "numerics.scatter=atomic".into()];
+        let settings = settings(precision, "venkatakrishnan");
         let solver = bench(shape_name, cubes, &settings, &profiled(options))?;
         let timed = |options: &Options| match precision {
-            "f64" => on_arrays(&mesh, options, |number| number),
-            _ => on_arrays(&mesh, options, |number| number as f32),
+            "f64" => on_arrays(&mesh, Limiter::Venkatakrishnan, options, |number| number),
+            _ => on_arrays(&mesh, Limiter::Venkatakrishnan, options, |number| number as f32),
         };
         let kernels = timed(&profiled(options))?;
-        assert!((kernels.density_change / solver.density_change - 1.0).abs() < 1e-2, "the two do other work");
         for name in ["copy_transform", "gradients", "face_fluxes"] {
             let times = [&solver.profile, &kernels.profile].map(|profile| kernels_ms(profile, &[name], "gradients"));
             print_row(precision, &format!("The kernel `{name}`"), times);
