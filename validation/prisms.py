@@ -12,7 +12,8 @@ TEXT = """\
 `cases/spheroid` is a 4:1 prolate spheroid along the stream, at Re 2e6, on irregular meshes from `meshes/spheroid.py`.
 The flow is the same all round the body. So the scatter of Cp and Cf about a smooth curve along it is error, and would
 show a checkerboard. It is the root mean square over the middle 60% of the length, and Cf's is a fraction of its mean.
-A run that stalls here does so in the small separation behind the tail."""
+A run that stalls here does so in the small separation behind the tail. With SST on 156,000 cells it settles to one
+side, and the path that the solver takes can move the pressure drag by 2%."""
 
 MIDDLE = 0.3
 

@@ -20,7 +20,7 @@ CPU = ["--backend", "cpu"]
 GPU_COUNTS = 8, 64
 NETWORK_LATENCY = 2e-6  # Assumed, in seconds.
 # From docs/performance.md: the solve of the wing of 3,041,280 cells on one GPU, over its evaluations of the residual.
-WING_SECONDS_PER_CELL = 4.9 / 279 / 3_041_280
+WING_SECONDS_PER_CELL = 4.8 / 279 / 3_041_280
 # What the times of an explicit and of an implicit run are for.
 UNITS = {"vortex": "iterations", "wing": "residual_evaluations"}
 VORTEX = """
