@@ -110,7 +110,7 @@ fn keys_of_other_models_are_warned_of() {
         ("boundary.a = { type = 'wall', wall_law = 'auto' }", "boundary.a.wall_law", "laminar"),
         ("gas = { viscosity = 1, prandtl = 1, turbulent_prandtl = 1 }", "gas.turbulent_prandtl", "laminar"),
         ("freestream.viscosity_ratio = 2\nsteady.cfl = 50", "freestream.viscosity_ratio", "sa"),
-        ("exact.nu_tilde = 1\nnumerics = { order = 1, gradient = 'green_gauss' }", "exact.nu_tilde", "sst"),
+        ("exact.nu_tilde = 1\nnumerics.gradient = 'green_gauss'", "exact.nu_tilde", "sst"),
     ] {
         let case = with(&format!("{text}\nphysics.model = '{model}'")).unwrap();
         assert_eq!(case.warnings, [format!("line 3: `{key}` has no effect under the {model} model")]);
