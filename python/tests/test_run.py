@@ -108,6 +108,8 @@ def test_progress_is_shown_unless_it_is_turned_off(duct, capsys):
 
 
 def test_ctrl_c_stops_a_run_with_its_results_written(endless):
+    # A shell's background job ignores the signal, and the run would never end.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     solver, begun = faceflux.Solver(endless), threading.Event()
     sender = threading.Thread(target=lambda: begun.wait() and signal.raise_signal(signal.SIGINT))
     sender.start()
