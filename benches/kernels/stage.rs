@@ -163,12 +163,18 @@ fn settings(precision: &str, limiter: &str) -> Vec<String> {
     keys.map(|(key, value)| format!("numerics.{key}={value}")).into()
 }
 
-/// With no limiter, since the solver tests its bounds halfway to each neighbour, and the single kernels at the faces.
+/// With any other limiter, the solver tests its bounds halfway to each neighbour, and the single kernels at the faces.
 fn assert_same_work(shape: BoxShape, shape_name: &str, options: &Options) -> Result<()> {
-    let solver = bench(shape_name, CHECKED_CUBES, &settings("f64", "none"), options)?;
-    let kernels = on_arrays(&Arrays::new(shape, CHECKED_CUBES)?, Limiter::None, &profiled(options), |number| number)?;
-    let ratio = kernels.density_change / solver.density_change;
-    assert!((ratio - 1.0).abs() < 1e-9, "the two do other work: their changes in density have a ratio of {ratio}");
+    let mesh = Arrays::new(shape, CHECKED_CUBES)?;
+    for (limiter, name) in [(Limiter::None, "none"), (Limiter::BarthJespersen, "barth_jespersen")] {
+        let in_f64 = on_arrays(&mesh, limiter, &profiled(options), |number| number)?;
+        let in_f32 = on_arrays(&mesh, limiter, &profiled(options), |number| number as f32)?;
+        for (kernels, precision, tolerance) in [(in_f64, "f64", 1e-9), (in_f32, "f32", 1e-3)] {
+            let solver = bench(shape_name, CHECKED_CUBES, &settings(precision, name), options)?;
+            let gap = kernels.density_change / solver.density_change - 1.0;
+            assert!(gap.abs() < tolerance, "with {name} in {precision}, the two changes in density differ by {gap:e}");
+        }
+    }
     Ok(())
 }
 

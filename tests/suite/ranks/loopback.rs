@@ -28,6 +28,7 @@ fn a_loopback_needs_one_rank_and_a_periodic_pair_and_its_halo_is_timed() {
     let text = format!("unsteady.end_time = 9\n{WAVES}{}", boundaries("slip", "xmin xmax ymin ymax"));
     let line = format!("{RUN} --loopback");
     let refused = prepared(squares([8, 8]), "mesh.h5", &text).on(1, &line).expect_once(2, "needs a periodic pair");
+    let refused = refused.on(1, "adjoint case.toml --of cd --loopback").expect_once(2, "argument '--loopback'");
     let timed =
         refused.on(2, &line).expect_once(2, "a single rank").on(1, "bench --cubes 4 --backend cpu --loopback --json");
     // Of 64 cells, the 8 in the middle are at no seam.
